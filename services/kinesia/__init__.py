@@ -1,0 +1,1 @@
+"""The Kinesia service: its contracts, HTTP API, stores and command line."""

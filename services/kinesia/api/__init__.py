@@ -1,0 +1,1 @@
+"""The HTTP API. Each module that defines a `resource` is served."""

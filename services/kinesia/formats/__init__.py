@@ -1,0 +1,1 @@
+"""Joint layouts, and the files in which users bring their data."""

@@ -1,0 +1,87 @@
+"""One array type for the joints of bodies, hands and faces."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesia.formats.skeletons import STAND_INS, Skeleton
+
+Floats = NDArray[np.floating[Any]]
+
+# A joint that scores less is a guess: it is reported, but gives no angle and is not drawn.
+SEEN_SCORE = 0.3
+
+
+@dataclass(frozen=True)
+class Keypoints:
+    """Joints in one layout, under any leading axes: none for one body, people, or frames.
+
+    `points` is (..., joints, 3). An unknown joint has NaN for x and y and scores 0; z is NaN
+    wherever there is no depth.
+    """
+
+    skeleton: Skeleton
+    points: Floats
+    scores: Floats
+
+    @classmethod
+    def of(cls, skeleton: Skeleton, points: Floats, scores: Floats | None = None) -> Self:
+        """From 2D or 3D points. Without scores, every known joint scores 1."""
+        padded = np.full((*points.shape[:-1], 3), np.nan, np.float32)
+        padded[..., : points.shape[-1]] = points
+        known = np.isfinite(padded[..., :2]).all(axis=-1)
+        padded[~known] = np.nan
+        given = 1 if scores is None else scores
+        return cls(skeleton, padded, np.where(known, given, 0).astype(np.float32))
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, selection: Any) -> Self:
+        """Select along the leading axes."""
+        return replace(self, points=self.points[selection], scores=self.scores[selection])
+
+    @property
+    def xy(self) -> Floats:
+        return self.points[..., :2]
+
+    def joint(self, name: str) -> Floats:
+        return self.points[..., self.skeleton.index[name], :]
+
+    def seen(self, min_score: float = SEEN_SCORE) -> Self:
+        """The same joints, with the guesses made unknown."""
+        keep = self.scores >= min_score
+        points = np.where(keep[..., None], self.points, np.nan)
+        return replace(self, points=points, scores=self.scores * keep)
+
+    def sides_swapped(self) -> Self:
+        """Left and right exchange names. Coordinates stay."""
+        twins = self.skeleton.mirror
+        return replace(self, points=self.points[..., twins, :], scores=self.scores[..., twins])
+
+    def to(self, skeleton: Skeleton) -> Self:
+        """The same joints in another layout, matched by name. Axes and units stay."""
+        if skeleton == self.skeleton:
+            return self
+        index = self.skeleton.index
+        sources = [index.get(joint, 0) for joint in skeleton.joints]
+        points, scores = self.points[..., sources, :], self.scores[..., sources]
+        for at, joint in enumerate(skeleton.joints):
+            if joint not in index:
+                points[..., at, :], scores[..., at] = self._stand_in(joint)
+        return replace(self, skeleton=skeleton, points=points, scores=scores)
+
+    def _stand_in(self, joint: str) -> tuple[Floats, Floats]:
+        index = self.skeleton.index
+        point: Floats = np.full_like(self.points[..., 0, :], np.nan)
+        score: Floats = np.zeros_like(self.scores[..., 0])
+        for group in STAND_INS.get(joint, ()):
+            if all(name in index for name in group):
+                members = [index[name] for name in group]
+                unknown = np.isnan(point[..., 0])
+                mean = self.points[..., members, :].mean(axis=-2)
+                point = np.where(unknown[..., None], mean, point)
+                score = np.where(unknown, self.scores[..., members].min(axis=-1), score)
+        return point, score

@@ -1,0 +1,132 @@
+"""Joint layouts as data: names, bones and mirror pairs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+_OTHER_SIDE = {"left": "right", "right": "left"}
+
+
+def mirror_name(name: str) -> str:
+    """`left_wrist` for `right_wrist`; a name with no side stays as it is."""
+    return "_".join(_OTHER_SIDE.get(word, word) for word in name.split("_"))
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    name: str
+    joints: tuple[str, ...]
+    bones: tuple[tuple[str, str], ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.joints)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {joint: position for position, joint in enumerate(self.joints)}
+
+    @cached_property
+    def mirror(self) -> list[int]:
+        """For each joint, the position of its twin on the other side, or its own."""
+        return [self.index.get(mirror_name(joint), at) for at, joint in enumerate(self.joints)]
+
+
+def _skeleton(name: str, joints: str, *chains: str) -> Skeleton:
+    """Bones join neighbours in each chain, and in its mirror image."""
+    links = [link for chain in chains for link in pairwise(chain.split())]
+    links += [(mirror_name(start), mirror_name(end)) for start, end in links]
+    bones = {frozenset(link): link for link in links}
+    return Skeleton(name, tuple(joints.split()), tuple(bones.values()))
+
+
+_ARM = "left_shoulder left_elbow left_wrist"
+_LEG = "left_hip left_knee left_ankle"
+_TRUNK = "right_shoulder left_shoulder left_hip right_hip"
+_FACE = "nose left_eye left_ear"
+
+BLAZEPOSE33 = _skeleton(
+    "blazepose33",
+    """nose left_eye_inner left_eye left_eye_outer right_eye_inner right_eye right_eye_outer
+    left_ear right_ear mouth_left mouth_right left_shoulder right_shoulder left_elbow right_elbow
+    left_wrist right_wrist left_pinky right_pinky left_index right_index left_thumb right_thumb
+    left_hip right_hip left_knee right_knee left_ankle right_ankle left_heel right_heel
+    left_foot_index right_foot_index""",
+    "nose left_eye_inner left_eye left_eye_outer left_ear",
+    "mouth_left mouth_right",
+    _TRUNK,
+    f"{_ARM} left_pinky left_index left_wrist left_thumb",
+    f"{_LEG} left_heel left_foot_index left_ankle",
+)
+COCO17 = _skeleton(
+    "coco17",
+    """nose left_eye right_eye left_ear right_ear left_shoulder right_shoulder left_elbow
+    right_elbow left_wrist right_wrist left_hip right_hip left_knee right_knee left_ankle
+    right_ankle""",
+    _FACE,
+    _TRUNK,
+    _ARM,
+    _LEG,
+)
+OPENPOSE18 = _skeleton(
+    "openpose18",
+    """nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist
+    right_hip right_knee right_ankle left_hip left_knee left_ankle right_eye left_eye right_ear
+    left_ear""",
+    f"neck {_FACE}",
+    f"neck {_ARM}",
+    f"neck {_LEG}",
+)
+BODY25 = _skeleton(
+    "body25",
+    """nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist mid_hip
+    right_hip right_knee right_ankle left_hip left_knee left_ankle right_eye left_eye right_ear
+    left_ear left_big_toe left_small_toe left_heel right_big_toe right_small_toe right_heel""",
+    f"neck {_FACE}",
+    f"neck {_ARM}",
+    f"neck mid_hip {_LEG} left_big_toe left_small_toe",
+    "left_ankle left_heel",
+)
+KINECT20 = _skeleton(
+    "kinect20",
+    """mid_hip spine neck head left_shoulder left_elbow left_wrist left_hand right_shoulder
+    right_elbow right_wrist right_hand left_hip left_knee left_ankle left_foot right_hip right_knee
+    right_ankle right_foot""",
+    "mid_hip spine neck head",
+    f"neck {_ARM} left_hand",
+    f"mid_hip {_LEG} left_foot",
+)
+_FINGERS = (
+    "thumb_cmc thumb_mcp thumb_ip thumb_tip",
+    *(f"{f}_mcp {f}_pip {f}_dip {f}_tip" for f in ("index", "middle", "ring", "pinky")),
+)
+HAND21 = _skeleton(
+    "hand21",
+    " ".join(("wrist", *_FINGERS)),
+    "thumb_cmc wrist index_mcp middle_mcp ring_mcp pinky_mcp wrist",
+    *_FINGERS,
+)
+
+SKELETONS = {s.name: s for s in (BLAZEPOSE33, COCO17, OPENPOSE18, BODY25, KINECT20, HAND21)}
+
+
+def _stand_ins() -> dict[str, tuple[tuple[str, ...], ...]]:
+    left: dict[str, tuple[tuple[str, ...], ...]] = {
+        "neck": (("left_shoulder", "right_shoulder"),),
+        "mid_hip": (("left_hip", "right_hip"),),
+        "spine": (("left_shoulder", "right_shoulder", *("left_hip", "right_hip") * 2),),
+        "head": (("left_ear", "right_ear"), ("nose",)),
+        "nose": (("head",),),
+        "left_hand": (("left_index", "left_pinky"),),
+        "left_foot": (("left_foot_index",), ("left_big_toe",)),
+        "left_big_toe": (("left_foot_index",), ("left_foot",)),
+        "left_foot_index": (("left_big_toe",), ("left_foot",)),
+    }
+    right = {
+        mirror_name(joint): tuple(tuple(map(mirror_name, group)) for group in groups)
+        for joint, groups in left.items()
+    }
+    return right | left
+
+
+# A joint that a layout lacks is the mean of the first of these groups that is known.
+STAND_INS = _stand_ins()

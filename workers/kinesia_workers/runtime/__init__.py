@@ -1,0 +1,1 @@
+"""Networks as data, their downloads, and the engines that run them."""

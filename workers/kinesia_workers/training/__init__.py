@@ -1,0 +1,1 @@
+"""What every training shares: jobs, splits, metrics, the torch loop and exports."""
