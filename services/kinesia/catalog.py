@@ -1,0 +1,79 @@
+"""Dataset kinds, recipes and job kinds. A capability adds one by declaring it in its contracts.
+
+Functions are named as "module:function" and imported on use, so that the API can list and validate
+a recipe without loading torch, or anything else of the workers.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from kinesia.discovery import instances_in
+from kinesia.errors import InvalidError
+
+In = TypeVar("In", bound=Struct)
+
+ExportFormat = Literal["onnx", "tflite", "savedmodel"]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of dataset, and of the models that are trained on it."""
+
+    name: str
+    description: str  # What such a dataset holds. It is shown when an upload has nothing usable.
+    read: str  # (files: list[File]) -> Iterable[Example[T] | Rejection]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    kind: str
+    options: type[Struct]  # Its docstring describes the recipe.
+    train: str  # (run: Training[T], options) -> Trained
+    default: bool = False
+    extra: str | None = None
+    export: str | None = None  # (bundle: Bundle, to: ExportFormat, path: Path) -> None
+    exports: tuple[ExportFormat, ...] = ("onnx", "tflite", "savedmodel")
+
+
+@dataclass(frozen=True)
+class JobKind(Generic[In]):
+    name: str
+    request: type[In]
+    run: str  # (job: RunningJob, request: In) -> Struct
+    keep: timedelta | None = None  # How long an ended job and its artifacts last; None is for ever.
+
+
+Declared = TypeVar("Declared", Kind, Recipe, JobKind[Any])
+
+
+def declared(what: type[Declared]) -> dict[str, Declared]:
+    """Every module-level `what` in the contracts, by name."""
+    return _by_name(what)
+
+
+@cache
+def _by_name(what: type) -> dict[str, Any]:
+    found: list[Any] = instances_in("kinesia.contracts", what)
+    return {item.name: item for item in found}
+
+
+def kind_named(name: str) -> Kind:
+    kinds = declared(Kind)
+    if name not in kinds:
+        raise InvalidError(f"{name!r} is no kind of dataset. Use one of: {', '.join(kinds)}.")
+    return kinds[name]
+
+
+def recipe_for(kind: str, name: str | None) -> Recipe:
+    """The named recipe, or the default one, for a kind of dataset."""
+    recipes = [recipe for recipe in declared(Recipe).values() if recipe.kind == kind]
+    for recipe in recipes:
+        if recipe.name == name or (name is None and recipe.default):
+            return recipe
+    names = ", ".join(recipe.name for recipe in recipes)
+    raise InvalidError(f"{name!r} is no recipe for a {kind} dataset. Use one of: {names}.")

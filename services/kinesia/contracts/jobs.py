@@ -1,0 +1,33 @@
+"""Jobs: anything that takes too long for one request."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from kinesia.contracts.common import PageQuery
+
+JobState = Literal["queued", "running", "succeeded", "failed", "canceled"]
+
+
+class Job(Struct, kw_only=True):
+    """Long work, such as a training. Read it again until it is neither queued nor running."""
+
+    id: str
+    kind: str
+    state: JobState
+    progress: Annotated[float, Meta(description="From 0 to 1.")]
+    stage: Annotated[str | None, Meta(description="What it is doing now, in words.")]
+    epochs: Annotated[list[dict[str, float]], Meta(description="The metrics of each epoch so far.")]
+    attempt: Annotated[int, Meta(description="How many times a worker has started it.")]
+    result: dict[str, Any] | None
+    error: Annotated[str | None, Meta(description="Why it failed, and the cure.")]
+    artifacts: Annotated[list[str], Meta(description="Names under /v1/jobs/{id}/artifacts/.")]
+    created: datetime
+    finished: datetime | None
+    expires: Annotated[datetime | None, Meta(description="When it and its artifacts are deleted.")]
+
+
+class JobQuery(PageQuery, kw_only=True):
+    state: JobState | None = None
+    kind: Annotated[str, Meta(pattern=r"^[a-z_-]{1,40}$")] | None = None

@@ -1,0 +1,49 @@
+"""Posture: what a body is doing, told from its joints."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from kinesia.catalog import Kind, Recipe
+from kinesia.contracts.trainings import MlpOptions, TrainingOptions
+
+
+class PostureOptions(MlpOptions, kw_only=True):
+    """A small network on the directions of the limbs, blind to position, scale and layout."""
+
+    arms: Annotated[
+        bool, Meta(description="Whether elbows and wrists matter to these postures.")
+    ] = True
+
+
+class KerasPostureOptions(TrainingOptions, kw_only=True):
+    """tringn's Keras network on 18 joints, scaled by the body's length. It needs TensorFlow."""
+
+    epochs: Annotated[int, Meta(ge=1, le=100_000)] = 500
+    batch_size: Annotated[int, Meta(ge=1, le=65_536)] = 32
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.01
+    dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.5
+
+
+POSTURES = Kind(
+    "postures",
+    "A postures dataset is a folder of photos for each label, JSON lines with `label` and "
+    "`keypoints`, or X_*.txt and Y_*.txt files with an optional labels.txt.",
+    read="kinesia.formats.posture_sets:read",
+)
+POSTURE_MLP = Recipe(
+    "posture-mlp",
+    POSTURES.name,
+    PostureOptions,
+    train="kinesia_workers.postures.mlp_recipe:train",
+    export="kinesia_workers.postures.exporting:export",
+    default=True,
+)
+POSTURE_KERAS = Recipe(
+    "posture-keras",
+    POSTURES.name,
+    KerasPostureOptions,
+    train="kinesia_workers.postures.keras_recipe:train",
+    export="kinesia_workers.postures.exporting:export",
+    extra="tensorflow",
+)

@@ -1,0 +1,78 @@
+"""Trainings: jobs that make a model from a dataset, by a recipe."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, field
+
+from kinesia.catalog import ExportFormat, JobKind
+from kinesia.contracts.models import ModelName
+from kinesia.contracts.reports import Report
+
+
+class TrainingOptions(Struct, kw_only=True, forbid_unknown_fields=True):
+    """The options of every recipe."""
+
+    seed: Annotated[int, Meta(ge=0, lt=2**32, description="The same seed, the same split.")] = 0
+    test_share: Annotated[
+        float,
+        Meta(ge=0.05, le=0.5, description="The share held back, unless test examples are given."),
+    ] = 0.2
+
+
+class MlpOptions(TrainingOptions, kw_only=True):
+    """The options of recipes that train a small dense network."""
+
+    epochs: Annotated[int, Meta(ge=1, le=100_000)] = 60
+    hidden: Annotated[
+        list[Annotated[int, Meta(ge=1, le=2048)]],
+        Meta(max_length=8, description="The width of each hidden layer."),
+    ] = field(default_factory=lambda: [128, 64])
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.003
+    weight_decay: Annotated[float, Meta(ge=0, le=1)] = 0.05
+    dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.1
+
+
+class TrainingRequest(Struct, kw_only=True, forbid_unknown_fields=True):
+    dataset: Annotated[str, Meta(max_length=100, description="The id of the dataset to learn.")]
+    name: ModelName
+    recipe: Annotated[str, Meta(max_length=100, description="See /v1/recipes.")] | None = None
+    test_dataset: Annotated[str, Meta(max_length=100, description="To score it on.")] | None = None
+    options: Annotated[dict[str, Any], Meta(description="The recipe's options.")] = {}
+
+
+class DatasetSnapshot(Struct):
+    """A dataset as it was when a job was accepted, so that every attempt sees the same."""
+
+    id: str
+    kind: str
+    parts: int
+
+
+class TrainingOrder(Struct):
+    name: str
+    recipe: str
+    options: dict[str, Any]
+    dataset: DatasetSnapshot
+    test_dataset: DatasetSnapshot | None
+
+
+class TrainingResult(Struct):
+    """The `result` of a training's job."""
+
+    model: str
+    version: int
+    report: Report
+
+
+class RecipeInfo(Struct, kw_only=True):
+    name: str
+    kind: str
+    description: str
+    default: Annotated[bool, Meta(description="Whether a training that names no recipe uses it.")]
+    extra: Annotated[str | None, Meta(description="What a worker needs: `kinesia[EXTRA]`.")]
+    available: Annotated[bool, Meta(description="Whether a running worker can train it.")]
+    exports: list[ExportFormat]
+    options: Annotated[dict[str, Any], Meta(description="The JSON Schema of its options.")]
+
+
+TRAINING = JobKind("training", TrainingOrder, run="kinesia_workers.training.train:run")

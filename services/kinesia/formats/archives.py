@@ -1,0 +1,150 @@
+"""Uploaded zips, read in place: nothing is ever unpacked onto a disk."""
+
+import gzip
+import io
+import re
+import stat
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import IO
+from unicodedata import normalize
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from kinesia.errors import InvalidError, TooLargeError
+
+MAX_FILES = 500_000
+MAX_FILE_BYTES = 512 << 20
+MAX_EXPANDED_BYTES = 32 << 30
+# Rows of numbers shrink about tenfold, and photos not at all; a bomb shrinks a thousandfold.
+MAX_EXPANSION = 200
+_ALWAYS_ALLOWED_BYTES = 64 << 20
+
+_PHOTO = re.compile(r"\.(avif|bmp|gif|hei[cf]|jfif|jpe?g|mpo|png|tiff?|webp)")
+_LITTER = re.compile(
+    r"\..*|__macosx|thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\.(txt|md|pdf))?", re.IGNORECASE
+)
+_SIDES = {"train": False, "training": False, "test": True, "testing": True}
+_SIDES |= dict.fromkeys(("val", "valid", "validation"), True)
+_UNIX = 3
+_UTF8_NAME_FLAG = 0x800
+_DAMAGE = (BadZipFile, zlib.error, EOFError, gzip.BadGzipFile, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class File:
+    """A file of a dataset. Its folders, `[train|test/]LABEL/[PERSON/]`, say what it shows."""
+
+    path: PurePosixPath
+    label: str | None
+    person: str | None
+    held_out: bool
+    _archive: ZipFile = field(repr=False)
+    _entry: ZipInfo = field(repr=False)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, and seen through a `.gz`."""
+        return PurePosixPath(self.path.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def is_photo(self) -> bool:
+        return bool(_PHOTO.fullmatch(self.suffix))
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The bytes as they are stored, for a file that is too large to hold."""
+        try:
+            with self._archive.open(self._entry) as stream:
+                yield stream
+        except _DAMAGE as error:
+            raise InvalidError(f"It is damaged ({error}). Pack it again.") from error
+
+    def read(self) -> bytes:
+        """The whole file, gunzipped if need be."""
+        limit = min(MAX_FILE_BYTES, _allowance(self._entry.compress_size))
+        with self.open() as stream:
+            content = stream.read(limit + 1)
+            if content.startswith(b"\x1f\x8b") and len(content) <= limit:
+                content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
+        if len(content) > limit:
+            raise TooLargeError(f"{self} expands past {limit >> 20} MB. Split it into parts.")
+        return content
+
+    def text(self) -> str:
+        try:
+            return self.read().decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InvalidError("It is not UTF-8 text. Save it as UTF-8.") from error
+
+
+@contextmanager
+def open_archive(
+    path: Path, label: str | None = None, person: str | None = None
+) -> Iterator[list[File]]:
+    """A zip's files in order of name, less litter. `label` and `person` outrank its folders."""
+    try:
+        archive = ZipFile(path)
+    except (*_DAMAGE, ValueError, OSError) as error:
+        raise InvalidError(f"The zip is damaged or cut short ({error}). Pack it again.") from error
+    with archive:
+        entries = _safe_entries(archive, path.stat().st_size)
+        depth = _wrapping_depth([name.parent.parts for name in entries])
+        files = []
+        for name, entry in sorted(entries.items()):
+            folders = name.parent.parts[depth:]
+            held_out = _SIDES.get(folders[0].lower()) if folders else None
+            below = iter(folders if held_out is None else folders[1:])
+            shown, shown_by = label or next(below, None), person or next(below, None)
+            files.append(File(name, shown, shown_by, bool(held_out), archive, entry))
+        yield files
+
+
+def _allowance(packed_bytes: int) -> int:
+    return max(_ALWAYS_ALLOWED_BYTES, packed_bytes * MAX_EXPANSION)
+
+
+def _safe_entries(archive: ZipFile, packed_bytes: int) -> dict[PurePosixPath, ZipInfo]:
+    listed = archive.infolist()
+    if len(listed) > MAX_FILES:
+        raise TooLargeError(f"The zip holds over {MAX_FILES:,} files. Upload it in parts.")
+    limit = min(MAX_EXPANDED_BYTES, _allowance(packed_bytes))
+    if sum(entry.file_size for entry in listed) > limit:
+        raise TooLargeError(f"The zip expands past {limit >> 20:,} MB. Upload it in parts.")
+    entries = {}
+    for entry in listed:
+        name = _name_of(entry)
+        if name.is_absolute() or ".." in name.parts or re.match("[A-Za-z]:/", str(name)):
+            raise InvalidError(f"The zip's path {str(name)!r} leads outside it. Pack it again.")
+        if stat.S_ISLNK(entry.external_attr >> 16):
+            raise InvalidError(f"{str(name)!r} in the zip is a link. Pack the file itself.")
+        if entry.flag_bits & 1:
+            raise InvalidError("The zip has a password. Pack it again without one.")
+        is_file = name.parts and not entry.filename.endswith(("/", "\\"))
+        if is_file and not any(_LITTER.fullmatch(part) for part in name.parts):
+            entries[name] = entry
+    return entries
+
+
+def _name_of(entry: ZipInfo) -> PurePosixPath:
+    name = entry.filename
+    if entry.create_system == _UNIX and not entry.flag_bits & _UTF8_NAME_FLAG:
+        # macOS writes UTF-8 without saying so, and `zipfile` then assumes DOS's code page.
+        name = name.encode("cp437", "replace").decode(errors="replace")
+    return PurePosixPath(normalize("NFC", name.replace("\\", "/")))
+
+
+def _wrapping_depth(folders: list[tuple[str, ...]]) -> int:
+    """How many leading folders only wrap others, and so name no class."""
+    depth = 0
+    while any(len(parts) > depth + 1 for parts in folders):
+        names = {parts[depth] for parts in folders if len(parts) > depth}
+        if len(names) > 1 or names.pop().lower() in _SIDES:
+            break
+        depth += 1
+    return depth

@@ -1,0 +1,185 @@
+"""`postures` datasets: rows of numbers, JSON lines, or folders of photos and keypoint files."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+import msgspec
+
+from kinesia.contracts.datasets import Rejection
+from kinesia.contracts.keypoint_files import KeypointFile
+from kinesia.errors import InvalidError
+from kinesia.formats.archives import File
+from kinesia.formats.examples import Example, each_file, labelled_photo
+from kinesia.formats.keypoint_files import read_people
+from kinesia.formats.keypoints import Keypoints
+
+# One body's joints, or a photo in which a worker has yet to find them.
+Body = Keypoints | File
+Found = Iterator[Example[Body] | Rejection]
+
+_TABLE = re.compile(r"([xy])([_ -].*)?\.(?:txt|csv|tsv)", re.IGNORECASE)
+_TEST_TABLE = re.compile(r"[_ -](test|val)", re.IGNORECASE)
+_UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
+_MAX_LINE = 20_000
+
+
+class _Line(KeypointFile, kw_only=True):
+    label: str | int | None = None
+    person: str | int | None = None
+
+
+def read(files: list[File]) -> Found:
+    by_place = {_place(file.path): file for file in files}
+
+    def read_file(file: File) -> Found:
+        folder, name = _place(file.path)
+        if file.is_photo:
+            yield Example.of(file, labelled_photo(file).data)
+        elif name.startswith("x/"):
+            names = (by_place.get((above, "labels.txt")) for above in file.path.parents)
+            answers = by_place.get((folder, f"y{name[1:]}"))
+            yield from _read_table(file, answers, next(filter(None, names), None))
+        elif name.startswith("y/"):
+            if (folder, f"x{name[1:]}") not in by_place:
+                raise InvalidError("It has no X file of the same name beside it. Add that one.")
+        elif name != "labels.txt":
+            yield from _read_json(file)
+
+    return each_file(files, read_file)
+
+
+def _place(path: PurePosixPath) -> tuple[PurePosixPath, str]:
+    """Where a file is, with `X_train.TXT` and `x_train.csv` alike as `x/_train`."""
+    name = path.name.lower().removesuffix(".gz")
+    table = _TABLE.fullmatch(name)
+    return path.parent, f"{table[1]}/{table[2] or ''}" if table else name
+
+
+def _lines(file: File) -> list[tuple[int, str]]:
+    """The lines that hold something, with their numbers."""
+    numbered = enumerate(re.split(r"\r\n?|\n", file.text()), 1)
+    return [(number, line) for number, line in numbered if line.strip(' \t,;"\xa0\x1a')]
+
+
+def _cells(line: str) -> list[str]:
+    if len(line) > _MAX_LINE:
+        return [line]
+    delimiter = next((mark for mark in "\t;,|" if mark in line), None)
+    if delimiter is None:
+        return [cell.strip('"') for cell in line.split()]
+    cells = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _number(cell: str) -> float | None:
+    """Raises `ValueError` for text. A comma that is left inside a cell is a decimal one."""
+    if cell.lower() in _UNKNOWN:
+        return None
+    number = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    if not math.fabs(number) <= 1e9:
+        raise ValueError(f"{cell} is out of range")
+    return number
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        return _number(cell) is not None
+    except ValueError:
+        return False
+
+
+def _read_table(file: File, answers: File | None, names: File | None) -> Found:
+    """The rows of an X file, labelled by the rows of its Y file."""
+    if answers is None:
+        raise InvalidError(
+            "It has no Y file of the same name beside it, with a label for each row."
+        )
+    rows = [(at, _cells(line)) for at, line in _lines(file) if not line.lstrip().startswith("#")]
+    while rows and _is_heading(rows[0][1]):
+        del rows[0]
+    labels = _labels(answers, names, len(rows))
+    held_out = file.held_out or bool(_TEST_TABLE.search(file.path.name))
+    for (number, cells), label in zip(rows, labels, strict=True):
+        item = f"{file}, line {number}"
+        try:
+            if isinstance(label, InvalidError):
+                raise label
+            if len(cells) % 2 and not cells[-1]:  # A separator ends the line.
+                cells.pop()
+            body = read_people(KeypointFile(keypoints=[_number(cell) for cell in cells]))[0]
+            yield Example(item, body, label, None, held_out)
+        except InvalidError as error:
+            yield Rejection(item, error.detail)
+        except ValueError as error:
+            yield Rejection(item, f"It holds more than coordinates: {str(error)[:200]}.")
+
+
+def _is_heading(cells: list[str]) -> bool:
+    """A title, column names, or the numbers that pandas gives to columns."""
+    counted = len(cells) > 1 and cells == [str(column) for column in range(len(cells))]
+    return counted or 2 * sum(map(_is_number, cells)) <= sum(
+        c.lower() not in _UNKNOWN for c in cells
+    )
+
+
+def _labels(answers: File, names: File | None, rows: int) -> list[str | InvalidError]:
+    given = [line.strip(' \t,;"\xa0') for _, line in _lines(answers)]
+    given = [label for label in given if not label.startswith("#")]
+    surplus = given[: max(len(given) - rows, 0)]
+    if not any(_is_number(line) or given.count(line) > 1 for line in surplus[:10]):
+        del given[: len(surplus[:10])]  # a heading
+    if len(given) != rows:
+        raise InvalidError(f"It has {rows} rows, but {answers} has {len(given)}. Make them agree.")
+    classes = [line.strip() for _, line in _lines(names)] if names else []
+
+    def named(label: str) -> str | InvalidError:
+        index = _number(label) if _is_number(label) else None
+        if index is None or not index.is_integer() or label in classes:
+            return label
+        if not classes:
+            return str(int(index))
+        if 0 <= index < len(classes):
+            return classes[int(index)]
+        return InvalidError(f"{names} names classes 0 to {len(classes) - 1}, and not {label}.")
+
+    return [named(label) for label in given]
+
+
+def _read_json(file: File) -> Found:
+    """JSON lines, or one JSON document: a list of such lines, or a keypoint file."""
+    if not file.read().lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
+        raise InvalidError(
+            "It is no photo, no JSON, and not named like X_train.txt or Y_train.txt."
+        )
+    try:
+        document = msgspec.json.decode(file.text(), type=msgspec.Raw)
+        if bytes(document).startswith(b"["):
+            listed = msgspec.json.decode(document, type=list[msgspec.Raw])
+            entries = [(f"{file}, entry {at}", bytes(raw)) for at, raw in enumerate(listed, 1)]
+        else:
+            entries = [(str(file), bytes(document))]
+    except (msgspec.DecodeError, RecursionError):
+        entries = [(f"{file}, line {number}", line.encode()) for number, line in _lines(file)]
+    for item, entry in entries:
+        try:
+            yield _example(item, msgspec.json.decode(entry, type=_Line), file)
+        except InvalidError as error:
+            yield Rejection(item, error.detail)
+        except (msgspec.DecodeError, RecursionError) as error:
+            yield Rejection(
+                item, f'{error}. Write {{"label": ..., "keypoints": [...]}} on each line.'
+            )
+
+
+def _example(item: str, line: _Line, file: File) -> Example[Body]:
+    label = file.label if line.label is None else str(line.label).strip()
+    if label is None:
+        raise InvalidError("It has no `label`. Add one, or put the file in its class's folder.")
+    people = read_people(line)
+    if len(people) != 1:
+        raise InvalidError(f"It shows {len(people)} people. Keep only the one that is {label}.")
+    person = file.person if line.person is None else str(line.person)
+    return Example(item, people[0], label, person, file.held_out)

@@ -1,0 +1,154 @@
+"""Large files: a folder by default, or any store that fsspec knows, such as S3."""
+
+import errno
+import io
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from secrets import token_hex
+from typing import IO
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from kinesia.errors import KinesiaError, NotFoundError, UnavailableError
+from kinesia.settings import Settings
+
+Content = bytes | Path | IO[bytes]
+
+_CHUNK_BYTES = 1 << 20
+
+
+class Blobs:
+    """Files by key, such as `models/ID.zip`. A file appears whole and durable, or not at all."""
+
+    def __init__(self, url: str) -> None:
+        self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+        self._local = isinstance(self._files, LocalFileSystem)
+
+    def put(self, key: str, content: Content) -> None:
+        with _explained(key), _opened(content) as source:
+            if self._local:
+                _write_durably(Path(self._path(key)), source)
+                return
+            # An object store shows nothing until the commit.
+            target = self._files.open(self._path(key), "wb", autocommit=False)
+            try:
+                with target:
+                    shutil.copyfileobj(source, target, _CHUNK_BYTES)
+            except BaseException:
+                target.discard()
+                raise
+            target.commit()
+
+    def open(self, key: str) -> IO[bytes]:
+        with _explained(key):
+            file: IO[bytes] = self._files.open(self._path(key), "rb")
+            return file
+
+    def get(self, key: str) -> bytes:
+        with _explained(key), self.open(key) as file:
+            return file.read()
+
+    def size(self, key: str) -> int:
+        with _explained(key):
+            return int(self._files.size(self._path(key)))
+
+    def exists(self, key: str) -> bool:
+        with _explained(key):
+            return bool(self._files.exists(self._path(key)))
+
+    def fetch(self, key: str, folder: Path) -> Path:
+        """The file on this machine, to be read only. A remote one is copied into `folder`."""
+        with _explained(key), self.open(key) as source:
+            if self._local:
+                return Path(self._path(key))
+            copy = folder / key
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with copy.open("wb") as target:
+                shutil.copyfileobj(source, target, _CHUNK_BYTES)
+            return copy
+
+    def names(self, key: str) -> list[str]:
+        """What lies directly under a key."""
+        with _explained(key), suppress(FileNotFoundError):
+            return [Path(path).name for path in self._files.ls(self._path(key), detail=False)]
+        return []
+
+    def delete(self, key: str) -> None:
+        """Remove a file, or everything under a key. What is already gone is no error."""
+        with _explained(key), suppress(FileNotFoundError):
+            self._files.rm(self._path(key), recursive=True)
+
+    @contextmanager
+    def removed_on_error(self, key: str) -> Iterator[None]:
+        """For files that are stored before the row that will point to them."""
+        try:
+            yield
+        except Exception:
+            with suppress(KinesiaError):
+                self.delete(key)
+            raise
+
+    def _path(self, key: str) -> str:
+        if {"", ".", ".."} & set(key.split("/")):
+            raise ValueError(f"{key!r} is not a key")
+        return f"{self._root}/{key}"
+
+
+@cache
+def blobs_of(settings: Settings) -> Blobs:
+    return Blobs(settings.storage_url or str(settings.data_dir / "files"))
+
+
+@contextmanager
+def _opened(content: Content) -> Iterator[IO[bytes]]:
+    if isinstance(content, Path):
+        with content.open("rb") as file:
+            yield file
+    else:
+        yield io.BytesIO(content) if isinstance(content, bytes) else content
+
+
+def _write_durably(path: Path, source: IO[bytes]) -> None:
+    created = [folder for folder in path.parents if not folder.exists()]
+    for folder in reversed(created):
+        folder.mkdir(mode=0o700, exist_ok=True)
+    partial = path.with_name(f".{token_hex(8)}.partial")
+    try:
+        with partial.open("xb") as target:
+            shutil.copyfileobj(source, target, _CHUNK_BYTES)
+            target.flush()
+            os.fsync(target.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    # A new name is durable only once the folder that holds it is.
+    for entry in (path, *created):
+        descriptor = os.open(entry.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _explained(key: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise NotFoundError(
+            f"The stored file {key} is gone. Either it was deleted, or the API and the workers "
+            "do not share one KINESIA_STORAGE_URL."
+        ) from error
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise KinesiaError(
+                "The server's disk is full. Delete datasets, models or jobs, or add space.", 507
+            ) from error
+        raise UnavailableError(
+            f"The file store cannot be used: {error.strerror or error}. Check KINESIA_STORAGE_URL."
+        ) from error

@@ -1,0 +1,211 @@
+"""The records that must survive any restart: SQLite by default, PostgreSQL at scale."""
+
+import fcntl
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, ClassVar, TypeVar
+
+import msgspec
+from sqlalchemy import (
+    JSON,
+    URL,
+    DateTime,
+    Dialect,
+    MetaData,
+    Select,
+    TypeDecorator,
+    create_engine,
+    event,
+    make_url,
+)
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+
+from kinesia.contracts.common import PageQuery
+from kinesia.errors import NotFoundError, UnavailableError
+from kinesia.settings import Settings
+from kinesia.stores.blobs import blobs_of
+
+_LOCK_WAIT_SECONDS = 20
+_MIGRATION_LOCK = int.from_bytes(b"kinesia")
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_id() -> str:
+    """An id that nobody can guess, and that sorts by age."""
+    return f"{time.time_ns() // 1000:014x}{token_hex(8)}"
+
+
+def id_age(record_id: str) -> timedelta:
+    return timedelta(microseconds=time.time_ns() // 1000 - int(record_id[:14], 16))
+
+
+class _UtcTime(TypeDecorator[datetime]):
+    """SQLite drops a time's zone, and PostgreSQL answers in the server's."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Table(DeclarativeBase):
+    """The base of every table. Lists and dictionaries are stored as JSON."""
+
+    metadata = MetaData()
+    type_annotation_map: ClassVar = {
+        datetime: _UtcTime,
+        dict[str, Any]: JSON,
+        list[Any]: JSON,
+    }
+
+
+class Record(Table):
+    """A row with an id and an age, which can be listed in pages."""
+
+    __abstract__ = True
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    created: Mapped[datetime] = mapped_column(default=now)
+
+
+R = TypeVar("R", bound=Record)
+
+
+def find(session: Session, table: type[R], record_id: str, *, lock: bool = False) -> R:
+    """The row with this id, or a 404. `lock` keeps other writers off it until the commit."""
+    record = None
+    if record_id.isalnum():  # PostgreSQL refuses to compare with a NUL.
+        record = session.get(table, record_id, with_for_update=lock or None)
+    if record is None:
+        listing = f"/v1/{table.__tablename__}"
+        raise NotFoundError(f"Nothing in {listing} has the id {record_id!r}. GET it for the list.")
+    return record
+
+
+def newest(
+    session: Session, table: type[R], rows: Select[R], query: PageQuery
+) -> tuple[list[R], str | None]:
+    """One page of `rows`, newest first, and the cursor of the next."""
+    if query.after:
+        rows = rows.where(table.id < query.after.replace("\0", ""))
+    found = list(session.scalars(rows.order_by(table.id.desc()).limit(query.limit + 1)))
+    page = found[: query.limit]
+    return page, page[-1].id if len(found) > len(page) else None
+
+
+class Database:
+    """Opening it brings its tables up to date, safely even if many processes do so at once."""
+
+    def __init__(self, url: str | URL) -> None:
+        address = make_url(url)
+        self._sqlite = address.get_backend_name() == "sqlite"
+        self.engine = create_engine(
+            address,
+            json_serializer=lambda value: msgspec.json.encode(value).decode(),
+            json_deserializer=msgspec.json.decode,
+            hide_parameters=True,  # They would put people's names in the log.
+            pool_pre_ping=not self._sqlite,
+            max_overflow=-1 if self._sqlite else 10,
+            connect_args={"timeout": _LOCK_WAIT_SECONDS} if self._sqlite else {},
+        )
+        if not self._sqlite:
+            self._migrate()
+            return
+        event.listen(self.engine, "connect", _configure_sqlite)
+        file = Path(address.database or "")
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Switching a new file to WAL does not wait for other processes; it fails.
+        with file.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self._migrate()
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with _explained(), Session(self.engine, expire_on_commit=False) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction, committed unless the block raises. Keep it short: SQLite has one."""
+        with self.read() as session, session.begin():
+            if self._sqlite:
+                # A reader that later turns writer would fail at once instead of waiting.
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+
+    def fetch(self, sql: str) -> list[Any]:
+        """The rows of a fixed query, at a tenth of a session's cost, for use on every request."""
+        with _explained(), self.engine.connect() as connection:
+            return list(connection.exec_driver_sql(sql))
+
+    def scrub(self) -> None:
+        """Remove deleted rows from SQLite's log too. Call it after the commit that erased them."""
+        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+        while self._sqlite and self.fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0].busy:
+            if time.monotonic() > deadline:
+                raise UnavailableError("The database is too busy to finish erasing. Try again.")
+            time.sleep(0.02)
+
+    def _migrate(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+        from alembic.util import CommandError
+
+        config = Config()
+        config.set_main_option("script_location", "kinesia.stores:migrations")
+        with self.write() as session:
+            connection = config.attributes["connection"] = session.connection()
+            if not self._sqlite:
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+            try:
+                command.upgrade(config, "heads")
+            except CommandError as error:
+                raise UnavailableError(
+                    f"A newer Kinesia has changed this database. Upgrade this one. ({error})"
+                ) from error
+
+
+@cache
+def database_of(settings: Settings) -> Database:
+    """This process's one connection pool, opened at its first use."""
+    default = URL.create("sqlite", database=str(settings.data_dir / "kinesia.db"))
+    return Database(settings.database_url or default)
+
+
+class Store:
+    """The base of each resource's store. Making one costs nothing."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.database = database_of(settings)
+        self.blobs = blobs_of(settings)
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # `Database.write` begins transactions itself.
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise UnavailableError(
+            f"The database cannot be used: {cause}. Check that it is up and has disk space."
+        ) from error

@@ -1,0 +1,159 @@
+"""Datasets. Each upload is kept as one zip, a part, and read again by the job that uses it."""
+
+import pkgutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from sqlalchemy import select
+from sqlalchemy.orm import Mapped
+
+from kinesia.catalog import kind_named
+from kinesia.contracts.common import Page, PageQuery
+from kinesia.contracts.datasets import MAX_LISTED_REJECTIONS, Dataset, Rejection
+from kinesia.contracts.trainings import DatasetSnapshot
+from kinesia.errors import ConflictError, InvalidError
+from kinesia.formats.archives import open_archive
+from kinesia.formats.examples import Example, name_problem
+from kinesia.stores.database import Record, Store, find, new_id, newest
+from kinesia.stores.jobs import UNFINISHED, JobRow
+
+MAX_LABELS = 1000
+
+
+class DatasetRow(Record):
+    __tablename__ = "datasets"
+
+    kind: Mapped[str]
+    credit: Mapped[str | None]
+    parts: Mapped[list[Any]]
+    examples: Mapped[int]
+    counts: Mapped[dict[str, Any]]
+    rejected: Mapped[list[Any]]
+    rejected_count: Mapped[int]
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted(self.counts)
+
+    def describe(self) -> Dataset:
+        return msgspec.convert(self, Dataset, from_attributes=True)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A zip on this machine. `label` and `person` apply to everything in it."""
+
+    path: Path
+    label: str | None = None
+    person: str | None = None
+
+    def read(self, kind: str, keep_open: ExitStack) -> Iterator[Example[Any] | Rejection]:
+        files = keep_open.enter_context(open_archive(self.path, self.label, self.person))
+        for found in pkgutil.resolve_name(kind_named(kind).read)(files):
+            if not isinstance(found, Example):
+                yield found
+            elif problem := name_problem(self.label or found.label):
+                yield Rejection(found.item, problem)
+            elif self.label or self.person:
+                label, person = self.label or found.label, self.person or found.person
+                yield replace(found, label=label, person=person)
+            else:
+                yield found
+
+
+class DatasetStore(Store):
+    def create(self, kind: str, parts: Sequence[Part], credit: str | None = None) -> Dataset:
+        row = DatasetRow(
+            id=new_id(),
+            kind=kind,
+            credit=credit,
+            parts=[],
+            examples=0,
+            counts={},
+            rejected=[],
+            rejected_count=0,
+        )
+        return self._add(row, parts, is_new=True)
+
+    def extend(self, dataset_id: str, parts: Sequence[Part]) -> Dataset:
+        with self.database.read() as session:
+            row = find(session, DatasetRow, dataset_id)
+        return self._add(row, parts, is_new=False)
+
+    def get(self, dataset_id: str) -> Dataset:
+        with self.database.read() as session:
+            return find(session, DatasetRow, dataset_id).describe()
+
+    def page(self, query: PageQuery) -> Page[Dataset]:
+        with self.database.read() as session:
+            found, cursor = newest(session, DatasetRow, select(DatasetRow), query)
+            return Page([row.describe() for row in found], cursor)
+
+    def delete(self, dataset_id: str) -> None:
+        unfinished = select(JobRow.id, JobRow.datasets).where(JobRow.state.in_(UNFINISHED))
+        with self.database.write() as session:
+            row = find(session, DatasetRow, dataset_id, lock=True)
+            for job_id, datasets in session.execute(unfinished).all():
+                if dataset_id in datasets:
+                    raise ConflictError(
+                        f"The job {job_id} uses this dataset. Cancel it, or wait for it to end."
+                    )
+            session.delete(row)
+        self.blobs.delete(f"datasets/{dataset_id}")
+
+    def snapshot(self, dataset_id: str) -> DatasetSnapshot:
+        with self.database.read() as session:
+            row = find(session, DatasetRow, dataset_id)
+            return DatasetSnapshot(row.id, row.kind, len(row.parts))
+
+    def parts(self, snapshot: DatasetSnapshot, folder: Path) -> list[Part]:
+        """A dataset's zips, copied into `folder` if they lie on another machine."""
+        with self.database.read() as session:
+            stored = find(session, DatasetRow, snapshot.id).parts[: snapshot.parts]
+        return [Part(self.blobs.fetch(key, folder), *given) for key, *given in stored]
+
+    def _add(self, row: DatasetRow, parts: Sequence[Part], *, is_new: bool) -> Dataset:
+        labels, rejected = _survey(row.kind, parts)
+        upload = f"datasets/{row.id}/{new_id()}"
+        stored = [[f"{upload}/{at}.zip", part.label, part.person] for at, part in enumerate(parts)]
+        with self.blobs.removed_on_error(upload):
+            for at, part in enumerate(parts):
+                self.blobs.put(f"{upload}/{at}.zip", part.path)
+            with self.database.write() as session:
+                row = row if is_new else find(session, DatasetRow, row.id, lock=True)
+                row.parts = [*row.parts, *stored]
+                row.examples += labels.total()
+                counts = Counter(row.counts) + Counter({k: n for k, n in labels.items() if k})
+                if len(counts) > MAX_LABELS:
+                    raise InvalidError(
+                        f"The dataset has {len(counts):,} labels, and the limit is {MAX_LABELS:,}. "
+                        "Check that each label names a class, and not one example."
+                    )
+                row.counts = dict(sorted(counts.items()))
+                listed = msgspec.to_builtins(rejected[:MAX_LISTED_REJECTIONS])
+                row.rejected = [*listed, *row.rejected][:MAX_LISTED_REJECTIONS]
+                row.rejected_count += len(rejected)
+                session.add(row)
+                session.flush()
+                return row.describe()
+
+
+def _survey(kind: str, parts: Sequence[Part]) -> tuple[Counter[str | None], list[Rejection]]:
+    """How many examples each label has, and what cannot be used."""
+    labels: Counter[str | None] = Counter()
+    rejected = []
+    with ExitStack() as archives:
+        for found in (found for part in parts for found in part.read(kind, archives)):
+            if isinstance(found, Rejection):
+                rejected.append(found)
+            else:
+                labels[found.label] += 1
+    if not labels:
+        causes = "".join(f" {first.item}: {first.reason}" for first in rejected[:3])
+        raise InvalidError(f"The upload holds no example.{causes} {kind_named(kind).description}")
+    return labels, rejected

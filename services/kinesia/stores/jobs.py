@@ -1,0 +1,211 @@
+"""Jobs. The row is the truth; a message on the queue holds only its id.
+
+A worker claims a row with a lease and an attempt number. Every later write names that attempt, so
+one that was canceled or given up for dead can change nothing.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from kinesia.catalog import In, JobKind, declared
+from kinesia.contracts.common import Page
+from kinesia.contracts.jobs import Job, JobQuery, JobState
+from kinesia.errors import ConflictError, NotFoundError
+from kinesia.formats.bundles import bundle_key
+from kinesia.stores.blobs import Content
+from kinesia.stores.database import Record, Store, find, id_age, new_id, newest, now
+
+LEASE = timedelta(seconds=10)
+MAX_CRASHES = 3
+UNFINISHED = ("queued", "running")
+
+
+class JobRow(Record):
+    __tablename__ = "jobs"
+
+    kind: Mapped[str]
+    request: Mapped[dict[str, Any]]
+    extras: Mapped[list[Any]]
+    datasets: Mapped[list[Any]]
+    state: Mapped[str] = mapped_column(default="queued", index=True)
+    attempt: Mapped[int] = mapped_column(default=0)
+    crashes: Mapped[int] = mapped_column(default=0)
+    lease_ends: Mapped[datetime | None]
+    progress: Mapped[float] = mapped_column(default=0.0)
+    stage: Mapped[str | None]
+    epochs: Mapped[list[Any]] = mapped_column(default=list)
+    result: Mapped[dict[str, Any] | None]
+    error: Mapped[str | None]
+    artifacts: Mapped[list[Any]] = mapped_column(default=list)
+    finished: Mapped[datetime | None]
+    expires: Mapped[datetime | None] = mapped_column(index=True)
+
+    def end(self, state: JobState, error: str | None = None) -> None:
+        self.state, self.error, self.stage, self.finished = state, error, None, now()
+        kind = declared(JobKind).get(self.kind)
+        self.expires = self.finished + kind.keep if kind and kind.keep is not None else None
+
+    def crash(self, cause: str) -> None:
+        self.state, self.crashes = "queued", self.crashes + 1
+        if self.crashes >= MAX_CRASHES:
+            self.end(
+                "failed",
+                f"It was cut off {self.crashes} times; the last time, {cause}. The usual reason is "
+                "too little memory: give the worker more, or the job less data.",
+            )
+
+    def describe(self) -> Job:
+        return msgspec.convert(self, Job, from_attributes=True)
+
+
+class Claim(NamedTuple):
+    """A worker's right to run one attempt of a job."""
+
+    job_id: str
+    attempt: int
+
+    @property
+    def model_id(self) -> str:
+        """The id of the model that this attempt may make."""
+        return f"{self.job_id}{self.attempt:x}"
+
+    def artifact_key(self, name: str) -> str:
+        return f"artifacts/{self.job_id}/{self.attempt}/{name}"
+
+
+class LostClaimError(Exception):
+    """The job was canceled or deleted, or has passed to another worker."""
+
+
+def work_key(job_id: str, *names: str) -> str:
+    """Where a job's inputs and checkpoints lie until it ends."""
+    return "/".join(("work", job_id, *names))
+
+
+class JobStore(Store):
+    def add(
+        self,
+        kind: JobKind[In],
+        request: In,
+        *,
+        extras: Sequence[str] = (),
+        inputs: Mapping[str, Content] | None = None,
+        datasets: Sequence[str] = (),
+    ) -> Job:
+        """Accept a job. Its `datasets` cannot be deleted until it ends; its `inputs` then are."""
+        row = JobRow(
+            id=new_id(),
+            kind=kind.name,
+            request=msgspec.to_builtins(request),
+            extras=list(extras),
+            datasets=list(datasets),
+        )
+        with self.blobs.removed_on_error(work_key(row.id)):
+            for name, content in (inputs or {}).items():
+                self.blobs.put(work_key(row.id, "inputs", name), content)
+            with self.database.write() as session:
+                session.add(row)
+                session.flush()
+                return row.describe()
+
+    def get(self, job_id: str) -> Job:
+        with self.database.read() as session:
+            return find(session, JobRow, job_id).describe()
+
+    def page(self, query: JobQuery) -> Page[Job]:
+        wanted = {"state": query.state, "kind": query.kind}
+        rows = select(JobRow).filter_by(**{key: value for key, value in wanted.items() if value})
+        with self.database.read() as session:
+            found, cursor = newest(session, JobRow, rows, query)
+            return Page([row.describe() for row in found], cursor)
+
+    def cancel(self, job_id: str) -> Job:
+        with self.database.write() as session:
+            row = find(session, JobRow, job_id, lock=True)
+            if row.state in UNFINISHED:
+                row.end("canceled")
+            elif row.state != "canceled":
+                raise ConflictError(f"The job has already {row.state}, so it cannot be canceled.")
+        self.blobs.delete(work_key(job_id))
+        return row.describe()
+
+    def delete(self, job_id: str) -> None:
+        """Stop a job, and forget it with its artifacts. A model that it made stays."""
+        with self.database.write() as session:
+            session.delete(find(session, JobRow, job_id, lock=True))
+        self.blobs.delete(work_key(job_id))
+        self.blobs.delete(f"artifacts/{job_id}")
+
+    def artifact_key(self, job_id: str, name: str) -> str:
+        job = self.get(job_id)
+        if job.expires and job.expires < now():
+            raise NotFoundError("The job's artifacts have expired. Run it again.")
+        if name not in job.artifacts:
+            has = ", ".join(job.artifacts) or f"none, and its state is {job.state}"
+            raise NotFoundError(f"The job has no artifact {name!r}. It has {has}.")
+        return Claim(job.id, job.attempt).artifact_key(name)
+
+    def waiting(self, extras: Collection[str]) -> list[tuple[str, str]]:
+        """The id and kind of each queued job that needs only these extras, oldest first."""
+        rows = select(JobRow.id, JobRow.kind, JobRow.extras).filter_by(state="queued")
+        with self.database.read() as session:
+            found = session.execute(rows.order_by(JobRow.id))
+            return [(job_id, kind) for job_id, kind, needs in found if set(needs) <= set(extras)]
+
+    def claim(self, job_id: str) -> Claim | None:
+        with self.database.write() as session:
+            row = session.get(JobRow, job_id, with_for_update=True)
+            if row is None or row.state != "queued":
+                return None
+            row.state, row.attempt, row.lease_ends = "running", row.attempt + 1, now() + LEASE
+            return Claim(job_id, row.attempt)
+
+    @contextmanager
+    def holding(self, claim: Claim) -> Iterator[tuple[Session, JobRow]]:
+        """A transaction on a job's row, if the claim on it still stands."""
+        with self.database.write() as session:
+            row = session.get(JobRow, claim.job_id, with_for_update=True)
+            if row is None or (row.state, row.attempt) != ("running", claim.attempt):
+                raise LostClaimError
+            yield session, row
+
+    def sweep(self) -> None:
+        """Queue again the jobs whose workers went silent, and delete the expired ones."""
+        silent = select(JobRow).where(JobRow.state == "running", JobRow.lease_ends < now())
+        with self.database.read() as session:
+            any_silent = session.scalar(silent) is not None
+            expired = list(session.scalars(select(JobRow.id).where(JobRow.expires < now())))
+        if any_silent:
+            with self.database.write() as session:
+                for row in session.scalars(silent.with_for_update()):
+                    row.crash("its worker went silent")
+        for job_id in expired:
+            with suppress(NotFoundError):
+                self.delete(job_id)
+
+    def tidy(self, job_id: str) -> None:
+        """Remove the files that a job no longer needs."""
+        with self.database.read() as session:
+            row = session.get(JobRow, job_id)
+        if row and row.state in UNFINISHED:
+            return
+        self.blobs.delete(work_key(job_id))
+        if row is None:  # It was deleted while it ran.
+            self.blobs.delete(f"artifacts/{job_id}")
+            return
+        for attempt in range(1, row.attempt + (row.state != "succeeded")):
+            self.blobs.delete(f"artifacts/{job_id}/{attempt}")
+            self.blobs.delete(bundle_key(Claim(job_id, attempt).model_id))
+
+    def tidy_all(self) -> None:
+        """The same for jobs whose process died before it could."""
+        for job_id in self.blobs.names("work"):
+            # Inputs are stored before the row, so a young folder may be an upload under way.
+            if job_id.isalnum() and id_age(job_id) > timedelta(hours=1):
+                self.tidy(job_id)

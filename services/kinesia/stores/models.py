@@ -1,0 +1,195 @@
+"""Stored models: their versions, and which of them is active.
+
+A version's id is never used again and its file never changes, so a worker may cache by that id.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import ForeignKey, UniqueConstraint, delete, select, text
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from kinesia.catalog import Kind, Recipe, declared
+from kinesia.contracts.common import Page, PageQuery
+from kinesia.contracts.models import BUILTIN_PREFIX, MODEL_CHOICE, Card, Model, ModelIds
+from kinesia.errors import ConflictError, InvalidError, NotFoundError
+from kinesia.formats.bundles import builtin_bundle, bundle_key
+from kinesia.stores.database import Record, Store, Table, newest
+
+_NEXT_VERSION = text(
+    "INSERT INTO model_names (name, last_version) VALUES (:name, 1) ON CONFLICT (name) "
+    "DO UPDATE SET last_version = model_names.last_version + 1 RETURNING last_version"
+)
+_ACTIVATE = text(
+    "INSERT INTO active_models (kind, model_id) VALUES (:kind, :id) ON CONFLICT (kind) "
+    "DO UPDATE SET model_id = excluded.model_id"
+)
+
+
+class ModelRow(Record):
+    __tablename__ = "models"
+    __table_args__ = (UniqueConstraint("name", "version"),)
+
+    name: Mapped[str]
+    version: Mapped[int]
+    kind: Mapped[str]
+    card: Mapped[dict[str, Any]] = mapped_column(deferred=True)
+
+
+class NameRow(Table):
+    """Outlives its models, so that `NAME@2` never comes to mean another model."""
+
+    __tablename__ = "model_names"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    last_version: Mapped[int]
+
+
+class ActiveRow(Table):
+    __tablename__ = "active_models"
+
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id"))
+
+
+def add_version(session: Session, model_id: str, name: str, card: Card) -> int:
+    """Record a bundle that is already stored, as the next version of `name`."""
+    version: int = session.execute(_NEXT_VERSION, {"name": name}).scalar_one()
+    _check_name(session, name, card.kind)
+    described = msgspec.to_builtins(card)
+    session.add(ModelRow(id=model_id, name=name, version=version, kind=card.kind, card=described))
+    return version
+
+
+class ModelStore(Store):
+    """A `choice` is `NAME` for its latest version, `NAME@2`, or `builtin-KIND`."""
+
+    def choose(self, choices: Sequence[str], kinds: Collection[str]) -> ModelIds:
+        """The models that answer a request: those chosen, or else the active ones."""
+        ids = dict(self.database.fetch("SELECT kind, model_id FROM active_models"))
+        named: dict[str, str] = {}
+        for choice in choices:
+            kind, ids[kind] = self.resolve(choice)
+            if named.setdefault(kind, choice) != choice:
+                raise InvalidError(f"{named[kind]} and {choice} are both {kind} models. Pick one.")
+        return {kind: ids[kind] for kind in kinds if ids.get(kind)}
+
+    def resolve(self, choice: str) -> tuple[str, str | None]:
+        """A model's kind and its id. A built-in has no id."""
+        if kind := _builtin_kind(choice):
+            return kind, None
+        with self.database.read() as session:
+            row = _versions(session, choice)[-1]
+            return row.kind, row.id
+
+    def check_name(self, name: str, kind: str) -> None:
+        with self.database.read() as session:
+            _check_name(session, name, kind)
+
+    def get(self, choice: str) -> Model:
+        with self.database.read() as session:
+            if kind := _builtin_kind(choice):
+                return _describe_builtin(session, kind)
+            return _describe(session, _versions(session, choice)[-1])
+
+    def page(self, query: PageQuery) -> Page[Model]:
+        """Every version, newest first, and then the built-ins."""
+        kinds = sorted(declared(Kind))
+        with self.database.read() as session:
+            if last := _builtin_kind(query.after or ""):
+                models, ids, kinds = [], [], kinds[kinds.index(last) + 1 :]
+            else:
+                rows, _ = newest(session, ModelRow, select(ModelRow), query)
+                models, ids = [_describe(session, row) for row in rows], [row.id for row in rows]
+            models += [_describe_builtin(session, kind) for kind in kinds]
+        cursors = ids + [BUILTIN_PREFIX + kind for kind in kinds]
+        more = len(models) > query.limit
+        return Page(models[: query.limit], cursors[query.limit - 1] if more else None)
+
+    def activate(self, choice: str) -> Model:
+        with self.database.write() as session:
+            if kind := _builtin_kind(choice):
+                session.execute(delete(ActiveRow).filter_by(kind=kind))
+                return _describe_builtin(session, kind)
+            row = _versions(session, choice, lock=True)[-1]
+            session.execute(_ACTIVATE, {"kind": row.kind, "id": row.id})
+            return _describe(session, row)
+
+    def delete(self, choice: str) -> None:
+        """Delete `NAME@2`, or every version of `NAME`."""
+        if _builtin_kind(choice):
+            raise ConflictError("A built-in model is part of Kinesia, and cannot be deleted.")
+        with self.database.write() as session:
+            rows = _versions(session, choice, lock=True)
+            for row in rows:
+                if _active_id(session, row.kind) == row.id:
+                    raise ConflictError(
+                        f"{row.name}@{row.version} is active. First activate another model, such "
+                        f"as {BUILTIN_PREFIX}{row.kind}."
+                    )
+                session.delete(row)
+        for row in rows:
+            self.blobs.delete(bundle_key(row.id))
+
+
+def _builtin_kind(choice: str) -> str | None:
+    kind = choice.removeprefix(BUILTIN_PREFIX).removesuffix("@1")
+    return kind if choice.startswith(BUILTIN_PREFIX) and kind in declared(Kind) else None
+
+
+def _versions(session: Session, choice: str, *, lock: bool = False) -> Sequence[ModelRow]:
+    if MODEL_CHOICE.fullmatch(choice):
+        name, _, version = choice.partition("@")
+        rows = select(ModelRow).filter_by(name=name).order_by(ModelRow.version)
+        rows = rows.filter_by(version=int(version)) if version else rows
+        if found := session.scalars(rows.with_for_update() if lock else rows).all():
+            return found
+    raise NotFoundError(f"There is no model {choice!r}. GET /v1/models lists them.")
+
+
+def _check_name(session: Session, name: str, kind: str) -> None:
+    if name.startswith(BUILTIN_PREFIX):
+        raise InvalidError(f"Names that begin with {BUILTIN_PREFIX} are taken. Choose another.")
+    other = session.scalar(select(ModelRow.kind).filter_by(name=name).limit(1))
+    if other not in (None, kind):
+        raise ConflictError(f"{name} is the name of a {other} model. Choose another.")
+
+
+def _active_id(session: Session, kind: str) -> str | None:
+    return session.scalar(select(ActiveRow.model_id).filter_by(kind=kind))
+
+
+def _describe(session: Session, row: ModelRow) -> Model:
+    return _model(
+        msgspec.convert(row.card, Card),
+        name=row.name,
+        version=row.version,
+        versions=[sibling.version for sibling in _versions(session, row.name)],
+        active=_active_id(session, row.kind) == row.id,
+        created=row.created,
+    )
+
+
+def _describe_builtin(session: Session, kind: str) -> Model:
+    return _model(
+        builtin_bundle(kind).card,
+        name=BUILTIN_PREFIX + kind,
+        version=1,
+        versions=[1],
+        active=_active_id(session, kind) is None,
+        created=None,
+    )
+
+
+def _model(card: Card, *, name: str, **fields: Any) -> Model:
+    recipe = declared(Recipe).get(card.recipe or "")
+    return Model(
+        name=name,
+        kind=card.kind,
+        builtin=name.startswith(BUILTIN_PREFIX),
+        labels=card.labels,
+        exports=list(recipe.exports) if recipe and recipe.export else [],
+        card=card,
+        **fields,
+    )

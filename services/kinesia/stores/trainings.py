@@ -1,0 +1,35 @@
+"""Accepting a training: everything that can be checked before it is queued."""
+
+import msgspec
+
+from kinesia.catalog import recipe_for
+from kinesia.contracts.jobs import Job
+from kinesia.contracts.trainings import TRAINING, TrainingOrder, TrainingRequest
+from kinesia.errors import InvalidError
+from kinesia.settings import Settings
+from kinesia.stores.datasets import DatasetStore
+from kinesia.stores.jobs import JobStore
+from kinesia.stores.models import ModelStore
+
+
+def accept_training(settings: Settings, request: TrainingRequest) -> Job:
+    datasets = DatasetStore(settings)
+    dataset = datasets.snapshot(request.dataset)
+    test = datasets.snapshot(request.test_dataset) if request.test_dataset else None
+    if test and test.kind != dataset.kind:
+        raise InvalidError(f"`test_dataset` holds {test.kind}. Give one that holds {dataset.kind}.")
+    if test == dataset:
+        raise InvalidError("`test_dataset` is the dataset itself. Leave it out to have it split.")
+    recipe = recipe_for(dataset.kind, request.recipe)
+    try:
+        options = msgspec.to_builtins(msgspec.convert(request.options, recipe.options))
+    except msgspec.ValidationError as error:
+        names = ", ".join(recipe.options.__struct_fields__)
+        raise InvalidError(f"In `options`: {error}. {recipe.name} takes {names}.") from error
+    ModelStore(settings).check_name(request.name, dataset.kind)
+    return JobStore(settings).add(
+        TRAINING,
+        TrainingOrder(request.name, recipe.name, options, dataset, test),
+        extras=[recipe.extra] if recipe.extra else [],
+        datasets=[used.id for used in (dataset, test) if used],
+    )
