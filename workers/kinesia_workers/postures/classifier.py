@@ -1,0 +1,107 @@
+"""Naming the posture of bodies."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesia.contracts.common import Prediction
+from kinesia.contracts.models import ModelIds
+from kinesia.contracts.postures import POSTURES
+from kinesia.formats.bundles import Bundle
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.skeletons import Skeleton
+from kinesia.settings import Settings
+from kinesia_workers.postures.features import (
+    LIMBS,
+    TRUNK_AND_LEGS,
+    BodyLengthFeatures,
+    LimbFeatures,
+    as_rows,
+)
+from kinesia_workers.training.graphs import NUMPY, Matrix, Ops
+from kinesia_workers.training.mlp import Activation, Mlp
+from kinesia_workers.training.served import predictions, served
+
+
+class Design(msgspec.Struct, frozen=True):
+    """What a model's arrays do not say. It is stored with them."""
+
+    features: str
+    needs: list[str]  # It answers only when it sees one of each of these, such as a `knee`.
+    twins: list[int] | None = None  # The class of each class's mirror image, if it has learnt them.
+    activation: Activation = "relu"
+
+
+FEATURES: dict[str, LimbFeatures | BodyLengthFeatures] = {
+    LIMBS.name: LimbFeatures(LIMBS),
+    TRUNK_AND_LEGS.name: LimbFeatures(TRUNK_AND_LEGS),
+    "body_length": BodyLengthFeatures(),
+}
+
+
+def reflections(skeleton: Skeleton) -> tuple[Floats, Floats]:
+    """Matrices for rows of joints: one flips x, one swaps left and right. A mirror does both."""
+    identity = np.eye(len(skeleton), dtype=np.float32)
+    flip = np.kron(np.diag(np.array([-1, 1, 1], np.float32)), identity)
+    return flip, np.kron(np.eye(3, dtype=np.float32), identity[skeleton.mirror])
+
+
+def parts_seen(rows: Floats, skeleton: Skeleton, parts: list[str]) -> NDArray[np.bool_]:
+    """(people, parts): whether the left or the right one is in view."""
+    seen = rows[:, 2 * len(skeleton) :] > 0
+    left, right = ([skeleton.index[f"{side}_{p}"] for p in parts] for side in ("left", "right"))
+    return seen[:, left] | seen[:, right]
+
+
+@dataclass(frozen=True)
+class PostureModel:
+    labels: list[str]
+    design: Design
+    network: Mlp
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        design = msgspec.convert(bundle.config, Design)
+        return cls(bundle.card.labels, design, Mlp.from_arrays(bundle.arrays, design.activation))
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return FEATURES[self.design.features].skeleton
+
+    @cached_property
+    def _views(self) -> tuple[Floats, Floats]:
+        """A matrix that shows a body from each side of the mirror, and one that averages."""
+        flip, swap = reflections(self.skeleton)
+        same, classes = flip @ flip, np.eye(len(self.labels), dtype=np.float32)
+        twins = self.design.twins
+        if twins is None:
+            views = [(same, classes)]
+        elif twins == sorted(twins):
+            # No class has a side, so it is no matter either if a detector confuses the two.
+            views = [(view, classes) for view in (same, flip, swap, flip @ swap)]
+        else:
+            views = [(same, classes), (flip @ swap, classes[twins])]
+        shown, answered = zip(*views, strict=True)
+        return np.hstack(shown), np.vstack(answered) / len(views)
+
+    def probabilities(self, ops: Ops, rows: Matrix) -> Matrix:
+        shown, averaged = self._views
+        features = FEATURES[self.design.features](ops, ops.reshape(rows @ shown, len(shown)))
+        return ops.reshape(self.network(ops, features), len(averaged)) @ averaged
+
+    def classify(self, bodies: Keypoints) -> list[Prediction | None]:
+        """An answer for each body, or None where the joints in view cannot decide."""
+        rows = as_rows(bodies, self.skeleton)
+        decidable = parts_seen(rows, self.skeleton, self.design.needs).all(axis=1)
+        if not decidable.any():
+            return [None] * len(rows)
+        answers = iter(predictions(self.labels, self.probabilities(NUMPY, rows[decidable])))
+        return [next(answers) if can else None for can in decidable]
+
+
+def posture_model(settings: Settings, models: ModelIds) -> PostureModel:
+    return served(settings, models, POSTURES.name, PostureModel.load)

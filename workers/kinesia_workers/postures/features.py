@@ -1,0 +1,111 @@
+"""What a posture network sees of a body. It is all matrix arithmetic, so that it can be exported.
+
+The input has a row for each person: every joint's x, then every y, then 1 or 0 for seen or not.
+"""
+
+from functools import reduce
+from itertools import product
+
+import numpy as np
+
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.skeletons import OPENPOSE18, Skeleton
+from kinesia_workers.training.graphs import Matrix, Ops
+
+_SIDES = ("left", "right")
+_TINY = 1e-18
+
+
+def _limbs(name: str, *chains: str) -> Skeleton:
+    links = [link.split("-") for chain in chains for link in chain.split()]
+    parts = dict.fromkeys(part for link in links for part in link)
+    along = [(f"{side}_{start}", f"{side}_{end}") for start, end in links for side in _SIDES]
+    across = [(f"left_{part}", f"right_{part}") for part in ("shoulder", "hip")]
+    joints = tuple(f"{side}_{part}" for part, side in product(parts, _SIDES))
+    return Skeleton(name, joints, (*along, *across))
+
+
+# Only joints that every layout has, so that the layout cannot change the answer.
+TRUNK_AND_LEGS = _limbs("trunk_and_legs", "shoulder-hip hip-knee knee-ankle")
+LIMBS = _limbs("limbs", "shoulder-hip hip-knee knee-ankle", "shoulder-elbow elbow-wrist")
+
+
+def as_rows(bodies: Keypoints, skeleton: Skeleton) -> Floats:
+    xy = bodies.to(skeleton).seen().xy
+    seen = xy[..., 0] == xy[..., 0]
+    xy = np.where(seen[..., None], xy, np.float32(0))
+    return np.concatenate([xy[..., 0], xy[..., 1], seen], axis=-1, dtype=np.float32)
+
+
+class _Columns:
+    """Constant matrices that pick from a row, or add its entries up."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        self.skeleton = skeleton
+        self._x, self._y, self._seen = np.hsplit(np.eye(3 * len(skeleton), dtype=np.float32), 3)
+        self.total = np.ones((len(skeleton), 1), np.float32)
+
+    def pick(self, joints: tuple[str, ...] | list[str]) -> Floats:
+        at = [self.skeleton.index[joint] for joint in joints]
+        return np.eye(len(self.skeleton), dtype=np.float32)[:, at]
+
+    def centred(self, ops: Ops, rows: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+        """x and y from the mean of the seen joints, and which those are. The others lie at 0."""
+        seen = rows @ self._seen
+        count = ops.maximum(seen @ self.total, 1.0)
+        x, y = (rows @ axis * seen for axis in (self._x, self._y))
+        return (x - x @ self.total / count) * seen, (y - y @ self.total / count) * seen, seen
+
+
+class LimbFeatures(_Columns):
+    """Joints and bones at the scale of the mean bone, and the direction of each bone."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        super().__init__(skeleton)
+        starts, ends = (self.pick(joints) for joints in zip(*skeleton.bones, strict=True))
+        self._bones, self._ends = ends - starts, ends + starts
+        self._bone_total = np.ones((len(skeleton.bones), 1), np.float32)
+
+    def __call__(self, ops: Ops, rows: Matrix) -> Matrix:
+        x, y, seen = self.centred(ops, rows)
+        whole = ops.maximum(seen @ self._ends - 1.0, 0.0)
+        across, down = x @ self._bones * whole, y @ self._bones * whole
+        lengths = ops.sqrt(across * across + down * down + _TINY)
+        mean = lengths @ self._bone_total / ops.maximum(whole @ self._bone_total, 1.0)
+        # With no bone in view there is no scale, so the joints' own spread bounds it.
+        scale = ops.maximum(mean, ops.sqrt((x * x + y * y) @ self.total + _TINY) * 0.05)
+        # A bone that points at the camera has no direction to speak of.
+        lengths_to_trust = ops.maximum(lengths, scale * 0.3)
+        directions = [across / lengths_to_trust, down / lengths_to_trust]
+        return ops.concatenate([x / scale, y / scale, lengths / scale, *directions, seen])
+
+
+class BodyLengthFeatures(_Columns):
+    """tringn's: 18 joints from their centre, over the length of the head, the torso and a leg."""
+
+    def __init__(self) -> None:
+        super().__init__(OPENPOSE18)
+        face = [f"{side}_{part}" for side in _SIDES for part in ("eye", "ear")]
+        # Each part of the body is as long as the longest of its paths.
+        parts = [
+            [[start, end] for start in ("neck", "nose") for end in face],
+            [["neck", f"{side}_hip"] for side in _SIDES],
+            [[f"{side}_{joint}" for joint in ("hip", "knee", "ankle")] for side in _SIDES],
+        ]
+        paths = [path for part in parts for path in part]
+        starts = self.pick([joint for path in paths for joint in path[:-1]])
+        ends = self.pick([joint for path in paths for joint in path[1:]])
+        self._links, self._ends = ends - starts, ends + starts
+        owners = np.repeat(np.arange(len(paths)), [len(path) - 1 for path in paths])
+        sums = iter(np.hsplit(np.eye(len(paths), dtype=np.float32)[owners], len(paths)))
+        self._sums = [[next(sums) for _ in part] for part in parts]
+
+    def __call__(self, ops: Ops, rows: Matrix) -> Matrix:
+        x, y, seen = self.centred(ops, rows)
+        across, down = x @ self._links, y @ self._links
+        whole = ops.maximum(seen @ self._ends - 1.0, 0.0)
+        lengths = ops.sqrt(across * across + down * down) * whole
+        head, torso, leg = (reduce(ops.maximum, [lengths @ s for s in part]) for part in self._sums)
+        body = head + torso + leg
+        # 1 over the length, or 0 for a body that has none.
+        return ops.concatenate([x, y]) * (body / (body * body + _TINY))

@@ -1,0 +1,29 @@
+"""The job behind an export: the network in another format, with its labels and its card."""
+
+import pkgutil
+import shutil
+
+import msgspec
+
+from kinesia.catalog import recipe_for
+from kinesia.contracts.models import ExportOrder, ExportResult
+from kinesia_workers.training.job import RunningJob
+from kinesia_workers.training.served import load_bundle
+
+_NAMES = {"onnx": "model.onnx", "tflite": "model.tflite", "savedmodel": "saved_model"}
+
+
+def run(job: RunningJob, order: ExportOrder) -> ExportResult:
+    bundle = load_bundle(job.settings, order.kind, order.model_id)
+    card, path = bundle.card, job.folder / _NAMES[order.format]
+    job.progress(0.1, "converting")
+    pkgutil.resolve_name(recipe_for(card.kind, card.recipe).export or "")(
+        bundle, order.format, path
+    )
+    if path.is_dir():
+        shutil.make_archive(str(path), "zip", path)
+        path = path.with_suffix(".zip")
+    job.add_artifact(path.name, path)
+    job.add_artifact("labels.txt", "".join(f"{label}\n" for label in card.labels).encode())
+    job.add_artifact("card.json", msgspec.json.format(msgspec.json.encode(card)))
+    return ExportResult(order.format, path.name, card.labels, card.preprocessing)

@@ -1,0 +1,60 @@
+"""Running a recipe in this process, with no service: how the built-in models are made."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from zipfile import ZipFile
+
+from kinesia.contracts.trainings import TrainingRequest
+from kinesia.errors import KinesiaError
+from kinesia.formats.bundles import Bundle
+from kinesia.settings import Settings
+from kinesia.stores.datasets import DatasetStore, Part
+from kinesia.stores.jobs import JobStore
+from kinesia.stores.trainings import accept_training
+from kinesia_workers.training.job import RunningJob
+from kinesia_workers.training.served import load_bundle
+
+
+def train_here(
+    kind: str,
+    sources: Sequence[Path],
+    *,
+    tests: Sequence[Path] = (),
+    recipe: str | None = None,
+    options: Mapping[str, object] | None = None,
+    credit: str | None = None,
+) -> Bundle:
+    """The model that the service would make of these files and folders."""
+    with tempfile.TemporaryDirectory(prefix="kinesia-") as scratch:
+        folder = Path(scratch)
+        settings = Settings.load(
+            data_dir=folder, database_url=f"sqlite:///{folder}/db", storage_url=scratch
+        )
+
+        def upload(paths: Sequence[Path]) -> str:
+            part = Part(_packed(paths, folder / "upload.zip"))
+            return DatasetStore(settings).create(kind, [part], credit).id
+
+        request = TrainingRequest(
+            dataset=upload(sources),
+            test_dataset=upload(tests) if tests else None,
+            name="local",
+            recipe=recipe,
+            options=dict(options or {}),
+        )
+        jobs = JobStore(settings)
+        claim = jobs.claim(accept_training(settings, request).id)
+        assert claim
+        RunningJob(settings, claim, folder).run()
+        if error := jobs.get(claim.job_id).error:
+            raise KinesiaError(error)
+        return load_bundle(settings, kind, claim.model_id)
+
+
+def _packed(paths: Sequence[Path], target: Path) -> Path:
+    with ZipFile(target, "w", strict_timestamps=False) as archive:
+        for path in paths:
+            for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+                archive.write(file, file.relative_to(path if path.is_dir() else path.parent))
+    return target

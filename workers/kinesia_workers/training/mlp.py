@@ -1,0 +1,160 @@
+"""A small dense classifier: plain arrays, trained and run with NumPy."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesia.contracts.trainings import MlpOptions
+from kinesia.errors import InvalidError
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.training.graphs import NUMPY, Matrix, Ops
+
+Activation = Literal["relu", "sigmoid"]
+Indices = NDArray[np.intp]
+# Given positions among the training examples: their features, varied afresh, and their classes.
+Draw = Callable[[Indices, np.random.Generator], tuple[Floats, Indices]]
+
+_BATCH = 128
+_MIN_ROWS_AN_EPOCH = 1024
+_MAX_ROWS_AN_EPOCH = 65_536
+_SMOOTHING = 0.02
+
+
+@dataclass(frozen=True)
+class Mlp:
+    layers: list[tuple[Floats, Floats]]  # weights (in, out), and biases
+    activation: Activation = "relu"
+
+    def __call__(self, ops: Ops, features: Matrix) -> Matrix:
+        """The probability of each class."""
+        *hidden, (last_weights, last_biases) = self.layers
+        for weights, biases in hidden:
+            sums = features @ weights + biases
+            features = ops.maximum(sums, 0.0) if self.activation == "relu" else ops.sigmoid(sums)
+        return ops.softmax(features @ last_weights + last_biases)
+
+    def scores(self, features: Floats, truths: Indices) -> dict[str, float]:
+        """The test side's points on the learning curves."""
+        scored = _scores(self(NUMPY, features), truths) if len(truths) else {}
+        return {f"test_{name}": value for name, value in scored.items()}
+
+    def arrays(self) -> dict[str, Floats]:
+        return {
+            f"{name}_{at}": array
+            for at, layer in enumerate(self.layers)
+            for name, array in zip(("weights", "biases"), layer, strict=True)
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], activation: Activation = "relu") -> Self:
+        depth = sum(name.startswith("weights_") for name in arrays)
+        layers = [(arrays[f"weights_{at}"], arrays[f"biases_{at}"]) for at in range(depth)]
+        return cls(layers, activation)
+
+
+def fit_mlp(
+    draw: Draw,
+    targets: Indices,
+    classes: int,
+    options: MlpOptions,
+    *,
+    watch: tuple[Floats, Indices] | None = None,
+    on_epoch: Callable[[dict[str, float]], None] = lambda metrics: None,
+) -> Mlp:
+    """Train with AdamW on a cosine schedule. `watch` is only scored, for the learning curves.
+
+    Rare classes are drawn more often, and a small dataset is drawn many times an epoch.
+    """
+    rng = np.random.default_rng(options.seed)
+    chances = np.bincount(targets)[targets] ** -0.5
+    rows = int(np.clip(len(targets), _MIN_ROWS_AN_EPOCH, _MAX_ROWS_AN_EPOCH))
+
+    def drawn() -> tuple[Floats, Indices]:
+        return draw(rng.choice(len(targets), rows, p=chances / chances.sum()), rng)
+
+    sample, _ = drawn()
+    spread = sample.std(axis=0)
+    # The floor keeps a feature that hardly varies here from exploding on other data.
+    mean, scale = sample.mean(axis=0), np.maximum(spread, 0.3 * spread.mean() + 1e-6)
+    learner = _Learner([sample.shape[1], *options.hidden, classes], options, rng)
+    for epoch in range(options.epochs):
+        features, truths = drawn()
+        features = ((features - mean) / scale).astype(np.float32)
+        seen = []
+        for start in range(0, len(truths), _BATCH):
+            done = (epoch + start / len(truths)) / options.epochs
+            rate = options.learning_rate * (1 + math.cos(math.pi * done)) / 2
+            batch = slice(start, start + _BATCH)
+            seen.append(learner.step(features[batch], truths[batch], rate))
+        metrics = {"epoch": epoch + 1.0, **_scores(np.concatenate(seen), truths)}
+        if not math.isfinite(metrics["loss"]):
+            raise InvalidError("The training diverged. Lower the option `learning_rate`.")
+        on_epoch(metrics | (learner.network(mean, scale).scores(*watch) if watch else {}))
+    return learner.network(mean, scale)
+
+
+def _scores(probabilities: Floats, truths: Indices) -> dict[str, float]:
+    of_truth = probabilities[np.arange(len(truths)), truths]
+    return {
+        "loss": float(-np.log(of_truth + 1e-9).mean()),
+        "accuracy": float((probabilities.argmax(axis=1) == truths).mean()),
+    }
+
+
+class _Learner:
+    """Every weight lies in one vector, so that a step of AdamW is a few array operations."""
+
+    def __init__(self, widths: list[int], options: MlpOptions, rng: np.random.Generator) -> None:
+        self._options, self._rng, self._steps = options, rng, 0
+        shapes = [(inputs + 1, outputs) for inputs, outputs in pairwise(widths)]  # biases last
+        ends = np.cumsum([math.prod(shape) for shape in shapes])
+        state = np.zeros((4, ends[-1]), np.float32)
+        self._values, self._gradient, self._momentum, self._energy = state
+        self._layers, self._gradients = (
+            [part.reshape(s) for part, s in zip(np.split(row, ends[:-1]), shapes, strict=True)]
+            for row in state[:2]
+        )
+        for layer in self._layers:
+            layer[:-1] = rng.normal(0, (len(layer) - 1) ** -0.5, layer[:-1].shape)
+
+    def step(self, features: Floats, truths: Indices, rate: float) -> Floats:
+        """Learn from one batch, and return the probabilities that it was given."""
+        keep = 1 - self._options.dropout
+        inputs = [features]
+        for layer in self._layers[:-1]:
+            sums = inputs[-1] @ layer[:-1] + layer[-1]
+            alive = (sums > 0) & (self._rng.random(sums.shape, np.float32) < keep)
+            inputs.append(sums * alive / keep)
+        last = self._layers[-1]
+        probabilities: Floats = NUMPY.softmax(inputs[-1] @ last[:-1] + last[-1])
+
+        error = probabilities - _SMOOTHING / last.shape[1]
+        error[np.arange(len(truths)), truths] -= 1 - _SMOOTHING
+        error /= len(truths)
+        for at in reversed(range(len(inputs))):
+            self._gradients[at][:-1] = inputs[at].T @ error
+            self._gradients[at][-1] = error.sum(axis=0)
+            if at:
+                error = error @ self._layers[at][:-1].T * (inputs[at] > 0) / keep
+
+        self._steps += 1
+        self._momentum += 0.1 * (self._gradient - self._momentum)
+        self._energy += 0.01 * (self._gradient**2 + 1e-16 - self._energy)
+        momentum = self._momentum / (1 - 0.9**self._steps)
+        energy = self._energy / (1 - 0.99**self._steps)
+        decay = self._options.weight_decay * self._values
+        self._values -= rate * (momentum / np.sqrt(energy) + decay)
+        return probabilities
+
+    def network(self, mean: Floats, scale: Floats) -> Mlp:
+        """The layers so far, with the scaling of the features folded into the first."""
+        layers = [(layer[:-1].copy(), layer[-1].copy()) for layer in self._layers]
+        weights, biases = layers[0]
+        folded = weights / scale[:, None], biases - (mean / scale) @ weights
+        layers[0] = folded[0].astype(np.float32), folded[1].astype(np.float32)
+        return Mlp(layers)

@@ -1,0 +1,100 @@
+"""What a recipe is given, and what it gives back."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+
+from numpy.typing import NDArray
+
+from kinesia.contracts.datasets import Rejection
+from kinesia.contracts.reports import Report
+from kinesia.contracts.trainings import DatasetSnapshot, TrainingOptions
+from kinesia.errors import InvalidError
+from kinesia.formats.examples import Example
+from kinesia.formats.keypoints import Floats
+from kinesia.stores.datasets import DatasetStore
+from kinesia_workers.training.job import RunningJob
+from kinesia_workers.training.splits import Split, shortage, split_examples
+
+T = TypeVar("T")
+
+
+@dataclass(kw_only=True)
+class Trained:
+    """A recipe's model: `arrays` for NumPy, or `files` such as `model.onnx`."""
+
+    report: Report
+    labels: list[str] = field(default_factory=list)
+    preprocessing: str = ""  # What the network takes and gives, for those who export it.
+    config: dict[str, Any] = field(default_factory=dict)
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+    credit: str | None = None  # For what the recipe itself brings, such as pretrained weights.
+
+
+@dataclass
+class Training(Generic[T]):
+    """The examples of a dataset, and of the test dataset, which are `held_out`."""
+
+    job: RunningJob
+    options: TrainingOptions
+    examples: list[Example[T]] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    last_split: Split | None = None
+
+    @property
+    def labels(self) -> list[str]:
+        """The classes to learn, in alphabetical order."""
+        return sorted({example.label for example in self._learnable() if example.label})
+
+    def _learnable(self) -> list[Example[T]]:
+        return [example for example in self.examples if not example.held_out] or self.examples
+
+    def read(self, dataset: DatasetSnapshot, keep_open: ExitStack, *, held_out: bool) -> int:
+        """Add a dataset's examples, and count them. `keep_open` holds their files open."""
+        if held_out:  # A test dataset takes the place of the dataset's own test examples.
+            self.examples = [replace(example, held_out=False) for example in self._learnable()]
+        before = len(self.examples)
+        for part in DatasetStore(self.job.settings).parts(dataset, self.job.folder):
+            for found in part.read(dataset.kind, keep_open):
+                if isinstance(found, Rejection):
+                    self.rejected.append(found)
+                else:
+                    self.examples.append(replace(found, held_out=True) if held_out else found)
+        return len(self.examples) - before
+
+    def reject(self, item: str, reason: str) -> None:
+        """List an example in the report as left out."""
+        self.rejected.append(Rejection(item, reason))
+
+    def note(self, text: str) -> None:
+        self.notes.append(text)
+
+    def split(
+        self,
+        examples: Sequence[Example[Any]],
+        vectors: Floats | None = None,
+        *,
+        near: float | None = None,
+        min_classes: int = 2,
+    ) -> Split:
+        """Split the usable examples, as `split_examples` does. Too few of them is an error."""
+        learnable = [example for example in examples if not example.held_out]
+        if all(example.held_out for example in self.examples):
+            learnable = list(examples)
+        if lack := shortage(self.labels, [example.label for example in learnable], min_classes):
+            for last in self.rejected[-1:]:
+                lack += f" Left out: {len(self.rejected)}, such as {last.item}: {last.reason}"
+            raise InvalidError(lack)
+        seed, share = self.options.seed, self.options.test_share
+        split = split_examples(examples, vectors, seed=seed, test_share=share, near=near)
+        kept = {examples[at].label for at in split.train}
+        if lost := [label for label in self.labels if label not in kept]:
+            raise InvalidError(
+                f"Every example of {', '.join(lost)} is also a test example. Test on other data."
+            )
+        self.notes += split.notes
+        self.last_split = split
+        return split

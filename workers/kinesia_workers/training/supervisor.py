@@ -1,0 +1,130 @@
+"""A worker's jobs: it claims them, runs each in a child process, and keeps their leases.
+
+It runs one job of each kind at a time, so that a video never waits for a day-long training.
+"""
+
+import logging
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+
+from kinesia.catalog import JobKind, declared
+from kinesia.settings import Settings
+from kinesia.stores.database import now
+from kinesia.stores.jobs import LEASE, Claim, JobStore, LostClaimError
+
+log = logging.getLogger(__name__)
+
+_TICK_SECONDS = 1.0
+_TIDY_SECONDS = 600
+
+
+class _Child:
+    def __init__(self, settings: Settings, claim: Claim) -> None:
+        self.claim = claim
+        self._folder = tempfile.mkdtemp(prefix="kinesia-job-")
+        module = f"{__package__}.child"
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module, claim.job_id, str(claim.attempt), self._folder],
+            stdin=subprocess.PIPE,
+            env=os.environ | settings.environment(),
+            # A group, to kill what it starts; not a session, within which alone niceness counts.
+            process_group=0,
+        )
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class Supervisor:
+    """`send` puts a job's id on the queue, from which `offer` is called."""
+
+    def __init__(
+        self, settings: Settings, extras: Collection[str], send: Callable[[str], None]
+    ) -> None:
+        self._settings, self._extras, self._send = settings, extras, send
+        self._children: dict[str, _Child] = {}
+        self._lock = threading.Lock()
+        self._stopping = threading.Event()
+        self._tidied_at = -_TIDY_SECONDS * 1.0
+
+    @property
+    def _store(self) -> JobStore:
+        return JobStore(self._settings)
+
+    def start(self) -> None:
+        # Apart, so that a slow Redis or file store cannot cost a running job its lease.
+        for duty in (self._watch, self._sweep):
+            threading.Thread(target=self._repeat, args=(duty,), daemon=True).start()
+
+    def offer(self, job_id: str) -> None:
+        """Start a job if this worker can now. If not, the sweep of one that can sends it again."""
+        with self._lock:
+            kind = self._startable().get(job_id)
+            if kind and not self._stopping.is_set() and (claim := self._store.claim(job_id)):
+                self._children[kind] = _Child(self._settings, claim)
+                log.info("Started attempt %d of %s %s", claim.attempt, kind, job_id)
+
+    def stop(self) -> None:
+        """Kill the children, and hand their jobs back for the next worker."""
+        self._stopping.set()
+        with self._lock:
+            while self._children:
+                _, child = self._children.popitem()
+                child.kill()
+                with suppress(LostClaimError), self._store.holding(child.claim) as (_, row):
+                    row.state = "queued"
+
+    def _startable(self) -> dict[str, str]:
+        """The oldest waiting job of each kind that is not running here: its id and its kind."""
+        free = declared(JobKind).keys() - set(self._children)
+        oldest = {kind: job_id for job_id, kind in reversed(self._store.waiting(self._extras))}
+        return {job_id: kind for kind, job_id in oldest.items() if kind in free}
+
+    def _repeat(self, duty: Callable[[], None]) -> None:
+        while not self._stopping.wait(_TICK_SECONDS):
+            try:
+                duty()
+            except Exception as error:  # A store is down, and may be back by the next round.
+                log.warning("Cannot look after jobs just now: %s", error)
+
+    def _watch(self) -> None:
+        with self._lock:
+            ended = {kind: c for kind, c in self._children.items() if not self._renew(c)}
+            for kind, child in ended.items():
+                child.kill()
+                del self._children[kind]
+        for child in ended.values():
+            self._store.tidy(child.claim.job_id)
+
+    def _renew(self, child: _Child) -> bool:
+        """Extend a child's lease. False if it has exited, or is no longer wanted."""
+        code = child.process.poll()
+        try:
+            with self._store.holding(child.claim) as (_, row):
+                if code is None:
+                    row.lease_ends = now() + LEASE
+                else:
+                    how = f"got {signal.Signals(-code).name}" if code < 0 else f"exited with {code}"
+                    row.crash(f"its process {how}")
+        except LostClaimError:
+            return False
+        return code is None
+
+    def _sweep(self) -> None:
+        self._store.sweep()
+        for job_id in self._startable():
+            self._send(job_id)
+        if time.monotonic() - self._tidied_at > _TIDY_SECONDS:
+            self._tidied_at = time.monotonic()
+            self._store.tidy_all()

@@ -1,0 +1,78 @@
+"""The job behind a training: read the data, run the recipe, store the model."""
+
+import pkgutil
+from contextlib import ExitStack
+from typing import Any
+
+import msgspec
+from sqlalchemy.orm import Session
+
+from kinesia.catalog import recipe_for
+from kinesia.contracts.datasets import MAX_LISTED_REJECTIONS
+from kinesia.contracts.models import Card, DataUsed
+from kinesia.contracts.reports import Report
+from kinesia.contracts.trainings import TrainingOptions, TrainingOrder, TrainingResult
+from kinesia.formats.bundles import Bundle, bundle_key
+from kinesia.stores.blobs import blobs_of
+from kinesia.stores.datasets import DatasetStore
+from kinesia.stores.models import add_version
+from kinesia_workers.training.job import Commit, RunningJob
+from kinesia_workers.training.pictures import publish_report
+from kinesia_workers.training.recipes import Trained, Training
+
+
+def run(job: RunningJob, order: TrainingOrder) -> Commit:
+    recipe = recipe_for(order.dataset.kind, order.recipe)
+    options = msgspec.convert(order.options, recipe.options)
+    common = msgspec.convert(options, TrainingOptions, from_attributes=True)
+    training: Training[Any] = Training(job, common)
+    job.progress(0, "reading the dataset")
+    data = []
+    with ExitStack() as archives:
+        for dataset in filter(None, (order.dataset, order.test_dataset)):
+            count = training.read(dataset, archives, held_out=dataset is order.test_dataset)
+            credit = DatasetStore(job.settings).get(dataset.id).credit
+            data.append(DataUsed(count, credit, dataset.id))
+        trained: Trained = pkgutil.resolve_name(recipe.train)(training, options)
+
+    job.progress(0.98, "writing the report")
+    report = _completed(trained.report, training)
+    publish_report(job, report)
+    credits = dict.fromkeys(filter(None, [*(used.credit for used in data), trained.credit]))
+    card = Card(
+        kind=recipe.kind,
+        recipe=recipe.name,
+        options=msgspec.to_builtins(options),
+        labels=trained.labels,
+        preprocessing=trained.preprocessing,
+        data=data,
+        credit="; ".join(credits) or None,
+        report=report,
+    )
+    bundle = Bundle(card, trained.config, trained.arrays, trained.files)
+    model_id = store_bundle(job, bundle)
+
+    def commit(session: Session) -> TrainingResult:
+        return TrainingResult(order.name, add_version(session, model_id, order.name, card), report)
+
+    return commit
+
+
+def store_bundle(job: RunningJob, bundle: Bundle) -> str:
+    """Store a model's file and give its id. It is a model once `add_version` has recorded it."""
+    model_id = job.claim.model_id
+    blobs_of(job.settings).put(bundle_key(model_id), bundle.to_bytes())
+    return model_id
+
+
+def _completed(report: Report, training: Training[Any]) -> Report:
+    """A recipe's report, with what the training saw on the way."""
+    split = training.last_split
+    return msgspec.structs.replace(
+        report,
+        learning_curves=report.learning_curves or training.job.epochs,
+        train_examples=report.train_examples or (len(split.train) if split else 0),
+        test_examples=report.test_examples or (len(split.test) if split else 0),
+        rejected=[*report.rejected, *training.rejected][:MAX_LISTED_REJECTIONS],
+        notes=[*training.notes, *report.notes],
+    )
