@@ -1,0 +1,98 @@
+"""From a file's bytes to upright RGB pixels, with no stop on a disk."""
+
+import io
+import warnings
+
+import cv2
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from kinesia.errors import InvalidError, TooLargeError
+from kinesia_workers.runtime.engine import Pixels
+
+pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
+Image.MAX_IMAGE_PIXELS = None  # `ImageFile` applies the service's own limit.
+warnings.filterwarnings("ignore", module=r"PIL\.")  # damaged metadata, which is not our concern
+cv2.setNumThreads(1)
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
+_JPEG_REDUCTIONS = {
+    1: 0,
+    2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
+    4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
+    8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
+}
+# For each EXIF orientation: whether to transpose, and then how to flip, as `cv2.flip` codes it.
+_TURNS = {
+    2: (False, 1),
+    3: (False, -1),
+    4: (False, 0),
+    5: (True, None),
+    6: (True, 1),
+    7: (True, -1),
+    8: (True, 0),
+}
+_DAMAGED = "The image is damaged or cut short. Send the whole file."
+
+
+class ImageFile:
+    """An image whose header has been read and accepted. Its size is the upright one."""
+
+    def __init__(self, data: bytes, max_pixels: int) -> None:
+        self._data = data
+        try:
+            self._image = Image.open(io.BytesIO(data), formats=_FORMATS)
+            _check_size(*self._image.size, max_pixels)
+            orientation = self._image.getexif().get(ExifTags.Base.Orientation, 1)
+        except UnidentifiedImageError as error:
+            raise InvalidError(
+                "The file is not an image, or its header is damaged. Send a JPEG, PNG, WebP, HEIC, "
+                "AVIF, GIF, BMP or TIFF; with curl, use `--data-binary @photo.jpg`."
+            ) from error
+        except TooLargeError:
+            raise
+        except Exception as error:  # Pillow's readers raise many types on damaged files.
+            raise InvalidError(_DAMAGED) from error
+        self._transposed, self._flip = _TURNS.get(orientation, (False, None))
+        self.width, self.height = self._image.size[:: -1 if self._transposed else 1]
+        self._plain_jpeg = self._image.format in ("JPEG", "MPO") and self._image.mode != "CMYK"
+
+    @property
+    def max_reduction(self) -> int:
+        """The most that `decode` can shrink by. Only JPEG decodes smaller for less work."""
+        return 8 if self._plain_jpeg else 1
+
+    def decode(self, reduction: int = 1) -> Pixels:
+        pixels = self._decode_jpeg(reduction) if self._plain_jpeg else self._decode_other()
+        if self._transposed:
+            pixels = np.asarray(cv2.transpose(pixels))
+        return pixels if self._flip is None else np.asarray(cv2.flip(pixels, self._flip))
+
+    def _decode_jpeg(self, reduction: int) -> Pixels:
+        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION | _JPEG_REDUCTIONS[reduction]
+        pixels = cv2.imdecode(np.frombuffer(self._data, np.uint8), flags)
+        if pixels is None:
+            raise InvalidError(_DAMAGED)
+        return np.asarray(pixels)
+
+    def _decode_other(self) -> Pixels:
+        image: Image.Image = self._image
+        try:
+            if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            if image.has_transparency_data:
+                white = Image.new("RGBA", image.size, "white")
+                image = Image.alpha_composite(white, image.convert("RGBA"))
+            return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        except Exception as error:
+            raise InvalidError(_DAMAGED) from error
+
+
+def _check_size(width: int, height: int, max_pixels: int) -> None:
+    # OpenCV warps no image with a longer side.
+    if width * height > max_pixels or max(width, height) > 32_000:
+        raise TooLargeError(
+            f"The image is {width}×{height} pixels, and the limit is {max_pixels:,} in all and "
+            "32,000 a side. Scale it down."
+        )

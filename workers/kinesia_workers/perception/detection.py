@@ -1,0 +1,104 @@
+"""The single-shot detectors that find bodies, palms and faces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.perception.pictures import View
+from kinesia_workers.runtime.engine import Engine
+from kinesia_workers.runtime.specs import ModelSpec
+
+_SAME_OBJECT_OVERLAP = 0.3
+
+
+class Detection(NamedTuple):
+    """A box by its centre and longer side, and the detector's few keypoints, in picture pixels."""
+
+    score: float
+    centre: Floats
+    size: float
+    points: Floats
+
+
+@dataclass(frozen=True)
+class Detector:
+    network: ModelSpec
+    # For each grid of anchors: its stride in pixels, and the anchors in each cell.
+    grids: tuple[tuple[int, int], ...]
+
+    @cached_property
+    def _anchors(self) -> Floats:
+        centres = []
+        for stride, per_cell in self.grids:
+            steps = np.arange(stride / 2, self.network.side, stride, dtype=np.float32)
+            cells = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+            centres.append(np.repeat(cells, per_cell, axis=0))
+        return np.concatenate(centres)
+
+    def detect(
+        self, engine: Engine, views: Sequence[View], min_score: float
+    ) -> list[list[Detection]]:
+        """What each view holds, surest first."""
+        if not views:
+            return []
+        crops = [picture.crop(region, self.network.side) for picture, region in views]
+        offsets, logits = engine.network(self.network)(crops)
+        return [
+            self._decode(view, offsets[row], logits[row, :, 0], min_score)
+            for row, view in enumerate(views)
+        ]
+
+    def _decode(
+        self, view: View, offsets: Floats, logits: Floats, min_score: float
+    ) -> list[Detection]:
+        kept = np.flatnonzero(logits > log(min_score / (1 - min_score)))
+        if not len(kept):
+            return []
+        kept = kept[np.argsort(-logits[kept])]
+        # Each row is pairs: the box's centre, its size, and then the keypoints.
+        pairs = offsets[kept].reshape(len(kept), -1, 2)
+        sizes = pairs[:, 1].copy()
+        pairs += self._anchors[kept, None]
+        scores = sigmoid(logits[kept])
+        weights, leaders = _merge_overlapping(pairs[:, 0], sizes, scores)
+        merged = (weights @ pairs.reshape(len(kept), -1)).reshape(len(weights), -1, 2)
+        points = view.region.to_picture(merged, self.network.side)
+        sides = (weights @ sizes).max(axis=1) * (view.region.size / self.network.side)
+        return [
+            Detection(float(scores[leader]), found[0], float(side), found[2:])
+            for leader, found, side in zip(leaders, points, sides, strict=True)
+        ]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    probabilities: Floats = 0.5 + 0.5 * np.tanh(logits * 0.5)  # this form cannot overflow
+    return probabilities
+
+
+def box_overlaps(centres: Floats, sizes: Floats) -> Floats:
+    """Intersection over union, for every pair of boxes."""
+    low, high = centres - sizes / 2, centres + sizes / 2
+    sides = np.maximum(np.minimum(high[:, None], high) - np.maximum(low[:, None], low), 0)
+    shared = sides[..., 0] * sides[..., 1]
+    areas = sizes[:, 0] * sizes[:, 1]
+    overlaps: Floats = shared / np.maximum(areas[:, None] + areas - shared, 1e-9)
+    return overlaps
+
+
+def _merge_overlapping(centres: Floats, sizes: Floats, scores: Floats) -> tuple[Floats, list[int]]:
+    """Group boxes, given surest first. Returns each group's averaging weights and its leader."""
+    same = box_overlaps(centres, sizes) > _SAME_OBJECT_OVERLAP
+    np.fill_diagonal(same, True)
+    free = scores.copy()
+    groups, leaders = [], []
+    while free[leader := int(free.argmax())]:
+        group = free * same[leader]
+        free -= group
+        groups.append(group / group.sum())
+        leaders.append(leader)
+    return np.array(groups), leaders

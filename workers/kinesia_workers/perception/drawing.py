@@ -1,0 +1,56 @@
+"""Drawing results on a picture."""
+
+import cv2
+import numpy as np
+
+from kinesia.formats.keypoints import Keypoints
+from kinesia_workers.perception.landmarks import Bounds
+from kinesia_workers.perception.pictures import Picture
+
+Colour = tuple[int, int, int]
+
+# Orange and blue stay apart in every kind of colour blindness.
+_SIDE_COLOURS: dict[str, Colour] = {"left": (255, 159, 28), "right": (46, 184, 255)}
+_WHITE: Colour = (255, 255, 255)
+_INK: Colour = (20, 24, 33)
+
+
+class Canvas:
+    """A copy of a picture. Strokes scale with the figure that they draw."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.pixels = picture.pixels().copy()
+
+    def skeleton(self, keypoints: Keypoints, box: Bounds) -> None:
+        """The seen joints and bones: left in orange, right in blue."""
+        stroke = _stroke(box)
+        joints = {
+            name: (int(x), int(y))
+            for name, (x, y) in zip(keypoints.skeleton.joints, keypoints.seen().xy, strict=True)
+            if np.isfinite(x)
+        }
+        for start, end in keypoints.skeleton.bones:
+            if start in joints and end in joints:
+                colour = _colour(start) if _colour(start) == _colour(end) else _WHITE
+                cv2.line(self.pixels, joints[start], joints[end], colour, stroke, cv2.LINE_AA)
+        for name, point in joints.items():
+            cv2.circle(self.pixels, point, stroke + 1, _INK, cv2.FILLED, cv2.LINE_AA)
+            cv2.circle(self.pixels, point, stroke, _colour(name), cv2.FILLED, cv2.LINE_AA)
+
+    def box(self, box: Bounds) -> None:
+        corner = int(box.x), int(box.y)
+        opposite = int(box.x + box.width) - 1, int(box.y + box.height) - 1
+        cv2.rectangle(self.pixels, corner, opposite, _WHITE, max(1, _stroke(box) // 2))
+
+    def jpeg(self) -> bytes:
+        bgr = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2BGR)
+        return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+
+
+def _stroke(box: Bounds) -> int:
+    return max(1, round(max(box.width, box.height) / 180))
+
+
+def _colour(joint: str) -> Colour:
+    sides = (_SIDE_COLOURS[word] for word in joint.split("_") if word in _SIDE_COLOURS)
+    return next(sides, _WHITE)

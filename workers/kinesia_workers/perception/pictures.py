@@ -1,0 +1,83 @@
+"""An image that is decoded only as finely as the networks need."""
+
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from kinesia_workers.perception.decoding import ImageFile
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.engine import Pixels
+
+# The first decode keeps at least this long a side, which is enough for most crops.
+_FIRST_SIDE = 640
+# A crop may be enlarged this much before a finer decode is worth its time.
+_MAX_ENLARGEMENT = 1.6
+
+
+class Picture:
+    """Upright RGB pixels, as a pyramid of halvings that is filled on demand."""
+
+    def __init__(self, source: ImageFile | Pixels) -> None:
+        if isinstance(source, ImageFile):
+            self._file: ImageFile | None = source
+            self.width, self.height = source.width, source.height
+            first = _halving(max(self.width, self.height) / _FIRST_SIDE)
+            first = min(first, source.max_reduction)
+            self._levels = {first: source.decode(first)}
+        else:
+            self._file = None
+            self.height, self.width = source.shape[:2]
+            self._levels = {1: source}
+
+    @classmethod
+    def decode(cls, data: bytes, max_pixels: int) -> Self:
+        return cls(ImageFile(data, max_pixels))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
+    def whole(self) -> Region:
+        """The smallest square that holds the picture."""
+        return Region(self.width / 2, self.height / 2, max(self.width, self.height))
+
+    def pixels(self, reduction: int = 1) -> Pixels:
+        """The picture, smaller by a power of two. The array is shared: copy it to draw on it."""
+        if reduction not in self._levels:
+            if self._file and reduction < min(self._levels):
+                self._levels[reduction] = self._file.decode(reduction)
+            else:
+                finer = self.pixels(reduction // 2)
+                size = (max(1, finer.shape[1] // 2), max(1, finer.shape[0] // 2))
+                halved = cv2.resize(finer, size, interpolation=cv2.INTER_LINEAR)
+                self._levels[reduction] = np.asarray(halved)
+        return self._levels[reduction]
+
+    def crop(self, region: Region, side: int, *, border: int = cv2.BORDER_CONSTANT) -> Pixels:
+        """The region as `side`×`side` pixels; by default, black outside the picture."""
+        shrink = region.size / side
+        reduction = max(_halving(shrink), min(_halving(shrink * _MAX_ENLARGEMENT), *self._levels))
+        pixels = self.pixels(reduction)
+        matrix = region.matrix(side)
+        matrix[0] *= pixels.shape[1] / self.width
+        matrix[1] *= pixels.shape[0] / self.height
+        # OpenCV counts from the middle of the first pixel, and regions from its corner.
+        matrix[:, 2] += (matrix[:, 0] + matrix[:, 1] - 1) / 2
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(
+            cv2.warpAffine(pixels, matrix, (side, side), flags=flags, borderMode=border)
+        )
+
+
+class View(NamedTuple):
+    """A place to look."""
+
+    picture: Picture
+    region: Region
+
+
+def _halving(ratio: float) -> int:
+    """The greatest power of two within a ratio, and at least 1."""
+    return 1 << max(0, int(ratio).bit_length() - 1)

@@ -1,0 +1,54 @@
+"""Turned squares in a picture: what a network is shown."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from kinesia.formats.keypoints import Floats
+
+
+class Region(NamedTuple):
+    """A square by its centre, in pixels from the picture's corner, turned clockwise in radians."""
+
+    x: float
+    y: float
+    size: float
+    angle: float = 0.0
+    # Shown to the network as in a mirror.
+    flipped: bool = False
+
+    @classmethod
+    def facing(cls, centre: Floats, size: float, tail: Floats, head: Floats) -> Self:
+        """The region in which the way from `tail` to `head` is up."""
+        angle = math.atan2(head[0] - tail[0], tail[1] - head[1])
+        return cls(float(centre[0]), float(centre[1]), float(size), angle)
+
+    def scaled(self, factor: float) -> Self:
+        return self._replace(size=self.size * factor)
+
+    def raised(self, share: float) -> Self:
+        """Moved towards its own top by a share of its size."""
+        step = share * self.size
+        return self._replace(
+            x=self.x + step * math.sin(self.angle), y=self.y - step * math.cos(self.angle)
+        )
+
+    def matrix(self, side: float) -> Floats:
+        """The 2×3 map to the picture from a crop of `side` pixels."""
+        cos = math.cos(self.angle) * self.size / side
+        sin = math.sin(self.angle) * self.size / side
+        across_x, across_y = (-cos, -sin) if self.flipped else (cos, sin)
+        return np.array(
+            [
+                [across_x, -sin, self.x - (across_x - sin) * side / 2],
+                [across_y, cos, self.y - (across_y + cos) * side / 2],
+            ]
+        )
+
+    def to_picture(self, points: Floats, side: float) -> Floats:
+        """Points of the crop, (..., 2 or 3), in the picture. Depth is scaled with the rest."""
+        matrix = self.matrix(side)
+        mapped: Floats = points * (self.size / side)
+        mapped[..., :2] = points[..., :2] @ matrix[:, :2].T + matrix[:, 2]
+        return mapped

@@ -1,0 +1,63 @@
+"""The folder of downloaded networks. A file enters it only under the hash that its spec pins."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from kinesia.errors import InvalidError, KinesiaError, UnavailableError
+from kinesia_workers.runtime.specs import ModelSpec, all_specs
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class NetworkCache:
+    def __init__(self, cache_dir: Path) -> None:
+        self.folder = cache_dir / "networks"
+
+    def holds(self, spec: ModelSpec) -> bool:
+        path = self.folder / spec.filename
+        return path.exists() and _sha256(path) == spec.sha256
+
+    def path(self, spec: ModelSpec) -> Path:
+        if not self.holds(spec):
+            raise UnavailableError(
+                f"The network {spec.name} is missing or damaged. On the worker's machine, run "
+                f"`kinesia models pull`, or `kinesia models import {spec.filename}` with a copy."
+            )
+        return self.folder / spec.filename
+
+    def pull(self, specs: Iterable[ModelSpec]) -> dict[ModelSpec, str]:
+        """Download those that are missing. Returns why each failure failed."""
+        failures = {}
+        with tempfile.TemporaryDirectory() as scratch:
+            for spec in specs:
+                try:
+                    if not self.holds(spec):
+                        self._keep(spec, spec.source.fetch(Path(scratch)))
+                except (KinesiaError, OSError) as error:
+                    failures[spec] = str(error)
+        return failures
+
+    def adopt(self, file: Path) -> ModelSpec:
+        """Take a network from a file of any name, known by its hash."""
+        digest = _sha256(file)
+        for spec in all_specs():
+            if spec.sha256 == digest:
+                self._keep(spec, file)
+                return spec
+        raise InvalidError(
+            f"{file} is not a network that Kinesia knows: its SHA-256 is {digest}. "
+            "`kinesia models networks` lists the right hashes."
+        )
+
+    def _keep(self, spec: ModelSpec, file: Path) -> None:
+        if (digest := _sha256(file)) != spec.sha256:
+            raise InvalidError(f"the download's SHA-256 is {digest}, not {spec.sha256}")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.folder) as staging:
+            Path(shutil.copy(file, staging)).replace(self.folder / spec.filename)

@@ -1,0 +1,73 @@
+"""The CPU engine: OpenVINO, on one thread, since there is a worker for each core."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.runtime.cache import NetworkCache
+from kinesia_workers.runtime.engine import Network, Pixels
+from kinesia_workers.runtime.intel import openvino as ov
+from kinesia_workers.runtime.specs import ModelSpec
+
+
+class CpuNetwork:
+    def __init__(self, compiled: Any) -> None:
+        self._request = compiled.create_infer_request()
+        self._input = self._request.get_input_tensor().data
+        self._outputs = [tensor.data[0] for tensor in self._request.output_tensors]
+
+    def __call__(self, images: Sequence[Pixels]) -> list[Floats]:
+        # One image at a time stays in the core's cache, and is quicker than a batch.
+        results = [np.empty((len(images), *out.shape), np.float32) for out in self._outputs]
+        for row, image in enumerate(images):
+            self._input[0] = image
+            self._request.infer(share_outputs=True)
+            for result, output in zip(results, self._outputs, strict=True):
+                result[row] = output
+        return list(results)
+
+
+class CpuEngine:
+    batch_size = 1
+
+    def __init__(self, cache: NetworkCache, *, full_precision: bool = False) -> None:
+        self._cache = cache
+        self._core = ov.Core()
+        self._config: dict[str, object] = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+        if full_precision:
+            self._config["INFERENCE_PRECISION_HINT"] = "f32"
+        self._networks: dict[str, Network] = {}
+
+    def network(self, spec: ModelSpec) -> Network:
+        if spec.name not in self._networks:
+            self._networks[spec.name] = self._compile(self.read(spec))
+        return self._networks[spec.name]
+
+    def load(self, onnx: bytes) -> Network:
+        return self._compile(self._read_onnx(onnx))
+
+    def read(self, spec: ModelSpec) -> Any:
+        """The network's graph, taking `uint8` and cut to the outputs that are read."""
+        path = self._cache.path(spec)
+        whole = self._read_onnx(spec.to_onnx(path)) if spec.to_onnx else self._core.read_model(path)
+        results = whole.get_results()
+        model = ov.Model([results[kept] for kept in spec.outputs], whole.get_parameters())
+        black, white = spec.pixel_range
+        step = (white - black) / 255
+        steps = ov.preprocess.PrePostProcessor(model)
+        steps.input().tensor().set_element_type(ov.Type.u8)
+        steps.input().preprocess().convert_element_type(ov.Type.f32)
+        steps.input().preprocess().mean(-black / step).scale(1 / step)
+        return steps.build()
+
+    def _read_onnx(self, onnx: bytes) -> Any:
+        model = self._core.read_model(onnx)
+        shape = model.input().get_partial_shape()
+        shape[0] = 1
+        model.reshape(shape)
+        return model
+
+    def _compile(self, model: Any) -> Network:
+        return CpuNetwork(self._core.compile_model(model, "CPU", self._config))

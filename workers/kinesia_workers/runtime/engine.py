@@ -1,0 +1,28 @@
+"""What the pipelines ask of an engine, so that they are written once for the CPU and the GPU."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.runtime.specs import ModelSpec
+
+Pixels = NDArray[np.uint8]
+
+
+class Network(Protocol):
+    def __call__(self, images: Sequence[Pixels]) -> list[Floats]:
+        """Each output, with one row for each of the images (at least one)."""
+
+
+class Engine(Protocol):
+    # How many requests are worth running together.
+    batch_size: int
+
+    def network(self, spec: ModelSpec) -> Network:
+        """A pretrained network, loaded at its first use and kept."""
+
+    def load(self, onnx: bytes) -> Network:
+        """A trained network that takes `uint8` (batch, height, width, 3). The caller keeps it."""

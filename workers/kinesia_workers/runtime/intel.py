@@ -1,0 +1,10 @@
+"""OpenVINO, without its telemetry. Import it from here and nowhere else."""
+
+import sys
+
+# Importing OpenVINO reports to Intel unless this module is missing.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+import openvino  # noqa: E402
+
+__all__ = ["openvino"]

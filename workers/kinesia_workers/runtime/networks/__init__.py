@@ -1,0 +1,1 @@
+"""The pretrained networks. Every `ModelSpec` in a module here is downloaded and listed."""

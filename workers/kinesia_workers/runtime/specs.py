@@ -1,0 +1,42 @@
+"""A network as data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from kinesia.discovery import instances_in
+
+
+class Source(Protocol):
+    """Where a network's file comes from."""
+
+    def fetch(self, scratch: Path) -> Path:
+        """Bring the file into `scratch`, which the networks of one pull share."""
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """A network that takes square RGB images as `uint8`, shaped (batch, side, side, 3)."""
+
+    filename: str
+    sha256: str
+    source: Source
+    licence: str
+    side: int
+    # The values that the network wants for black and for white.
+    pixel_range: tuple[float, float]
+    # The outputs that are read, by position. What feeds only the others is never computed.
+    outputs: tuple[int, ...]
+    # Makes ONNX of a file that holds only weights. It must import what is heavy only when called.
+    to_onnx: Callable[[Path], bytes] | None = None
+    # Whether `kinesia serve` fetches it unasked. Large ones wait for `kinesia models pull`.
+    fetched_at_start: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.filename.partition(".")[0]
+
+
+def all_specs() -> list[ModelSpec]:
+    return instances_in("kinesia_workers.runtime.networks", ModelSpec)
