@@ -49,7 +49,7 @@ class Alternative(Struct, gc=False):
 
 
 class Prediction(Struct):
-    """A classifier's answer. `label` is null when no class fits; the best three are always given."""
+    """A classifier's answer, with its best three classes. `label` is null when none fits."""
 
     label: str | None
     score: float

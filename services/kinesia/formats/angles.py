@@ -15,9 +15,7 @@ _ARMS_OF_ANGLE = {
     "knee": ("hip", "ankle"),
 }
 ANGLE_NAMES = tuple(f"{side}_{joint}" for joint in _ARMS_OF_ANGLE for side in ("left", "right"))
-_LIMBS = Skeleton(
-    "limbs", (*ANGLE_NAMES, "left_wrist", "right_wrist", "left_ankle", "right_ankle")
-)
+_LIMBS = Skeleton("limbs", (*ANGLE_NAMES, "left_wrist", "right_wrist", "left_ankle", "right_ankle"))
 
 
 @cache

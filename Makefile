@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP_INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+EXTRAS := torch,tensorflow,dev
+
+.PHONY: serve test install lint generate constraints
+
+serve: .venv/installed
+	exec $(BIN)/kinesia serve
+
+test: install
+	$(BIN)/python -m pytest
+
+install: .venv/installed-with-extras
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+generate: install
+	$(BIN)/python tools/generate.py
+
+constraints: install
+	$(BIN)/python -m pip list --format=freeze --exclude kinesia --exclude pip > constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP_INSTALL) --editable .
+	touch $@
+
+.venv/installed-with-extras: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP_INSTALL) --editable '.[$(EXTRAS)]'
+	touch $@ .venv/installed

@@ -1,0 +1,48 @@
+"""The client."""
+
+import os
+import ssl
+from typing import Self
+
+from kinesia_client.pose import PoseCalls
+from kinesia_client.scenes import SceneCalls
+from kinesia_client.transport import Transport
+from kinesia_client.types import Health, Ticket
+
+
+class Kinesia(PoseCalls, SceneCalls):
+    """A connection to a Kinesia service. Threads may share one.
+
+    `url` and `api_key` default to KINESIA_URL and KINESIA_API_KEY, and then to the local service.
+    A 503 is tried again `retries` times.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        api_key: str | None = None,
+        *,
+        timeout: float = 150,
+        retries: int = 3,
+        verify: ssl.SSLContext | bool = True,
+    ) -> None:
+        url = url or os.environ.get("KINESIA_URL") or "http://127.0.0.1:8000"
+        api_key = api_key or os.environ.get("KINESIA_API_KEY")
+        transport = Transport(url, api_key, timeout, retries, verify)
+        super().__init__(transport)
+
+    def health(self) -> Health:
+        return self._transport.call(Health, "GET", "/health")
+
+    def ticket(self, path: str) -> Ticket:
+        """A short-lived stand-in for the key, with which a browser can open one path."""
+        return self._transport.call(Ticket, "POST", "/v1/tickets", json={"path": path})
+
+    def close(self) -> None:
+        self._transport.http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

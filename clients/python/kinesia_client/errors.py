@@ -1,0 +1,58 @@
+"""What a call can raise."""
+
+
+class KinesiaError(Exception):
+    """Any failure of a call."""
+
+
+class UnreachableError(KinesiaError):
+    """The service gave no answer."""
+
+
+class ApiError(KinesiaError):
+    """The service answered with a problem, whose `detail` names the cause and the cure."""
+
+    def __init__(self, detail: str, status: int = 500) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.status = status
+
+
+class InvalidRequestError(ApiError):
+    """The image, the data or an option cannot be used."""
+
+
+class AccessError(ApiError):
+    """The key is missing or wrong, or does not allow this."""
+
+
+class NotFoundError(ApiError):
+    """There is no such thing."""
+
+
+class ConflictError(ApiError):
+    """It cannot be done in the present state."""
+
+
+class TooLargeError(ApiError):
+    """A limit on size was passed."""
+
+
+class UnavailableError(ApiError):
+    """The service is overloaded or incomplete, and stayed so through the retries."""
+
+
+_BY_STATUS = {
+    400: InvalidRequestError,
+    401: AccessError,
+    403: AccessError,
+    404: NotFoundError,
+    409: ConflictError,
+    413: TooLargeError,
+    422: InvalidRequestError,
+    503: UnavailableError,
+}
+
+
+def error_for(status: int, detail: str) -> ApiError:
+    return _BY_STATUS.get(status, ApiError)(detail, status)

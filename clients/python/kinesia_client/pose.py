@@ -1,0 +1,21 @@
+"""Body pose."""
+
+from typing import Literal, TypedDict, Unpack
+
+from kinesia_client.images import ImageInput
+from kinesia_client.transport import Calls
+from kinesia_client.types import PoseResult
+
+BodyLayout = Literal["blazepose33", "coco17", "openpose18", "body25", "kinect20"]
+
+
+class PoseOptions(TypedDict, total=False):
+    max_people: int
+    skeleton: BodyLayout
+    mirrored: bool
+
+
+class PoseCalls(Calls):
+    def pose(self, image: ImageInput, **options: Unpack[PoseOptions]) -> PoseResult:
+        """Everyone in an image, largest first, with their joints and joint angles."""
+        return self._transport.post_image(PoseResult, "/v1/pose", image, options)

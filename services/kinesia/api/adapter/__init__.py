@@ -1,0 +1,1 @@
+"""Typed functions as routes: decoding, limits, errors and OpenAPI, written once."""

@@ -1,0 +1,48 @@
+"""Every failure as an RFC 9457 problem."""
+
+import logging
+from http import HTTPStatus
+
+import msgspec
+from flask import Response, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
+
+from kinesia.contracts.common import Problem
+from kinesia.dispatch import REDIS_FAULTS, REDIS_IS_DOWN
+from kinesia.errors import KinesiaError
+
+logger = logging.getLogger(__name__)
+
+PROBLEM = "application/problem+json"
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+
+
+def problem_for(error: Exception) -> Problem:
+    if isinstance(error, KinesiaError):
+        status, detail = error.status, error.detail
+    elif isinstance(error, REDIS_FAULTS):
+        status, detail = 503, REDIS_IS_DOWN
+    elif isinstance(error, NotFound):
+        status, detail = 404, "There is no such route. /docs lists them."
+    elif isinstance(error, MethodNotAllowed):
+        status, detail = 405, f"This route takes {_allowed(error)}, not {request.method}."
+    elif isinstance(error, HTTPException):
+        status, detail = error.code or 500, error.description or error.name
+    else:
+        logger.error("%s failed", request.endpoint, exc_info=error)
+        status, detail = 500, "The service failed. Its log says why."
+    # A detail may quote the caller's text, and JSON can spell half a surrogate pair.
+    detail = detail.encode(errors="replace").decode()
+    return Problem("about:blank", HTTPStatus(status).phrase, status, detail)
+
+
+def problem_response(error: Exception) -> Response:
+    problem = problem_for(error)
+    headers = _HEADERS.get(problem.status, {})
+    if isinstance(error, MethodNotAllowed):
+        headers = {"Allow": _allowed(error)}
+    return Response(msgspec.json.encode(problem), problem.status, headers, content_type=PROBLEM)
+
+
+def _allowed(error: MethodNotAllowed) -> str:
+    return ", ".join(sorted(error.valid_methods or ()))

@@ -1,0 +1,119 @@
+"""A route is a typed function, from which both its view and its OpenAPI entry derive.
+
+A parameter is filled by what it is: `query` is a struct of the options in the URL; one annotated
+with a `Body`, or a struct called `body`, is the request's body; the rest are parts of the path.
+The function returns a struct, a worker's `Reply`, None, or a Flask response with `media` stated.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+import msgspec
+from flask import Response, request
+
+from kinesia.api.adapter.bodies import JSON, Body, JsonBody
+from kinesia.api.adapter.fields import fields_of, fill
+from kinesia.api.adapter.service import service
+from kinesia.contracts.operation import Reply
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Who may call: those with the key; those with a ticket too; or anyone.
+Access = Literal["key", "ticket", "open"]
+
+
+@dataclass(frozen=True)
+class Route:
+    resource: str
+    method: str
+    path: str
+    function: Callable[..., Any]
+    status: int = 200
+    media: str = JSON
+    access: Access = "key"
+    # It stays open, as a socket or a feed does, and counts against their cap.
+    long_lived: bool = False
+
+    @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return get_type_hints(self.function, include_extras=True)
+
+    @property
+    def query(self) -> Any:
+        return self._hints.get("query")
+
+    @cached_property
+    def body(self) -> tuple[str, Any, Body] | None:
+        """The body's parameter, its type and its reader."""
+        for name, hint in self._hints.items():
+            if get_origin(hint) is Annotated and isinstance(get_args(hint)[-1], Body):
+                return name, get_args(hint)[0], get_args(hint)[-1]
+        return ("body", self._hints["body"], JsonBody()) if "body" in self._hints else None
+
+    @property
+    def result(self) -> Any:
+        returned = self._hints["return"]
+        return get_args(returned)[0] if get_origin(returned) is Reply else returned
+
+    def view(self, **arguments: Any) -> Response:
+        if self.access != "open":
+            usual = self.body[2].connection if self.body else "requests"
+            service().connections["sockets" if self.long_lived else usual].claim()
+        if self.query:
+            arguments["query"] = _read_query(self.query)
+        if self.body:
+            name, kind, body = self.body
+            arguments[name] = body.read(kind)
+        result = self.function(**arguments)
+        if isinstance(result, Response):
+            return result
+        if result is None:
+            return Response(status=204)
+        content = result.body if isinstance(result, Reply) else msgspec.json.encode(result)
+        return Response(content, self.status, content_type=self.media)
+
+
+class Resource:
+    """A group of routes. The app serves every one that a module of `kinesia.api` defines."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.routes: list[Route] = []
+
+    def route(self, method: str, path: str, **details: Any) -> Callable[[Function], Function]:
+        """`details` are `Route`'s fields. The function's name is the operation's id."""
+
+        def register(function: Function) -> Function:
+            self.routes.append(Route(self.name, method, path, function, **details))
+            return function
+
+        return register
+
+    def get(self, path: str, **details: Any) -> Callable[[Function], Function]:
+        return self.route("GET", path, **details)
+
+    def post(self, path: str, **details: Any) -> Callable[[Function], Function]:
+        return self.route("POST", path, **details)
+
+    def put(self, path: str, **details: Any) -> Callable[[Function], Function]:
+        return self.route("PUT", path, **details)
+
+    def patch(self, path: str, **details: Any) -> Callable[[Function], Function]:
+        return self.route("PATCH", path, **details)
+
+    def delete(self, path: str, **details: Any) -> Callable[[Function], Function]:
+        return self.route("DELETE", path, **details)
+
+
+def _read_query(kind: Any) -> Any:
+    """A list is given by repeating its name, or with commas."""
+    fields = fields_of(kind)
+    values = {
+        name: [item.strip() for text in given for item in text.split(",") if item]
+        if name in fields and fields[name].repeats
+        else given
+        for name, given in request.args.lists()
+    }
+    return fill(kind, values, "option")

@@ -1,0 +1,56 @@
+"""What the routes of one API process share."""
+
+import threading
+from typing import cast
+
+from flask import current_app, g
+
+from kinesia.dispatch import Dispatcher
+from kinesia.errors import UnavailableError
+from kinesia.settings import Settings
+from kinesia.stores.redis import connect
+from kinesia.stores.roster import Roster
+
+
+class Allowance:
+    """Something scarce. What a request claims is given back when the request ends."""
+
+    def __init__(self, size: int, what: str) -> None:
+        self._left = size
+        self._refusal = f"The service is at its limit of {what}. Try again shortly."
+        self._lock = threading.Lock()
+
+    def claim(self, amount: int = 1) -> None:
+        with self._lock:
+            if amount > self._left:
+                raise UnavailableError(self._refusal)
+            self._left -= amount
+        g.setdefault("claims", []).append((self, amount))
+
+    def give_back(self, amount: int) -> None:
+        with self._lock:
+            self._left += amount
+
+
+def release_claims(_error: BaseException | None) -> None:
+    for allowance, amount in g.pop("claims", ()):
+        allowance.give_back(amount)
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.redis = connect(settings)
+        self.roster = Roster(self.redis)
+        self.dispatcher = Dispatcher(settings, self.redis, self.roster)
+        # Each holds a thread. Apart, so that idle sockets or slow uploads cannot starve the rest.
+        self.connections = {
+            "requests": Allowance(settings.max_requests, "requests in progress"),
+            "uploads": Allowance(settings.max_uploads, "uploads in progress"),
+            "sockets": Allowance(settings.max_sockets, "open sockets and feeds"),
+        }
+        self.memory = Allowance(settings.max_request_memory, "memory for requests")
+
+
+def service() -> Service:
+    return cast(Service, current_app.extensions["kinesia"])

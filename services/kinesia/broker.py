@@ -1,0 +1,106 @@
+"""What the API and the workers agree on: the Celery app, and a batch's form in Redis.
+
+A task's message holds only a batch's id. The requests lie under their own key, since Celery
+would copy and base64-encode every image, and the outcomes come back through a list.
+"""
+
+import math
+import secrets
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from celery import Celery
+from msgspec import Struct
+from redis import Redis
+
+from kinesia.contracts.operation import Operation
+from kinesia.settings import Settings
+from kinesia.stores.redis import redis_url
+
+In = TypeVar("In")
+
+
+class Call(Struct, Generic[In], array_like=True):
+    """A request, and the seconds for which its caller will still wait."""
+
+    patience: float
+    request: In
+
+
+class Outcome(Struct, array_like=True):
+    """The encoded result if the status is 200, and otherwise the error's detail."""
+
+    status: int
+    body: bytes
+
+
+_OUTCOMES = msgspec.msgpack.Decoder(list[Outcome])
+
+
+def celery_app(settings: Settings) -> Celery:
+    app = Celery("kinesia", set_as_current=False)
+    app.conf.update(
+        broker_url=redis_url(settings).replace("unix://", "redis+socket://"),
+        broker_connection_max_retries=None,
+        # A lost request times out, and a lost job is sent again from its row. Redelivery by
+        # the broker would cost four more commands a task, and could start a job twice.
+        broker_transport_options={"ack_emulation": False, "global_keyprefix": "kinesia:"},
+        accept_content=["msgpack"],
+        task_serializer="msgpack",
+        task_ignore_result=True,
+        task_publish_retry_policy={"max_retries": 1},
+        worker_enable_remote_control=False,
+        worker_prefetch_multiplier=1,
+    )
+    return app
+
+
+class Batch:
+    """Requests for one operation on their way to a worker, and their outcomes on the way back."""
+
+    def __init__(self, redis: Redis, batch_id: str | None = None) -> None:
+        self.id = batch_id or secrets.token_hex(12)
+        self._redis = redis
+        self._calls_key = f"kinesia:calls:{self.id}"
+        self._taker_key = f"kinesia:taker:{self.id}"
+        self._outcomes_key = f"kinesia:outcomes:{self.id}"
+
+    def send(self, celery: Celery, operation: Operation[In, Any], calls: list[Call[In]]) -> None:
+        lifetime = math.ceil(1000 * max(call.patience for call in calls))
+        self._redis.set(self._calls_key, msgspec.msgpack.encode(calls), px=lifetime)
+        celery.send_task(operation.name, (self.id,), queue=operation.queue, declare=[])
+
+    def take(
+        self, worker_id: str, decoder: msgspec.msgpack.Decoder[list[Call[In]]]
+    ) -> list[Call[In]]:
+        """The calls, less the time that they have lain here; none if every caller has gone."""
+        taking = self._redis.pipeline(transaction=False)
+        taking.pttl(self._calls_key)
+        taking.getdel(self._calls_key)
+        taking.set(self._taker_key, worker_id, ex=600)
+        milliseconds_left, encoded, _ = taking.execute()
+        calls = decoder.decode(encoded) if encoded else []
+        waited = max((call.patience for call in calls), default=0) - milliseconds_left / 1000
+        return [Call(call.patience - waited, call.request) for call in calls]
+
+    def answer(self, outcomes: Sequence[Outcome]) -> None:
+        answering = self._redis.pipeline()
+        answering.delete(self._taker_key)
+        answering.rpush(self._outcomes_key, msgspec.msgpack.encode(outcomes))
+        answering.expire(self._outcomes_key, 10)
+        answering.execute()
+
+    def outcomes(self, timeout: float) -> list[Outcome] | None:
+        popped: Any = self._redis.blpop([self._outcomes_key], timeout)
+        return _OUTCOMES.decode(popped[1]) if popped else None
+
+    def taker(self) -> str | None:
+        """The worker that is on it."""
+        worker_id = self._redis.get(self._taker_key)
+        return worker_id.decode() if isinstance(worker_id, bytes) else None
+
+
+def post(redis: Redis, celery: Celery, operation: Operation[In, Any], request: In) -> None:
+    """Queue work that nobody waits for. It is dropped if no worker takes it within a day."""
+    Batch(redis).send(celery, operation, [Call(24 * 3600, request)])

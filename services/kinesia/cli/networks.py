@@ -1,0 +1,64 @@
+"""`kinesia models`: the pretrained networks on this machine."""
+
+from pathlib import Path
+
+import click
+
+
+def pull_networks(cache_dir: Path, *, everything: bool) -> bool:
+    """Whether all arrived. One that did not disables only what needs it."""
+    from kinesia_workers.runtime.cache import NetworkCache
+    from kinesia_workers.runtime.specs import all_specs
+
+    wanted = [spec for spec in all_specs() if everything or spec.fetched_at_start]
+    failures = NetworkCache(cache_dir).pull(wanted)
+    for spec, reason in failures.items():
+        click.echo(
+            f"Could not fetch {spec.name}: {reason}. Try `kinesia models pull` later, or get "
+            f"{spec.filename} another way and run `kinesia models import` on it.",
+            err=True,
+        )
+    return not failures
+
+
+def _cache_dir() -> Path:
+    from kinesia.settings import Settings
+
+    return Settings.load().cache_dir
+
+
+@click.group()
+def models() -> None:
+    """Fetch and list the pretrained networks."""
+
+
+@models.command()
+def pull() -> None:
+    """Download every network that is missing, so that the service works offline."""
+    if not pull_networks(_cache_dir(), everything=True):
+        raise SystemExit(1)
+    click.echo(f"Every network is in {_cache_dir()}.")
+
+
+@models.command("import")
+@click.argument(
+    "files", nargs=-1, required=True, type=click.Path(True, dir_okay=False, path_type=Path)
+)
+def import_(files: tuple[Path, ...]) -> None:
+    """Take networks from files, each known by its hash."""
+    from kinesia_workers.runtime.cache import NetworkCache
+
+    for file in files:
+        click.echo(f"Imported {NetworkCache(_cache_dir()).adopt(file).name}.")
+
+
+@models.command()
+def networks() -> None:
+    """List the networks, with their licences and hashes."""
+    from kinesia_workers.runtime.cache import NetworkCache
+    from kinesia_workers.runtime.specs import all_specs
+
+    cache = NetworkCache(_cache_dir())
+    for spec in all_specs():
+        state = "present" if cache.holds(spec) else "missing"
+        click.echo(f"{spec.filename:<46} {state}  {spec.licence:<14} {spec.sha256}")

@@ -1,0 +1,48 @@
+"""Body pose."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from kinesia.contracts.common import BodyLayout, Box, ImageSize, Keypoint
+from kinesia.contracts.operation import Operation
+
+MaxPeople = Annotated[int, Meta(ge=1, le=100, description="The most people to return.")]
+Mirrored = Annotated[
+    bool, Meta(description="The image is a selfie view: sides swap names, never coordinates.")
+]
+
+
+class PoseOptions(Struct, kw_only=True):
+    max_people: MaxPeople = 10
+    skeleton: Annotated[BodyLayout, Meta(description="The layout of the joints.")] = "blazepose33"
+    mirrored: Mirrored = False
+
+
+class Person(Struct):
+    """Someone in an image. Left and right are their own.
+
+    `angles` holds the shoulders, elbows, hips and knees in degrees, 180 when straight, and null
+    where a joint is unseen.
+    """
+
+    box: Box
+    score: float
+    skeleton: str
+    keypoints: list[Keypoint]
+    angles: dict[str, float | None]
+
+
+class PoseResult(Struct):
+    """Everyone in an image, largest first."""
+
+    image: ImageSize
+    people: list[Person]
+
+
+class PoseRequest(Struct):
+    image: bytes
+    options: PoseOptions
+
+
+POSE = Operation("pose", "infer", PoseRequest, PoseResult)

@@ -1,0 +1,6 @@
+"""What joins the capabilities in one image."""
+
+from kinesia.contracts.operation import Operation
+from kinesia.contracts.pose import PoseRequest
+
+OVERLAY = Operation("overlay", "infer", PoseRequest, bytes)

@@ -1,0 +1,14 @@
+"""Files in forms."""
+
+from typing import IO
+
+
+class Upload:
+    """A file that a caller sent. `filename` is their text: never use it as a path."""
+
+    def __init__(self, file: IO[bytes], filename: str = "") -> None:
+        self.file = file
+        self.filename = filename
+
+    def read(self) -> bytes:
+        return self.file.read()

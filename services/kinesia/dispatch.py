@@ -1,0 +1,134 @@
+"""Handing requests to workers, and waiting for the replies.
+
+Only a few tasks are in flight for each queue. Requests that arrive meanwhile wait here, and leave
+together in the next task, which shares Celery's cost among them and fills a GPU's batch.
+"""
+
+import logging
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from kinesia import broker
+from kinesia.broker import Batch, Call, Outcome
+from kinesia.contracts.operation import In, Operation, Out, Queue, Reply
+from kinesia.errors import KinesiaError, UnavailableError
+from kinesia.settings import Settings
+from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster
+
+logger = logging.getLogger(__name__)
+
+REDIS_FAULTS = (RedisError, OperationalError)
+REDIS_IS_DOWN = "Redis is out of reach or full. Try again shortly."
+TOO_LATE = "No worker answered in time. Try again, or start more workers."
+
+
+@dataclass
+class _Waiter:
+    operation: Operation[Any, Any]
+    request: object
+    deadline: float
+    outcome: Future[Outcome] = field(default_factory=Future)
+
+
+class _Lane:
+    """One queue's waiting list, and the couriers that each carry one batch at a time."""
+
+    def __init__(self, queue: Queue, redis: Redis, celery: Celery, roster: Roster) -> None:
+        self._queue, self._redis, self._celery, self._roster = queue, redis, celery, roster
+        self._lock = threading.Lock()
+        self._waiting: list[_Waiter] = []
+        self._couriers = 0
+        self._threads = ThreadPoolExecutor(256, f"courier-{queue}")
+
+    def join(self, waiter: _Waiter) -> None:
+        workers = self._roster.workers(self._queue)
+        if not workers:
+            raise UnavailableError(
+                f"No worker serves the `{self._queue}` queue. Wait for one to start, "
+                "or run `kinesia worker`."
+            )
+        batch_size = max(worker.batch_size for worker in workers)
+        # A task beyond one for each worker means that the next is queued when one ends.
+        slots = len(workers) + 1
+        with self._lock:
+            if len(self._waiting) >= max(16, 3 * batch_size * slots):
+                raise UnavailableError("The workers have more than they can do. Try again shortly.")
+            self._waiting.append(waiter)
+            if self._couriers < slots:
+                self._couriers += 1
+                self._threads.submit(self._carry, batch_size)
+
+    def _carry(self, batch_size: int) -> None:
+        while waiters := self._next_batch(batch_size):
+            try:
+                outcomes = self._exchange(waiters)
+            except UnavailableError as error:
+                outcomes = [Outcome(503, error.detail.encode())] * len(waiters)
+            except REDIS_FAULTS:
+                outcomes = [Outcome(503, REDIS_IS_DOWN.encode())] * len(waiters)
+            except Exception:
+                logger.exception("A batch of %s could not be sent", waiters[0].operation.name)
+                outcomes = [Outcome(500, b"The service failed. Its log says why.")] * len(waiters)
+            for waiter, outcome in zip(waiters, outcomes, strict=True):
+                waiter.outcome.set_result(outcome)
+
+    def _next_batch(self, batch_size: int) -> list[_Waiter]:
+        """The oldest request and others for its operation. With none, the courier retires."""
+        with self._lock:
+            now = time.monotonic()
+            batch: list[_Waiter] = []
+            rest: list[_Waiter] = []
+            for waiter in self._waiting:
+                if waiter.deadline > now:
+                    fits = not batch or waiter.operation is batch[0].operation
+                    (batch if fits and len(batch) < batch_size else rest).append(waiter)
+            self._waiting = rest
+            self._couriers -= not batch
+            return batch
+
+    def _exchange(self, waiters: list[_Waiter]) -> list[Outcome]:
+        batch = Batch(self._redis)
+        now = time.monotonic()
+        calls = [Call(max(waiter.deadline - now, 1e-3), waiter.request) for waiter in waiters]
+        batch.send(self._celery, waiters[0].operation, calls)
+        while time.monotonic() < waiters[-1].deadline:
+            if outcomes := batch.outcomes(HEARTBEAT_SECONDS):
+                return outcomes
+            taker = batch.taker()
+            if taker and all(worker.id != taker for worker in self._roster.workers(self._queue)):
+                raise UnavailableError("The worker that had the request stopped. Try again.")
+        raise UnavailableError(TOO_LATE)
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings, redis: Redis, roster: Roster) -> None:
+        self._redis = redis
+        self._celery = broker.celery_app(settings)
+        self._deadlines = {"infer": settings.deadline, "slow": settings.slow_deadline}
+        self._lanes = {
+            "infer": _Lane("infer", redis, self._celery, roster),
+            "slow": _Lane("slow", redis, self._celery, roster),
+        }
+
+    def call(self, operation: Operation[In, Out], request: In) -> Reply[Out]:
+        """Have a worker answer a request. Its failure is raised here, with the same status."""
+        patience = self._deadlines[operation.queue]
+        waiter = _Waiter(operation, request, time.monotonic() + patience)
+        self._lanes[operation.queue].join(waiter)
+        try:
+            outcome = waiter.outcome.result(patience)
+        except TimeoutError:
+            raise UnavailableError(TOO_LATE) from None
+        if outcome.status != 200:
+            raise KinesiaError(outcome.body.decode(), outcome.status)
+        return Reply(outcome.body, operation.result)
+
+    def post(self, operation: Operation[In, Any], request: In) -> None:
+        broker.post(self._redis, self._celery, operation, request)

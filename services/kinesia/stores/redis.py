@@ -1,0 +1,50 @@
+"""The one way to reach Redis."""
+
+from redis import ConnectionPool, Redis
+from redis.backoff import NoBackoff
+from redis.exceptions import ResponseError
+from redis.retry import Retry
+
+from kinesia.errors import InvalidError
+from kinesia.settings import Settings
+
+# Blocking commands must ask for less than this.
+SOCKET_TIMEOUT = 10
+
+
+def redis_url(settings: Settings) -> str:
+    if settings.redis_url is None:
+        raise InvalidError(
+            "Set KINESIA_REDIS_URL to the Redis that the API and the workers share, "
+            "or run `kinesia serve`, which starts its own."
+        )
+    return settings.redis_url
+
+
+def connect(settings: Settings) -> Redis:
+    pool = ConnectionPool.from_url(
+        redis_url(settings),
+        max_connections=4096,  # every API thread may hold one
+        socket_timeout=SOCKET_TIMEOUT,
+        socket_connect_timeout=2,
+        retry=Retry(NoBackoff(), 1),  # a pooled connection may predate a restart of Redis
+    )
+    return Redis(connection_pool=pool)
+
+
+def refuse_persistence(redis: Redis, settings: Settings) -> None:
+    """Images pass through Redis, so one that saves would put them on a disk."""
+    if settings.allow_redis_persistence:
+        return
+    try:
+        config = redis.config_get("save", "appendonly")
+    except ResponseError:
+        fault = "does not say whether it saves to disk"
+    else:
+        if not config.get("save") and config.get("appendonly") != "yes":
+            return
+        fault = "saves to disk"
+    raise InvalidError(
+        f"The Redis at KINESIA_REDIS_URL {fault}, and images pass through it. Start it with "
+        '`--save "" --appendonly no`, or accept the risk: KINESIA_ALLOW_REDIS_PERSISTENCE=true.'
+    )

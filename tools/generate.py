@@ -1,0 +1,102 @@
+"""Write what derives from the contracts: `openapi.yaml`, and the SDK's result types."""
+
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+from types import NoneType
+from typing import Any, get_args, get_origin
+
+from msgspec import inspect as types
+
+from kinesia.api.adapter.bodies import JSON
+from kinesia.api.adapter.openapi import openapi_yaml
+from kinesia.api.app import all_routes
+from kinesia.contracts.common import Page, Problem
+
+ROOT = Path(__file__).resolve().parents[1]
+
+_HEADER = f'''"""The results of calls. `make generate` writes this file from the contracts."""
+
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+T = TypeVar("T")
+
+{inspect.getsource(Page)}
+'''
+_PLAIN: dict[type, str] = {
+    types.AnyType: "Any",
+    types.RawType: "Any",
+    types.NoneType: "None",
+    types.BoolType: "bool",
+    types.IntType: "int",
+    types.FloatType: "float",
+    types.StrType: "str",
+    types.BytesType: "bytes",
+    types.DateTimeType: "datetime",
+}
+
+
+class _Classes:
+    """Source code for structs, each after those that it holds."""
+
+    def __init__(self) -> None:
+        self.sources: dict[str, str] = {}
+
+    def annotation(self, kind: types.Type) -> str:
+        match kind:
+            case types.Metadata():
+                return self.annotation(kind.type)
+            case types.UnionType():
+                return " | ".join(map(self.annotation, kind.types))
+            case types.LiteralType():
+                return f"Literal{list(kind.values)}"
+            case types.CollectionType():
+                return f"list[{self.annotation(kind.item_type)}]"
+            case types.DictType():
+                return f"dict[{self.annotation(kind.key_type)}, {self.annotation(kind.value_type)}]"
+            case types.StructType():
+                return self._define(kind)
+        return _PLAIN[type(kind)]
+
+    def _define(self, struct: types.StructType) -> str:
+        name = struct.cls.__name__
+        tag = f", tag_field={struct.tag_field!r}, tag={struct.tag!r}" if struct.tag_field else ""
+        lines = [f"class {name}(Struct, kw_only=True{tag}):"]
+        if doc := struct.cls.__doc__:
+            lines.append(f'    """{doc}"""\n')
+        for field in struct.fields:
+            value = field.default_factory() if callable(field.default_factory) else field.default
+            is_plain = isinstance(value, NoneType | int | float | str) or value in ([], {})
+            default = f" = {value!r}" if is_plain else ""
+            lines.append(f"    {field.encode_name}: {self.annotation(field.type)}{default}")
+        self.sources.setdefault(name, "\n".join(lines))
+        return name
+
+
+def sdk_types() -> str:
+    classes = _Classes()
+    results: list[Any] = [Problem, *(route.result for route in all_routes() if route.media == JSON)]
+    for result in results:
+        for kind in get_args(result) if get_origin(result) is Page else [result]:
+            classes.annotation(types.type_info(kind))
+    source = "\n\n".join([_HEADER, *classes.sources.values()])
+    for step in (["check", "--fix-only", "--quiet"], ["format"]):
+        command = [sys.executable, "-m", "ruff", *step, "--stdin-filename", "types.py"]
+        source = subprocess.check_output(command, input=source, text=True, cwd=ROOT)
+    return source
+
+
+def generated_files() -> dict[Path, str]:
+    return {
+        ROOT / "openapi.yaml": openapi_yaml(all_routes()),
+        ROOT / "clients/python/kinesia_client/types.py": sdk_types(),
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        path.write_text(text, encoding="utf-8")

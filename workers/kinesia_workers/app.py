@@ -1,0 +1,79 @@
+"""One solo Celery worker, for one queue. It forks nothing, so an engine is safe to start."""
+
+import contextlib
+import gc
+import logging
+import os
+import secrets
+import socket
+import threading
+import time
+import warnings
+from importlib.util import find_spec
+
+from celery import signals
+from celery.exceptions import SecurityWarning
+from redis import RedisError
+
+from kinesia.contracts.operation import Queue
+from kinesia.discovery import modules_named
+from kinesia.errors import UnavailableError
+from kinesia.settings import Settings
+from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster, WorkerInfo
+from kinesia_workers.runtime.worker import HANDLERS, START_HOOKS, Worker
+from kinesia_workers.tasks import register_task
+
+logger = logging.getLogger(__name__)
+
+# Each extra, and a package that shows it to be installed.
+_EXTRAS = {"torch": "timm", "tensorflow": "litert_torch"}
+# Enough requests in a task to make Celery's own cost small.
+_MIN_INFER_BATCH = 8
+
+
+def run(settings: Settings, queue: Queue) -> None:
+    worker = Worker(settings)
+    info = WorkerInfo(
+        id=f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}",
+        queue=queue,
+        device=settings.device,
+        batch_size=max(_MIN_INFER_BATCH, worker.engine.batch_size) if queue == "infer" else 1,
+        extras=tuple(extra for extra, package in _EXTRAS.items() if find_spec(package)),
+    )
+    list(modules_named("operations", "kinesia_workers"))  # importing one registers its handlers
+    for handler in HANDLERS:
+        if handler.operation.queue == queue:
+            register_task(worker, info.id, handler)
+    for hook_queue, hook in START_HOOKS:
+        if hook_queue == queue:
+            try:
+                hook(worker)
+            except UnavailableError as error:  # only what needs the missing part is disabled
+                logger.warning(error.detail)
+
+    roster = Roster(worker.redis)
+    heart = threading.Thread(target=_beat, args=(roster, info), daemon=True)
+    signals.worker_ready.connect(lambda **_: heart.start(), weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # Celery leaves ours alone
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # about root, once for each worker
+    gc.freeze()
+    worker.celery.Worker(
+        hostname=info.id,
+        queues=[queue],
+        pool_cls="solo",
+        concurrency=1,
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    ).start()
+    with contextlib.suppress(RedisError):
+        roster.withdraw(info)
+
+
+def _beat(roster: Roster, info: WorkerInfo) -> None:
+    while True:
+        with contextlib.suppress(RedisError):  # Celery reports the outage, and reconnects
+            roster.announce(info)
+        time.sleep(HEARTBEAT_SECONDS)

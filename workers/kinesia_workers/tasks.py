@@ -1,0 +1,55 @@
+"""The Celery task that every operation gets: take a batch, run it, and answer each request."""
+
+import logging
+import time
+from typing import Any
+
+import msgspec
+
+from kinesia.broker import Batch, Call, Outcome
+from kinesia.dispatch import TOO_LATE
+from kinesia.errors import KinesiaError
+from kinesia_workers.runtime.worker import Handler, Worker
+
+logger = logging.getLogger(__name__)
+
+
+def register_task(worker: Worker, worker_id: str, handler: Handler) -> None:
+    call_type: Any = Call
+    decoder = msgspec.msgpack.Decoder(list[call_type[handler.operation.request]])
+
+    def task(batch_id: str) -> None:
+        batch = Batch(worker.redis, batch_id)
+        calls = batch.take(worker_id, decoder)
+        if calls:
+            batch.answer(_run_calls(worker, handler, calls))
+
+    worker.celery.task(task, name=handler.operation.name, shared=False)
+
+
+def _run_calls(worker: Worker, handler: Handler, calls: list[Call[Any]]) -> list[Outcome]:
+    started = time.monotonic()
+    step = worker.engine.batch_size if handler.batched else 1
+    outcomes: list[Outcome] = []
+    for first in range(0, len(calls), step):
+        group = calls[first : first + step]
+        if group[-1].patience < time.monotonic() - started:  # even the newest caller has gone
+            outcomes += [Outcome(503, TOO_LATE.encode())] * len(group)
+        else:
+            outcomes += _run(worker, handler, [call.request for call in group])
+    return outcomes
+
+
+def _run(worker: Worker, handler: Handler, requests: list[Any]) -> list[Outcome]:
+    try:
+        return [
+            Outcome(200, result if isinstance(result, bytes) else msgspec.json.encode(result))
+            for result in handler.run(worker, requests)
+        ]
+    except Exception as error:
+        if len(requests) > 1:  # one bad request must not fail its neighbours
+            return [outcome for alone in requests for outcome in _run(worker, handler, [alone])]
+        if isinstance(error, KinesiaError):
+            return [Outcome(error.status, error.detail.encode())]
+        logger.exception("%s failed", handler.operation.name)
+        return [Outcome(500, b"The worker failed. Its log says why.")]
