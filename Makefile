@@ -9,6 +9,7 @@ serve: .venv/installed
 	exec $(BIN)/kinesia serve
 
 test: install
+	$(BIN)/python tools/test_networks.py
 	$(BIN)/python -m pytest
 
 install: .venv/installed-with-extras

@@ -1,5 +1,6 @@
 """The folder of downloaded networks. A file enters it only under the hash that its spec pins."""
 
+import bz2
 import hashlib
 import shutil
 import tempfile
@@ -13,6 +14,18 @@ from kinesia_workers.runtime.specs import ModelSpec, all_specs
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _unpacked(file: Path, scratch: Path) -> Path:
+    """dlib publishes its networks compressed."""
+    if file.suffix != ".bz2":
+        return file
+    try:
+        with bz2.open(file) as packed, (scratch / file.stem).open("wb") as plain:
+            shutil.copyfileobj(packed, plain)
+    except (EOFError, OSError) as error:
+        raise InvalidError(f"{file.name} cannot be unpacked: {error}") from error
+    return scratch / file.stem
 
 
 class NetworkCache:
@@ -38,18 +51,19 @@ class NetworkCache:
             for spec in specs:
                 try:
                     if not self.holds(spec):
-                        self._keep(spec, spec.source.fetch(Path(scratch)))
+                        self._keep(spec, _unpacked(spec.source.fetch(Path(scratch)), Path(scratch)))
                 except (KinesiaError, OSError) as error:
                     failures[spec] = str(error)
         return failures
 
     def adopt(self, file: Path) -> ModelSpec:
         """Take a network from a file of any name, known by its hash."""
-        digest = _sha256(file)
-        for spec in all_specs():
-            if spec.sha256 == digest:
-                self._keep(spec, file)
-                return spec
+        with tempfile.TemporaryDirectory() as scratch:
+            digest = _sha256(plain := _unpacked(file, Path(scratch)))
+            for spec in all_specs():
+                if spec.sha256 == digest:
+                    self._keep(spec, plain)
+                    return spec
         raise InvalidError(
             f"{file} is not a network that Kinesia knows: its SHA-256 is {digest}. "
             "`kinesia models networks` lists the right hashes."

@@ -48,8 +48,9 @@ class Download:
         from tqdm import tqdm
 
         path = scratch / Path(urlsplit(self.url).path).name
+        timeout = httpx.Timeout(30, connect=4)  # a firewall that drops packets delays the start
         try:
-            with httpx.stream("GET", self.url, follow_redirects=True, timeout=30) as response:
+            with httpx.stream("GET", self.url, follow_redirects=True, timeout=timeout) as response:
                 size = int(response.raise_for_status().headers.get("Content-Length", 0))
                 with (
                     path.open("wb") as file,
