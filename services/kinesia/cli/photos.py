@@ -39,22 +39,37 @@ def send_photos(
     as_json: bool,
     overlay: Path | None,
 ) -> None:
-    """Print a result for each photo, in order. One that fails is reported, and the rest go on."""
+    photos = _find_photos(paths)
+    targets = _overlay_paths(photos, overlay) if overlay else {}
+
+    def send_photo(photo: Path) -> Result:
+        result = send(image := photo.read_bytes())
+        if photo in targets:
+            targets[photo].write_bytes(draw(image))
+        return result
+
+    send_files(photos, send_photo, summarise, as_json=as_json, noun="photos")
+
+
+def send_files(
+    files: Sequence[Path],
+    send: Callable[[Path], Result],
+    summarise: Callable[[Result], str],
+    *,
+    as_json: bool,
+    noun: str = "files",
+) -> None:
+    """Print a result for each file, in order. One that fails is reported, and the rest go on."""
     from concurrent.futures import ThreadPoolExecutor
 
     import msgspec
 
     from kinesia_client import InvalidRequestError, TooLargeError
 
-    photos = _find_photos(paths)
-    targets = _overlay_paths(photos, overlay) if overlay else {}
-
-    def report(photo: Path) -> tuple[str, bool]:
-        name = click.format_filename(photo)
+    def report(file: Path) -> tuple[str, bool]:
+        name = click.format_filename(file)
         try:
-            result = send(image := photo.read_bytes())
-            if photo in targets:
-                targets[photo].write_bytes(draw(image))
+            result = send(file)
         except (InvalidRequestError, TooLargeError, OSError) as error:
             return f"{name}: {error}", True
         if as_json:
@@ -66,13 +81,13 @@ def send_photos(
     failures = 0
     pool = ThreadPoolExecutor(_IN_FLIGHT)
     try:
-        for line, failed in pool.map(report, photos):
+        for line, failed in pool.map(report, files):
             click.echo(line, err=failed)
             failures += failed
     finally:
         pool.shutdown(cancel_futures=True)
     if failures:
-        raise click.ClickException(f"{failures} of {len(photos)} photos failed.")
+        raise click.ClickException(f"{failures} of {len(files)} {noun} failed.")
 
 
 def _find_photos(paths: Sequence[Path]) -> list[Path]:
