@@ -68,7 +68,7 @@ def _numbers(person: GivenPerson, layout: str | None) -> tuple[_Form, list[Any]]
         skeleton, numbers = _from_objects(given, skeleton)
         width = 4
     elif types == {list}:
-        skeleton = _layout(len(given), skeleton)
+        skeleton = body_layout(len(given), skeleton)
         width, numbers = _flattened(given)
     else:
         skeleton, numbers = _flat_layout(len(given), skeleton), given
@@ -78,7 +78,7 @@ def _numbers(person: GivenPerson, layout: str | None) -> tuple[_Form, list[Any]]
     return _Form(skeleton.name, width, y_up), numbers
 
 
-def _layout(joints: int, declared: Skeleton | None) -> Skeleton:
+def body_layout(joints: int, declared: Skeleton | None) -> Skeleton:
     if declared and len(declared) != joints:
         raise InvalidError(
             f"{declared.name} has {len(declared)} joints, and there are {joints}. "
@@ -135,7 +135,7 @@ def _from_objects(
             numbers += joint.x, joint.y, joint.z, score
         else:
             numbers += None, None, None, None
-    return _layout(len(joints), skeleton), numbers
+    return body_layout(len(joints), skeleton), numbers
 
 
 def _keypoints(form: _Form, numbers: Floats, image: ImageSize | None) -> Keypoints:
