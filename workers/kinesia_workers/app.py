@@ -9,7 +9,6 @@ import socket
 import threading
 import time
 import warnings
-from importlib.util import find_spec
 
 from celery import signals
 from celery.exceptions import SecurityWarning
@@ -25,8 +24,6 @@ from kinesia_workers.tasks import register_task
 
 logger = logging.getLogger(__name__)
 
-# Each extra, and a package that shows it to be installed.
-_EXTRAS = {"torch": "timm", "tensorflow": "litert_torch"}
 # Enough requests in a task to make Celery's own cost small.
 _MIN_INFER_BATCH = 8
 
@@ -38,7 +35,7 @@ def run(settings: Settings, queue: Queue) -> None:
         queue=queue,
         device=settings.device,
         batch_size=max(_MIN_INFER_BATCH, worker.engine.batch_size) if queue == "infer" else 1,
-        extras=tuple(extra for extra, package in _EXTRAS.items() if find_spec(package)),
+        extras=worker.extras,
     )
     list(modules_named("operations", "kinesia_workers"))  # importing one registers its handlers
     for handler in HANDLERS:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Any
 
 from celery import Celery
@@ -14,6 +15,9 @@ from kinesia.settings import Settings
 from kinesia.stores.redis import connect
 from kinesia_workers.runtime.cache import NetworkCache
 from kinesia_workers.runtime.engine import Engine
+
+# Each extra, and a package that shows it to be installed.
+_EXTRAS = {"torch": "timm", "tensorflow": "litert_torch"}
 
 
 class Worker:
@@ -36,6 +40,10 @@ class Worker:
 
         cache = NetworkCache(self.settings.cache_dir)
         return CpuEngine(cache, full_precision=self.settings.precision == "f32")
+
+    @cached_property
+    def extras(self) -> tuple[str, ...]:
+        return tuple(extra for extra, package in _EXTRAS.items() if find_spec(package))
 
     def post(self, operation: Operation[In, Any], request: In) -> None:
         broker.post(self.redis, self.celery, operation, request)
