@@ -70,9 +70,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_request_memory: Positive = 512 * MEBIBYTE
     max_uploads: Positive = 8
     max_sockets: Positive = 64
+    max_message_bytes: Positive = 8 * MEBIBYTE
     deadline: Seconds = 20
     slow_deadline: Seconds = 120
     read_timeout: Seconds = 10
+
+    # Streams and videos
+    max_streams: Positive = 1000
+    stream_idle: Seconds = 600
+    max_video_seconds: Seconds = 6 * 3600
+    video_keep: Seconds = 24 * 3600
 
     @classmethod
     def load(cls, **options: object) -> Self:

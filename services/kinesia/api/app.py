@@ -1,6 +1,7 @@
 """The Flask app."""
 
 from functools import cache
+from http import HTTPStatus
 
 from flask import Flask, Response, jsonify, request
 from flask_swagger_ui import get_swaggerui_blueprint
@@ -28,6 +29,8 @@ def create_app(settings: Settings) -> Flask:
     routes = {route.function.__name__: route for route in all_routes()}
     for name, route in routes.items():
         app.add_url_rule(route.path, name, route.view, methods=[route.method])
+        if route.status == HTTPStatus.SWITCHING_PROTOCOLS:  # Werkzeug routes upgrades apart
+            app.add_url_rule(route.path, name, websocket=True)
     _add_docs(app, list(routes.values()))
 
     @app.before_request

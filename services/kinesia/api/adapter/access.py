@@ -34,6 +34,16 @@ def check_access(access: Access) -> None:
         )
 
 
+def check_origin(*own: str) -> None:
+    """Refuse a web page that is neither at one of the service's `own` origins nor admitted."""
+    origin = request.environ.get("HTTP_ORIGIN")
+    if origin and origin not in own and not _is_admitted(origin, service().settings):
+        raise ForbiddenError(
+            "The request came from another site's page. To admit that site, start the service "
+            "with --allow-origin and the site's origin."
+        )
+
+
 def issue_ticket(path: str) -> str:
     ticket = secrets.token_urlsafe(24)
     service().redis.set(f"kinesia:ticket:{ticket}", path, ex=TICKET_SECONDS)
@@ -74,12 +84,7 @@ def _check_local(settings: Settings) -> None:
             "The request came through a proxy or under another host's name, which needs a key. "
             "Start the service with KINESIA_API_KEY set."
         )
-    origin = environ.get("HTTP_ORIGIN")
-    if origin and origin != f"{request.scheme}://{host}" and not _is_admitted(origin, settings):
-        raise ForbiddenError(
-            "The request came from another site's page. To admit that site, start the service "
-            "with --allow-origin and the site's origin."
-        )
+    check_origin(f"{request.scheme}://{host}")
 
 
 def _names_loopback(host: str) -> bool:
