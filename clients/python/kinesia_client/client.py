@@ -4,13 +4,17 @@ import os
 import ssl
 from typing import Self
 
+from kinesia_client.datasets import DatasetCalls
+from kinesia_client.jobs import JobCalls
 from kinesia_client.pose import PoseCalls
+from kinesia_client.postures import PostureCalls
 from kinesia_client.scenes import SceneCalls
+from kinesia_client.trainings import ModelCalls, TrainingCalls
 from kinesia_client.transport import Transport
 from kinesia_client.types import Health, Ticket
 
 
-class Kinesia(PoseCalls, SceneCalls):
+class Kinesia(PoseCalls, PostureCalls, SceneCalls):
     """A connection to a Kinesia service. Threads may share one.
 
     `url` and `api_key` default to KINESIA_URL and KINESIA_API_KEY, and then to the local service.
@@ -30,6 +34,10 @@ class Kinesia(PoseCalls, SceneCalls):
         api_key = api_key or os.environ.get("KINESIA_API_KEY")
         transport = Transport(url, api_key, timeout, retries, verify)
         super().__init__(transport)
+        self.datasets = DatasetCalls(transport)
+        self.trainings = TrainingCalls(transport)
+        self.jobs = JobCalls(transport)
+        self.models = ModelCalls(transport)
 
     def health(self) -> Health:
         return self._transport.call(Health, "GET", "/health")

@@ -13,6 +13,7 @@ from kinesia.api.adapter.routes import Resource, Route
 from kinesia.api.adapter.service import Service, release_claims
 from kinesia.discovery import instances_in
 from kinesia.settings import Settings
+from kinesia.stores.database import database_of
 
 
 def all_routes() -> list[Route]:
@@ -22,6 +23,7 @@ def all_routes() -> list[Route]:
 
 
 def create_app(settings: Settings) -> Flask:
+    database_of(settings)  # Its migrations run now, and not within a request.
     app = Flask("kinesia", static_folder=None)
     app.extensions["kinesia"] = Service(settings)
     app.url_map.strict_slashes = False

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from kinesia.contracts.common import PageQuery
+from kinesia.contracts.operation import Operation
 
 JobState = Literal["queued", "running", "succeeded", "failed", "canceled"]
 
@@ -31,3 +32,7 @@ class Job(Struct, kw_only=True):
 class JobQuery(PageQuery, kw_only=True):
     state: JobState | None = None
     kind: Annotated[str, Meta(pattern=r"^[a-z_-]{1,40}$")] | None = None
+
+
+# It only wakes a worker: it holds a job's id, and the job's row says the rest.
+START_JOB = Operation("start_job", "jobs", str, bytes)

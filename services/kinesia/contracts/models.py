@@ -14,8 +14,10 @@ BUILTIN_PREFIX = "builtin-"
 _NAME = "[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 MODEL_CHOICE = re.compile(f"^{_NAME}(@[0-9]{{1,9}})?$")
 
+# Python's `$` alone would let a line break follow.
 ModelName = Annotated[
-    str, Meta(pattern=f"^{_NAME}$", description="Up to 64 letters, digits, and `_`, `.` or `-`.")
+    str,
+    Meta(pattern=f"^{_NAME}(?!\\n)$", description="Up to 64 letters, digits, and `_`, `.` or `-`."),
 ]
 ModelChoices = Annotated[
     list[Annotated[str, Meta(pattern=MODEL_CHOICE.pattern)]],

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from kinesia.contracts.common import BodyLayout, Box, ImageSize, Keypoint
+from kinesia.contracts.common import BodyLayout, Box, ImageSize, Keypoint, Prediction
+from kinesia.contracts.models import ModelChoices, ModelIds
 from kinesia.contracts.operation import Operation
 
 MaxPeople = Annotated[int, Meta(ge=1, le=100, description="The most people to return.")]
@@ -17,13 +18,14 @@ class PoseOptions(Struct, kw_only=True):
     max_people: MaxPeople = 10
     skeleton: Annotated[BodyLayout, Meta(description="The layout of the joints.")] = "blazepose33"
     mirrored: Mirrored = False
+    model: ModelChoices = []
 
 
 class Person(Struct):
     """Someone in an image. Left and right are their own.
 
     `angles` holds the shoulders, elbows, hips and knees in degrees, 180 when straight, and null
-    where a joint is unseen.
+    where a joint is unseen. `posture` is null when the joints in view cannot decide.
     """
 
     box: Box
@@ -31,6 +33,7 @@ class Person(Struct):
     skeleton: str
     keypoints: list[Keypoint]
     angles: dict[str, float | None]
+    posture: Prediction | None = None
 
 
 class PoseResult(Struct):
@@ -43,6 +46,7 @@ class PoseResult(Struct):
 class PoseRequest(Struct):
     image: bytes
     options: PoseOptions
+    models: ModelIds = {}
 
 
 POSE = Operation("pose", "infer", PoseRequest, PoseResult)

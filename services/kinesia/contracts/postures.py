@@ -2,10 +2,39 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from kinesia.catalog import Kind, Recipe
+from kinesia.contracts.common import BodyLayout, Prediction
+from kinesia.contracts.models import ModelChoices, ModelIds
+from kinesia.contracts.operation import Operation
 from kinesia.contracts.trainings import MlpOptions, TrainingOptions
+
+
+class PostureQuery(Struct, kw_only=True):
+    model: ModelChoices = []
+    skeleton: Annotated[BodyLayout, Meta(description="For a file that names none.")] | None = None
+
+
+class PersonPosture(Struct, gc=False):
+    """`posture` is null when the joints in view cannot decide. `angles` are as in /v1/pose."""
+
+    posture: Prediction | None
+    angles: dict[str, float | None]
+
+
+class PostureResult(Struct):
+    """An answer for each person, in the order in which they were given."""
+
+    people: list[PersonPosture]
+
+
+class PostureRequest(Struct):
+    """`openpose18` joints as float32: (people, joints, 3) and (people, joints)."""
+
+    points: bytes
+    scores: bytes
+    models: ModelIds
 
 
 class PostureOptions(MlpOptions, kw_only=True):
@@ -25,6 +54,7 @@ class KerasPostureOptions(TrainingOptions, kw_only=True):
     dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.5
 
 
+POSTURE = Operation("posture", "infer", PostureRequest, PostureResult)
 POSTURES = Kind(
     "postures",
     "A postures dataset is a folder of photos for each label, JSON lines with `label` and "

@@ -85,15 +85,16 @@ class File:
 
 @contextmanager
 def open_archive(
-    path: Path, label: str | None = None, person: str | None = None
+    zipped: Path | IO[bytes], label: str | None = None, person: str | None = None
 ) -> Iterator[list[File]]:
     """A zip's files in order of name, less litter. `label` and `person` outrank its folders."""
     try:
-        archive = ZipFile(path)
+        archive = ZipFile(zipped)
     except (*_DAMAGE, ValueError, OSError) as error:
         raise InvalidError(f"The zip is damaged or cut short ({error}). Pack it again.") from error
     with archive:
-        entries = _safe_entries(archive, path.stat().st_size)
+        size = zipped.stat().st_size if isinstance(zipped, Path) else zipped.seek(0, io.SEEK_END)
+        entries = _safe_entries(archive, size)
         depth = _wrapping_depth([name.parent.parts for name in entries])
         files = []
         for name, entry in sorted(entries.items()):

@@ -2,20 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Generic, Self, TypeVar
+from typing import IO, Generic, Self, TypeVar
 
-from pi_heif import register_heif_opener
-from PIL import Image, UnidentifiedImageError
-
-from kinesia.contracts.datasets import Rejection
+from kinesia.contracts.datasets import MAX_LABEL_LENGTH, Rejection
 from kinesia.errors import InvalidError
 from kinesia.formats.archives import File
 
 T = TypeVar("T")
-
-MAX_LABEL_LENGTH = 100
-
-register_heif_opener(thumbnails=False, decode_threads=1)
 
 
 @dataclass(frozen=True)
@@ -56,8 +49,19 @@ def labelled_photo(file: File) -> Example[File]:
     """A photo in its class's folder. Only its header is read: pixels are for the workers."""
     if file.label is None:
         raise InvalidError("It has no label. Put it in a folder named after what it shows.")
+    with file.open() as stream:
+        if photo_format(stream) is None:
+            raise InvalidError("It is not a readable image. Save it again as a JPEG.")
+    return Example.of(file, file)
+
+
+def photo_format(stream: IO[bytes]) -> str | None:
+    """Such as `jpeg`, going by the header; None if it is no image."""
+    import pi_heif
+    from PIL import Image
+
+    pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
     try:
-        with file.open() as stream, Image.open(stream):
-            return Example.of(file, file)
-    except (UnidentifiedImageError, Image.DecompressionBombError, OSError, ValueError) as error:
-        raise InvalidError("It is not a readable image. Save it again as a JPEG.") from error
+        return str(Image.open(stream).format).lower()
+    except Exception:  # Pillow's readers raise many types on damaged files.
+        return None

@@ -28,7 +28,7 @@ class _Form(NamedTuple):
     y_up: bool
 
 
-def read_people(file: KeypointFile | Sequence[GivenPerson]) -> Keypoints:
+def read_people(file: KeypointFile | Sequence[GivenPerson], layout: str | None = None) -> Keypoints:
     """Everyone in a file, in its order, as `openpose18` with y down."""
     if not isinstance(file, KeypointFile):
         file = KeypointFile(people=list(file))
@@ -37,7 +37,7 @@ def read_people(file: KeypointFile | Sequence[GivenPerson]) -> Keypoints:
     forms: dict[_Form, dict[int, list[Any]]] = defaultdict(dict)
     for at, person in enumerate(people):
         try:
-            form, numbers = _numbers(person, person.skeleton or file.skeleton)
+            form, numbers = _numbers(person, person.skeleton or file.skeleton or layout)
         except InvalidError as error:
             raise InvalidError(f"people[{at}]: " * bool(listed) + error.detail) from None
         forms[form][at] = numbers

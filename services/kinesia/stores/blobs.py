@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -33,16 +34,13 @@ class Blobs:
         with _explained(key), _opened(content) as source:
             if self._local:
                 _write_durably(Path(self._path(key)), source)
-                return
-            # An object store shows nothing until the commit.
-            target = self._files.open(self._path(key), "wb", autocommit=False)
-            try:
-                with target:
-                    shutil.copyfileobj(source, target, _CHUNK_BYTES)
-            except BaseException:
-                target.discard()
-                raise
-            target.commit()
+            elif isinstance(content, Path):  # An object store shows only finished uploads.
+                self._files.put_file(str(content), self._path(key))
+            else:
+                with tempfile.NamedTemporaryFile() as whole:
+                    shutil.copyfileobj(source, whole, _CHUNK_BYTES)
+                    whole.flush()
+                    self._files.put_file(whole.name, self._path(key))
 
     def open(self, key: str) -> IO[bytes]:
         with _explained(key):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from sqlalchemy import select
@@ -48,12 +48,12 @@ class DatasetRow(Record):
 class Part:
     """A zip on this machine. `label` and `person` apply to everything in it."""
 
-    path: Path
+    zipped: Path | IO[bytes]
     label: str | None = None
     person: str | None = None
 
     def read(self, kind: str, keep_open: ExitStack) -> Iterator[Example[Any] | Rejection]:
-        files = keep_open.enter_context(open_archive(self.path, self.label, self.person))
+        files = keep_open.enter_context(open_archive(self.zipped, self.label, self.person))
         for found in pkgutil.resolve_name(kind_named(kind).read)(files):
             if not isinstance(found, Example):
                 yield found
@@ -70,7 +70,7 @@ class DatasetStore(Store):
     def create(self, kind: str, parts: Sequence[Part], credit: str | None = None) -> Dataset:
         row = DatasetRow(
             id=new_id(),
-            kind=kind,
+            kind=kind_named(kind).name,
             credit=credit,
             parts=[],
             examples=0,
@@ -123,7 +123,9 @@ class DatasetStore(Store):
         stored = [[f"{upload}/{at}.zip", part.label, part.person] for at, part in enumerate(parts)]
         with self.blobs.removed_on_error(upload):
             for at, part in enumerate(parts):
-                self.blobs.put(f"{upload}/{at}.zip", part.path)
+                if not isinstance(part.zipped, Path):
+                    part.zipped.seek(0)
+                self.blobs.put(f"{upload}/{at}.zip", part.zipped)
             with self.database.write() as session:
                 row = row if is_new else find(session, DatasetRow, row.id, lock=True)
                 row.parts = [*row.parts, *stored]
@@ -153,7 +155,7 @@ def _survey(kind: str, parts: Sequence[Part]) -> tuple[Counter[str | None], list
                 rejected.append(found)
             else:
                 labels[found.label] += 1
-    if not labels:
+    if parts and not labels:
         causes = "".join(f" {first.item}: {first.reason}" for first in rejected[:3])
         raise InvalidError(f"The upload holds no example.{causes} {kind_named(kind).description}")
     return labels, rejected

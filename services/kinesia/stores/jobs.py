@@ -6,8 +6,9 @@ one that was canceled or given up for dead can change nothing.
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 import msgspec
 from sqlalchemy import select
@@ -64,6 +65,15 @@ class JobRow(Record):
         return msgspec.convert(self, Job, from_attributes=True)
 
 
+@dataclass(frozen=True)
+class NewJob(Generic[In]):
+    kind: JobKind[In]
+    request: In
+    extras: Sequence[str] = ()  # What its worker must have installed.
+    inputs: Mapping[str, Content] = field(default_factory=dict)  # Deleted when it ends.
+    datasets: Sequence[str] = ()  # They cannot be deleted until it ends.
+
+
 class Claim(NamedTuple):
     """A worker's right to run one attempt of a job."""
 
@@ -89,25 +99,17 @@ def work_key(job_id: str, *names: str) -> str:
 
 
 class JobStore(Store):
-    def add(
-        self,
-        kind: JobKind[In],
-        request: In,
-        *,
-        extras: Sequence[str] = (),
-        inputs: Mapping[str, Content] | None = None,
-        datasets: Sequence[str] = (),
-    ) -> Job:
-        """Accept a job. Its `datasets` cannot be deleted until it ends; its `inputs` then are."""
+    def add(self, job: NewJob[Any]) -> Job:
+        """Accept a job. A worker's sweep will find it, even if no message is sent."""
         row = JobRow(
             id=new_id(),
-            kind=kind.name,
-            request=msgspec.to_builtins(request),
-            extras=list(extras),
-            datasets=list(datasets),
+            kind=job.kind.name,
+            request=msgspec.to_builtins(job.request),
+            extras=list(job.extras),
+            datasets=list(job.datasets),
         )
         with self.blobs.removed_on_error(work_key(row.id)):
-            for name, content in (inputs or {}).items():
+            for name, content in job.inputs.items():
                 self.blobs.put(work_key(row.id, "inputs", name), content)
             with self.database.write() as session:
                 session.add(row)

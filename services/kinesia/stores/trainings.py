@@ -3,16 +3,15 @@
 import msgspec
 
 from kinesia.catalog import recipe_for
-from kinesia.contracts.jobs import Job
 from kinesia.contracts.trainings import TRAINING, TrainingOrder, TrainingRequest
 from kinesia.errors import InvalidError
 from kinesia.settings import Settings
 from kinesia.stores.datasets import DatasetStore
-from kinesia.stores.jobs import JobStore
+from kinesia.stores.jobs import NewJob
 from kinesia.stores.models import ModelStore
 
 
-def accept_training(settings: Settings, request: TrainingRequest) -> Job:
+def plan_training(settings: Settings, request: TrainingRequest) -> NewJob[TrainingOrder]:
     datasets = DatasetStore(settings)
     dataset = datasets.snapshot(request.dataset)
     test = datasets.snapshot(request.test_dataset) if request.test_dataset else None
@@ -27,7 +26,7 @@ def accept_training(settings: Settings, request: TrainingRequest) -> Job:
         names = ", ".join(recipe.options.__struct_fields__)
         raise InvalidError(f"In `options`: {error}. {recipe.name} takes {names}.") from error
     ModelStore(settings).check_name(request.name, dataset.kind)
-    return JobStore(settings).add(
+    return NewJob(
         TRAINING,
         TrainingOrder(request.name, recipe.name, options, dataset, test),
         extras=[recipe.extra] if recipe.extra else [],

@@ -1,5 +1,6 @@
 """Naming the posture of bodies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -95,7 +96,14 @@ class PostureModel:
 
     def classify(self, bodies: Keypoints) -> list[Prediction | None]:
         """An answer for each body, or None where the joints in view cannot decide."""
-        rows = as_rows(bodies, self.skeleton)
+        return self._answers(as_rows(bodies, self.skeleton))
+
+    def classify_each(self, bodies: Sequence[Keypoints]) -> list[Prediction | None]:
+        """The same for bodies that are not one array."""
+        rows = [as_rows(body, self.skeleton) for body in bodies]
+        return self._answers(np.array(rows)) if rows else []
+
+    def _answers(self, rows: Floats) -> list[Prediction | None]:
         decidable = parts_seen(rows, self.skeleton, self.design.needs).all(axis=1)
         if not decidable.any():
             return [None] * len(rows)

@@ -7,18 +7,15 @@ from kinesia.formats.posture_sets import Body
 from kinesia.formats.skeletons import OPENPOSE18
 from kinesia_workers.perception.bodies import find_bodies
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.runtime.cache import NetworkCache
-from kinesia_workers.runtime.cpu import CpuEngine
 from kinesia_workers.training.photos import read_photos
 from kinesia_workers.training.recipes import Training
 
 
 def with_joints(run: Training[Body]) -> list[Example[Keypoints]]:
     """Every usable example as joints. In a photo, the largest person is the one meant."""
-    engine = CpuEngine(NetworkCache(run.job.settings.cache_dir))
 
     def largest_body(picture: Picture) -> Keypoints:
-        [bodies] = find_bodies(engine, [picture], [3])
+        [bodies] = find_bodies(run.job.worker.engine, [picture], [3])
         if not bodies:
             raise InvalidError("Nobody was found in it. Show the person from the head down.")
         return bodies[0].keypoints.to(OPENPOSE18)

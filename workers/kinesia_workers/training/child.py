@@ -11,6 +11,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from kinesia.logs import configure_logging
 from kinesia.settings import Settings
 
 
@@ -21,6 +22,7 @@ def _die_with_supervisor(folder: Path) -> None:
 
 
 def main(job_id: str, attempt: str, folder: str) -> None:
+    configure_logging()
     settings = Settings.load()
     os.nice(settings.job_niceness)
     threading.Thread(target=_die_with_supervisor, args=(Path(folder),), daemon=True).start()

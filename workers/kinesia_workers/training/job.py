@@ -16,6 +16,7 @@ from kinesia.errors import KinesiaError
 from kinesia.settings import Settings
 from kinesia.stores.blobs import Content
 from kinesia.stores.jobs import Claim, JobStore, LostClaimError, work_key
+from kinesia_workers.runtime.worker import Worker
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +28,11 @@ _SECONDS_BETWEEN_REPORTS = 0.25
 
 
 class RunningJob:
-    """`folder` is scratch space, which is removed when the attempt ends."""
+    """`folder` is scratch space, removed when the attempt ends. `worker` has the engine."""
 
     def __init__(self, settings: Settings, claim: Claim, folder: Path) -> None:
         self.settings = settings
+        self.worker = Worker(settings)
         self.id = claim.job_id
         self.folder = folder
         self.claim = claim

@@ -11,7 +11,7 @@ from kinesia.formats.bundles import Bundle
 from kinesia.settings import Settings
 from kinesia.stores.datasets import DatasetStore, Part
 from kinesia.stores.jobs import JobStore
-from kinesia.stores.trainings import accept_training
+from kinesia.stores.trainings import plan_training
 from kinesia_workers.training.job import RunningJob
 from kinesia_workers.training.served import load_bundle
 
@@ -44,7 +44,7 @@ def train_here(
             options=dict(options or {}),
         )
         jobs = JobStore(settings)
-        claim = jobs.claim(accept_training(settings, request).id)
+        claim = jobs.claim(jobs.add(plan_training(settings, request)).id)
         assert claim
         RunningJob(settings, claim, folder).run()
         if error := jobs.get(claim.job_id).error:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
+from sklearn.metrics import euclidean_distances
 
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.training.mlp import Indices
@@ -12,7 +12,8 @@ from kinesia_workers.training.mlp import Indices
 _SIDE = re.compile("left|right|Left|Right|LEFT|RIGHT")
 _OTHER = {"left": "right", "Left": "Right", "LEFT": "RIGHT"}
 _OTHER |= {right: left for left, right in _OTHER.items()}
-_MOST_COMPARED = 4000
+_MOST_COMPARED = 2000
+_MUCH_NEARER = 0.5
 
 
 def mirrored_classes(
@@ -21,7 +22,7 @@ def mirrored_classes(
     """The class of each class's mirror image, or None where mirroring must be left off.
 
     `point_left` and `point_right` swap by name. Other such pairs show in the examples: mirrored,
-    most of one class land among another's, as near to them as they are to each other.
+    most of one class land much nearer to another's examples than to their own.
     """
     position = {label: at for at, label in enumerate(labels)}
     twins = [
@@ -29,10 +30,11 @@ def mirrored_classes(
         for at, label in enumerate(labels)
     ]
     some = slice(None, None, len(targets) // _MOST_COMPARED + 1)
-    targets, search = targets[some], NearestNeighbors(n_neighbors=1).fit(features[some])
-    gaps, nearest = (found[:, 0] for found in search.kneighbors(mirrored[some]))
-    moves = np.linalg.norm(features[some] - mirrored[some], axis=1)
-    # Landing near another class is no sign if it is hardly nearer than where it started.
-    strays = (targets[nearest] != np.array(twins)[targets]) & (gaps < moves / 2)
+    targets, features, mirrored = targets[some], features[some], mirrored[some]
+    gaps = euclidean_distances(mirrored, features)
+    is_twin = np.array(twins)[targets][:, None] == targets
+    to_twin, to_other = (np.where(mask, gaps, np.inf).min(axis=1) for mask in (is_twin, ~is_twin))
+    # A mirror image may well be like nothing that was shown; it strays only if it is like another.
+    strays = to_other < to_twin * _MUCH_NEARER
     shares = np.bincount(targets, strays) / np.bincount(targets).clip(1)
     return None if (shares > 0.5).any() else twins

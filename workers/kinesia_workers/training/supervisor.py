@@ -69,6 +69,7 @@ class Supervisor:
 
     def offer(self, job_id: str) -> None:
         """Start a job if this worker can now. If not, the sweep of one that can sends it again."""
+        self._watch()  # The last one may just have ended.
         with self._lock:
             kind = self._startable().get(job_id)
             if kind and not self._stopping.is_set() and (claim := self._store.claim(job_id)):

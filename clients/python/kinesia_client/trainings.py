@@ -1,0 +1,78 @@
+"""Trainings, and the models that they make."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from kinesia_client.jobs import JobHandle, LiveJob, id_of
+from kinesia_client.transport import Calls, segment
+from kinesia_client.types import Dataset, Job, Model, Page, RecipeInfo
+
+
+def _path(model: Model | str) -> str:
+    name = model if isinstance(model, str) else f"{model.name}@{model.version}"
+    return f"/v1/models/{segment(name)}"
+
+
+class Training(LiveJob):
+    def wait(self, timeout: float | None = None, *, progress: bool | None = None) -> Model:
+        """The model, with its card and report, or a `JobError`. A terminal shows a progress bar."""
+        self._finish(timeout, progress)
+        path = _path("{model}@{version}".format_map(self.result or {}))
+        return self._transport.call(Model, "GET", path)
+
+
+class TrainingCalls(Calls):
+    def create(
+        self,
+        dataset: Dataset | str,
+        *,
+        name: str,
+        recipe: str | None = None,
+        test_dataset: Dataset | str | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> Training:
+        """Start training the next version of the model `name`."""
+        body = {
+            "dataset": id_of(dataset),
+            "name": name,
+            "recipe": recipe,
+            "test_dataset": test_dataset and id_of(test_dataset),
+            "options": dict(options or {}),
+        }
+        return Training.call(self._transport, "POST", "/v1/trainings", json=body)
+
+    def get(self, job: Job | str) -> Training:
+        return Training.call(self._transport, "GET", f"/v1/jobs/{segment(id_of(job))}")
+
+    def recipes(self) -> list[RecipeInfo]:
+        return self._transport.call(Page[RecipeInfo], "GET", "/v1/recipes").items
+
+    def list(self) -> Iterator[Job]:
+        """Every training, newest first."""
+        return self._transport.list(Page[Job], "/v1/trainings")
+
+
+class ModelCalls(Calls):
+    """A model is given as itself, as `NAME` for the latest version, or as `NAME@2`."""
+
+    def get(self, model: Model | str) -> Model:
+        return self._transport.call(Model, "GET", _path(model))
+
+    def list(self) -> Iterator[Model]:
+        """Every version, newest first, and then the built-ins."""
+        return self._transport.list(Page[Model], "/v1/models")
+
+    def activate(self, model: Model | str) -> Model:
+        """Make it answer the requests that name no model. `builtin-KIND` goes back."""
+        return self._transport.call(Model, "POST", f"{_path(model)}/activate")
+
+    def delete(self, model: Model | str) -> None:
+        """Delete one version, or with a bare `NAME` all of them."""
+        self._transport.send("DELETE", _path(model))
+
+    def export(
+        self, model: Model | str, format: Literal["onnx", "tflite", "savedmodel"] = "onnx"
+    ) -> JobHandle:
+        """Start an export: `.wait().save(folder)` fetches it."""
+        path = f"{_path(model)}/exports"
+        return JobHandle.call(self._transport, "POST", path, json={"format": format})

@@ -1,0 +1,80 @@
+import mimetypes
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any
+
+from flask import Response, request, send_file
+
+from kinesia.api.adapter.bodies import RAW
+from kinesia.api.adapter.routes import Resource
+from kinesia.api.adapter.service import service
+from kinesia.contracts.common import Page
+from kinesia.contracts.jobs import START_JOB, Job, JobQuery
+from kinesia.dispatch import REDIS_FAULTS
+from kinesia.errors import InvalidError, UnavailableError
+from kinesia.stores.jobs import JobStore, NewJob
+
+resource = Resource("jobs")
+
+
+def _store() -> JobStore:
+    return JobStore(service().settings)
+
+
+def can_run(extras: Collection[str]) -> bool:
+    return any({*extras} <= {*worker.extras} for worker in service().roster.workers("jobs"))
+
+
+def submit(new: NewJob[Any]) -> Job:
+    """Accept a job and wake a worker, or refuse one that no worker could run."""
+    if not can_run(()):
+        raise UnavailableError(
+            "No worker serves the `jobs` queue. Wait for one to start, or run `kinesia worker`."
+        )
+    if not can_run(new.extras):
+        extras = ",".join(sorted({*new.extras}))
+        raise InvalidError(
+            f"No worker has what this needs. On a worker's machine, run `pip install "
+            f"'kinesia[{extras}]'` (in a clone, `make install`), and start it again."
+        )
+    job = _store().add(new)
+    with suppress(*REDIS_FAULTS):  # It is accepted: a sweep will send it again.
+        service().dispatcher.post(START_JOB, job.id)
+    return job
+
+
+@resource.get("/v1/jobs")
+def list_jobs(query: JobQuery) -> Page[Job]:
+    """List jobs, newest first."""
+    return _store().page(query)
+
+
+@resource.get("/v1/jobs/<job_id>")
+def get_job(job_id: str) -> Job:
+    """Get a job's state, its progress and, in the end, its result."""
+    return _store().get(job_id)
+
+
+@resource.post("/v1/jobs/<job_id>/cancel")
+def cancel_job(job_id: str) -> Job:
+    """Stop a job that is queued or running."""
+    return _store().cancel(job_id)
+
+
+@resource.delete("/v1/jobs/<job_id>")
+def delete_job(job_id: str) -> None:
+    """Stop a job, and delete it with its artifacts. A model that it made stays."""
+    _store().delete(job_id)
+
+
+@resource.get("/v1/jobs/<job_id>/artifacts/<name>", media=RAW, access="ticket")
+def get_artifact(job_id: str, name: str) -> Response:
+    """Download a file that a job made. Ranges are served, so a browser can seek in a video."""
+    store = _store()
+    key = store.artifact_key(job_id, name)
+    size = store.blobs.size(key)
+    media = mimetypes.guess_type(name)[0] or RAW
+    response = send_file(store.blobs.open(key), media, download_name=name, conditional=False)
+    response.content_length = size
+    response.make_conditional(request, accept_ranges=True, complete_length=size)
+    return response

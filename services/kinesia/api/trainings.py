@@ -1,0 +1,54 @@
+import inspect
+
+import msgspec
+
+from kinesia.api.adapter.routes import Resource
+from kinesia.api.adapter.service import service
+from kinesia.api.jobs import can_run, submit
+from kinesia.catalog import Recipe, declared
+from kinesia.contracts.common import Page, PageQuery
+from kinesia.contracts.jobs import Job, JobQuery
+from kinesia.contracts.trainings import TRAINING, RecipeInfo, TrainingRequest
+from kinesia.stores.jobs import JobStore
+from kinesia.stores.trainings import plan_training
+
+resource = Resource("trainings")
+
+
+@resource.post("/v1/trainings", status=202)
+def create_training(body: TrainingRequest) -> Job:
+    """Start training a model.
+
+    The job's `result` has `model` (its name), `version` and `report`. The model can be chosen with
+    `model=NAME` at once, but is not made the active one.
+    """
+    return submit(plan_training(service().settings, body))
+
+
+@resource.get("/v1/trainings")
+def list_trainings(query: PageQuery) -> Page[Job]:
+    """List the jobs that are trainings, newest first."""
+    wanted = JobQuery(kind=TRAINING.name, limit=query.limit, after=query.after)
+    return JobStore(service().settings).page(wanted)
+
+
+@resource.get("/v1/recipes")
+def list_recipes() -> Page[RecipeInfo]:
+    """List the ways to train a model, with their options."""
+    recipes = sorted(declared(Recipe).values(), key=lambda r: (r.kind, not r.default, r.name))
+    return Page([_describe(recipe) for recipe in recipes])
+
+
+def _describe(recipe: Recipe) -> RecipeInfo:
+    definitions = msgspec.json.schema(recipe.options)["$defs"]
+    options = definitions.pop(recipe.options.__name__)
+    return RecipeInfo(
+        name=recipe.name,
+        kind=recipe.kind,
+        description=inspect.getdoc(recipe.options) or "",
+        default=recipe.default,
+        extra=recipe.extra,
+        available=can_run([recipe.extra] if recipe.extra else []),
+        exports=list(recipe.exports) if recipe.export else [],
+        options=options | ({"$defs": definitions} if definitions else {}),
+    )

@@ -1,0 +1,97 @@
+from datetime import timedelta
+
+import pytest
+
+from kinesia.contracts.models import EXPORT, ExportOrder
+from kinesia.errors import NotFoundError
+from kinesia.settings import Settings
+from kinesia.stores.database import now
+from kinesia.stores.jobs import MAX_CRASHES, JobStore, LostClaimError, NewJob
+from kinesia_workers.training.job import RunningJob
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return Settings(data_dir=tmp_path)
+
+
+@pytest.fixture
+def store(settings):
+    return JobStore(settings)
+
+
+def add(store, **details):
+    return store.add(NewJob(EXPORT, ExportOrder("postures", None, "onnx"), **details)).id
+
+
+def go_silent(store, claim):
+    with store.holding(claim) as (_, row):
+        row.lease_ends = now() - timedelta(seconds=1)
+    store.sweep()
+
+
+def test_a_message_that_comes_twice_starts_one_attempt(store):
+    job_id = add(store)
+    assert store.claim(job_id).attempt == 1
+    store.sweep()
+    assert store.claim(job_id) is None
+
+
+def test_a_job_waits_for_a_worker_with_its_extras(store):
+    job_id = add(store, extras=["torch"])
+    assert store.waiting(["tensorflow"]) == []
+    assert store.waiting(["tensorflow", "torch"]) == [(job_id, "export")]
+
+
+def test_the_next_attempt_gets_the_checkpoints_and_the_old_one_is_shut_out(
+    store, settings, tmp_path
+):
+    job_id = add(store, inputs={"clip": b"frames"})
+    first = RunningJob(settings, store.claim(job_id), tmp_path)
+    assert first.load_checkpoint("weights") is None
+    first.save_checkpoint("weights", b"epoch 1")
+    go_silent(store, first.claim)
+
+    second = RunningJob(settings, store.claim(job_id), tmp_path)
+    assert second.load_checkpoint("weights").read_bytes() == b"epoch 1"
+    assert second.input("clip").read_bytes() == b"frames"
+    with pytest.raises(LostClaimError):
+        first.progress(0.9, "nearly there")
+    first.add_artifact("stale.txt", b"late")
+    second.run()
+    store.tidy(job_id)
+
+    job = store.get(job_id)
+    assert (job.state, job.attempt) == ("succeeded", 2)
+    left = {path.name for path in (tmp_path / "files").rglob("*") if path.is_file()}
+    assert left == set(job.artifacts) == {"model.onnx", "labels.txt", "card.json"}
+
+
+def test_a_job_that_keeps_killing_its_worker_fails(store):
+    job_id = add(store)
+    for _ in range(MAX_CRASHES):
+        go_silent(store, store.claim(job_id))
+    job = store.get(job_id)
+    assert job.state == "failed"
+    assert "memory" in job.error
+
+
+def test_an_unforeseen_error_fails_the_job_in_words(store, settings, tmp_path):
+    store.blobs.put("models/torn.zip", b"not a zip")
+    job_id = store.add(NewJob(EXPORT, ExportOrder("postures", "torn", "onnx"))).id
+    RunningJob(settings, store.claim(job_id), tmp_path).run()
+    assert "BadZipFile: File is not a zip file" in store.get(job_id).error
+
+
+def test_an_expired_job_goes_with_its_artifacts(store):
+    claim = store.claim(add(store))
+    store.blobs.put(claim.artifact_key("clip.mp4"), b"video")
+    with store.holding(claim) as (_, row):
+        row.end("succeeded")
+        row.artifacts, row.expires = ["clip.mp4"], now() - timedelta(seconds=1)
+    with pytest.raises(NotFoundError, match="expired"):
+        store.artifact_key(claim.job_id, "clip.mp4")
+    store.sweep()
+    assert store.blobs.names("artifacts") == []
+    with pytest.raises(NotFoundError):
+        store.get(claim.job_id)

@@ -1,0 +1,25 @@
+"""What the workers do for `/v1/posture`."""
+
+import numpy as np
+
+from kinesia.contracts.postures import POSTURE, PersonPosture, PostureRequest, PostureResult
+from kinesia.formats.angles import ANGLE_NAMES, joint_angles
+from kinesia.formats.keypoints import Keypoints
+from kinesia.formats.skeletons import OPENPOSE18
+from kinesia_workers.postures.classifier import posture_model
+from kinesia_workers.runtime.worker import Worker, handles_each
+
+
+@handles_each(POSTURE)
+def classify_postures(worker: Worker, request: PostureRequest) -> PostureResult:
+    points = np.frombuffer(request.points, np.float32).reshape(-1, len(OPENPOSE18), 3)
+    scores = np.frombuffer(request.scores, np.float32).reshape(-1, len(OPENPOSE18))
+    bodies = Keypoints(OPENPOSE18, points, scores)
+    postures = posture_model(worker.settings, request.models).classify(bodies)
+    angles = joint_angles(bodies).round(1).tolist()
+    return PostureResult(
+        [
+            PersonPosture(posture, dict(zip(ANGLE_NAMES, degrees, strict=True)))
+            for posture, degrees in zip(postures, angles, strict=True)
+        ]
+    )
