@@ -10,12 +10,497 @@ security:
 - key: []
 - {}
 paths:
+  /v1/datasets:
+    post:
+      operationId: create_dataset
+      tags:
+      - datasets
+      summary: Upload examples to train on.
+      description: 'Items that cannot be used are listed in `rejected`, and the rest are kept. What only
+        a worker
+
+        can tell, such as a photo with nobody in it, is listed in the training''s report.'
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              description: Without a file, the dataset is empty until items are added.
+              type: object
+              properties:
+                kind:
+                  description: postures, hands, gestures or poses.
+                  type: string
+                  maxLength: 40
+                file:
+                  description: Zips, data files or photos. It may repeat.
+                  type: array
+                  items:
+                    type: string
+                    format: binary
+                  default: []
+                credit:
+                  description: For its models' cards.
+                  type: string
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  default: ''
+              required:
+              - kind
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    get:
+      operationId: list_datasets
+      tags:
+      - datasets
+      summary: List datasets, newest first.
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Dataset_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/datasets/{dataset_id}/items:
+    post:
+      operationId: add_dataset_items
+      tags:
+      - datasets
+      summary: Add examples to a dataset. Trainings that were already accepted do not see them.
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              description: More examples. Without `label`, they are labelled as at the first upload.
+              type: object
+              properties:
+                label:
+                  anyOf:
+                  - type: string
+                    maxLength: 100
+                    minLength: 1
+                  - type: 'null'
+                  default: null
+                person:
+                  description: Who is shown.
+                  type: string
+                  maxLength: 100
+                  default: ''
+                file:
+                  description: Zips, data files or photos. It may repeat.
+                  type: array
+                  items:
+                    type: string
+                    format: binary
+                  default: []
+                files:
+                  description: The same as `file`.
+                  type: array
+                  items:
+                    type: string
+                    format: binary
+                  default: []
+                image:
+                  description: The same as `file`.
+                  type: array
+                  items:
+                    type: string
+                    format: binary
+                  default: []
+              required: []
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/datasets/{dataset_id}:
+    get:
+      operationId: get_dataset
+      tags:
+      - datasets
+      summary: Get a dataset's labels and counts.
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      operationId: delete_dataset
+      tags:
+      - datasets
+      summary: Delete a dataset with its files. Models that were trained on it stay.
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs:
+    get:
+      operationId: list_jobs
+      tags:
+      - jobs
+      summary: List jobs, newest first.
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      - name: state
+        in: query
+        schema:
+          enum:
+          - canceled
+          - failed
+          - queued
+          - running
+          - succeeded
+      - name: kind
+        in: query
+        schema:
+          type: string
+          pattern: ^[a-z_-]{1,40}$
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Job_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}:
+    get:
+      operationId: get_job
+      tags:
+      - jobs
+      summary: Get a job's state, its progress and, in the end, its result.
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      operationId: delete_job
+      tags:
+      - jobs
+      summary: Stop a job, and delete it with its artifacts. A model that it made stays.
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/cancel:
+    post:
+      operationId: cancel_job
+      tags:
+      - jobs
+      summary: Stop a job that is queued or running.
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/artifacts/{name}:
+    get:
+      operationId: get_artifact
+      tags:
+      - jobs
+      summary: Download a file that a job made. Ranges are served, so a browser can seek in a video.
+      security:
+      - key: []
+      - ticket: []
+      - {}
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models:
+    get:
+      operationId: list_models
+      tags:
+      - models
+      summary: List every version of every model, newest first, and then the built-ins.
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Model_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{name}:
+    get:
+      operationId: get_model
+      tags:
+      - models
+      summary: 'Get a model and its card: `NAME` for the latest version, or `NAME@2`.'
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      operationId: delete_model
+      tags:
+      - models
+      summary: Delete `NAME@2`, or every version of `NAME`. The active model cannot be deleted.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{name}/activate:
+    post:
+      operationId: activate_model
+      tags:
+      - models
+      summary: Make one version answer the requests that name no model, from the next request on.
+      description: 'To go back to a built-in, activate it: `builtin-postures`, for example.'
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{name}/exports:
+    post:
+      operationId: export_model
+      tags:
+      - models
+      summary: Start writing a model as ONNX, TFLite or a TensorFlow SavedModel.
+      description: The job's artifacts are the network, `labels.txt`, and `card.json` with its preprocessing.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ExportRequest'
+      responses:
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/pose:
     post:
       operationId: estimate_pose
       tags:
       - pose
-      summary: Find everyone in an image, with their joints and joint angles.
+      summary: Find everyone in an image, with their joints, joint angles and posture.
       parameters:
       - name: max_people
         in: query
@@ -42,6 +527,17 @@ paths:
         schema:
           type: boolean
           default: false
+      - name: model
+        in: query
+        description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own
+          kind.'
+        schema:
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
       requestBody:
         required: true
         content:
@@ -80,6 +576,60 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/posture:
+    post:
+      operationId: classify_posture
+      tags:
+      - posture
+      summary: Name the posture of people whose joints are known, and measure their joint angles.
+      description: An OpenPose, AlphaPose or COCO results file, or a reply of /v1/pose, can be sent as
+        it is.
+      parameters:
+      - name: model
+        in: query
+        description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own
+          kind.'
+        schema:
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
+      - name: skeleton
+        in: query
+        description: For a file that names none.
+        schema:
+          enum:
+          - blazepose33
+          - body25
+          - coco17
+          - kinect20
+          - openpose18
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - type: array
+                items:
+                  $ref: '#/components/schemas/GivenPerson'
+                maxItems: 50000
+              - $ref: '#/components/schemas/KeypointFile'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PostureResult'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/overlay:
     post:
       operationId: draw_overlay
@@ -112,6 +662,17 @@ paths:
         schema:
           type: boolean
           default: false
+      - name: model
+        in: query
+        description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own
+          kind.'
+        schema:
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
       requestBody:
         required: true
         content:
@@ -197,6 +758,87 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/trainings:
+    post:
+      operationId: create_training
+      tags:
+      - trainings
+      summary: Start training a model.
+      description: 'The job''s `result` has `model` (its name), `version` and `report`. The model can
+        be chosen with
+
+        `model=NAME` at once, but is not made the active one.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TrainingRequest'
+      responses:
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    get:
+      operationId: list_trainings
+      tags:
+      - trainings
+      summary: List the jobs that are trainings, newest first.
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Job_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/recipes:
+    get:
+      operationId: list_recipes
+      tags:
+      - trainings
+      summary: List the ways to train a model, with their options.
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_RecipeInfo_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
 components:
   securitySchemes:
     key:
@@ -207,6 +849,18 @@ components:
       in: query
       name: ticket
   schemas:
+    Alternative:
+      title: Alternative
+      description: A class and its probability.
+      type: object
+      properties:
+        label:
+          type: string
+        score:
+          type: number
+      required:
+      - label
+      - score
     Box:
       title: Box
       description: A rectangle, from its top left corner.
@@ -233,6 +887,332 @@ components:
       - y
       - width
       - height
+    Card:
+      title: Card
+      description: Where a model came from, and how good it is.
+      type: object
+      properties:
+        kind:
+          type: string
+        recipe:
+          description: Null unless it was trained here.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        options:
+          type: object
+          default: {}
+        labels:
+          type: array
+          items:
+            type: string
+          default: []
+        preprocessing:
+          description: What its network takes and gives.
+          type: string
+          default: ''
+        data:
+          type: array
+          items:
+            $ref: '#/components/schemas/DataUsed'
+          default: []
+        credit:
+          description: Whose data and weights it stands on, and their terms.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        report:
+          anyOf:
+          - $ref: '#/components/schemas/Report'
+          - type: 'null'
+          default: null
+      required:
+      - kind
+    Chart:
+      title: Chart
+      description: Lines over a shared x axis. It is also drawn, as the artifact `NAME.png`.
+      type: object
+      properties:
+        name:
+          type: string
+        x_label:
+          type: string
+        y_label:
+          type: string
+        x:
+          type: array
+          items:
+            type: number
+        lines:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: number
+      required:
+      - name
+      - x_label
+      - y_label
+      - x
+      - lines
+    ClassScore:
+      title: ClassScore
+      description: How one class fared on the test examples, of which it had `support`.
+      type: object
+      properties:
+        label:
+          type: string
+        precision:
+          type: number
+        recall:
+          type: number
+        f1:
+          type: number
+        support:
+          type: integer
+      required:
+      - label
+      - precision
+      - recall
+      - f1
+      - support
+    ConfusionMatrix:
+      title: ConfusionMatrix
+      description: '`counts[i][j]` examples of `labels[i]` were taken for `labels[j]`; null is no label.'
+      type: object
+      properties:
+        labels:
+          type: array
+          items:
+            anyOf:
+            - type: string
+            - type: 'null'
+        counts:
+          type: array
+          items:
+            type: array
+            items:
+              type: integer
+      required:
+      - labels
+      - counts
+    DataUsed:
+      title: DataUsed
+      description: A dataset that a model was trained or tested on.
+      type: object
+      properties:
+        examples:
+          type: integer
+        credit:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        dataset:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - examples
+    Dataset:
+      title: Dataset
+      type: object
+      properties:
+        id:
+          type: string
+        kind:
+          type: string
+        labels:
+          description: Its classes, in alphabetical order.
+          type: array
+          items:
+            type: string
+        counts:
+          description: The examples of each class.
+          type: object
+          additionalProperties:
+            type: integer
+        examples:
+          type: integer
+        rejected:
+          description: The first 1,000 items left out.
+          type: array
+          items:
+            $ref: '#/components/schemas/Rejection'
+        rejected_count:
+          type: integer
+        credit:
+          description: Whose data it is, and on what terms.
+          anyOf:
+          - type: string
+          - type: 'null'
+        created:
+          type: string
+      required:
+      - id
+      - kind
+      - labels
+      - counts
+      - examples
+      - rejected
+      - rejected_count
+      - credit
+      - created
+    ExportRequest:
+      title: ExportRequest
+      type: object
+      properties:
+        format:
+          enum:
+          - onnx
+          - savedmodel
+          - tflite
+          default: onnx
+      required: []
+      additionalProperties: false
+    GivenJoint:
+      title: GivenJoint
+      description: A joint as an object. `visibility` is MediaPipe's word for `score`.
+      type: object
+      properties:
+        x:
+          anyOf:
+          - type: number
+            minimum: -1000000000.0
+            maximum: 1000000000.0
+          - type: 'null'
+        y:
+          anyOf:
+          - type: number
+            minimum: -1000000000.0
+            maximum: 1000000000.0
+          - type: 'null'
+        z:
+          anyOf:
+          - type: number
+            minimum: -1000000000.0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        score:
+          anyOf:
+          - type: number
+            minimum: -1000000000.0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        visibility:
+          anyOf:
+          - type: number
+            minimum: -1000000000.0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - x
+      - y
+    GivenPerson:
+      title: GivenPerson
+      description: One person's joints, under any of the three names.
+      type: object
+      properties:
+        keypoints:
+          anyOf:
+          - description: 'Objects, or numbers, flat or nested: x, y and perhaps a score for each joint.
+              (0, 0), (-1, -1), a score of 0 and null all mean an unknown joint.'
+            type: array
+            items:
+              anyOf:
+              - type: number
+                minimum: -1000000000.0
+                maximum: 1000000000.0
+              - type: array
+                items:
+                  anyOf:
+                  - type: number
+                    minimum: -1000000000.0
+                    maximum: 1000000000.0
+                  - type: 'null'
+                maxItems: 4
+              - $ref: '#/components/schemas/GivenJoint'
+              - type: 'null'
+            maxItems: 600
+          - type: 'null'
+          default: null
+        pose_keypoints_2d:
+          anyOf:
+          - description: 'Objects, or numbers, flat or nested: x, y and perhaps a score for each joint.
+              (0, 0), (-1, -1), a score of 0 and null all mean an unknown joint.'
+            type: array
+            items:
+              anyOf:
+              - type: number
+                minimum: -1000000000.0
+                maximum: 1000000000.0
+              - type: array
+                items:
+                  anyOf:
+                  - type: number
+                    minimum: -1000000000.0
+                    maximum: 1000000000.0
+                  - type: 'null'
+                maxItems: 4
+              - $ref: '#/components/schemas/GivenJoint'
+              - type: 'null'
+            maxItems: 600
+          - type: 'null'
+          default: null
+        pose_keypoints:
+          anyOf:
+          - description: 'Objects, or numbers, flat or nested: x, y and perhaps a score for each joint.
+              (0, 0), (-1, -1), a score of 0 and null all mean an unknown joint.'
+            type: array
+            items:
+              anyOf:
+              - type: number
+                minimum: -1000000000.0
+                maximum: 1000000000.0
+              - type: array
+                items:
+                  anyOf:
+                  - type: number
+                    minimum: -1000000000.0
+                    maximum: 1000000000.0
+                  - type: 'null'
+                maxItems: 4
+              - $ref: '#/components/schemas/GivenJoint'
+              - type: 'null'
+            maxItems: 600
+          - type: 'null'
+          default: null
+        skeleton:
+          description: By default, it is told from the count of joints.
+          anyOf:
+          - enum:
+            - blazepose33
+            - body25
+            - coco17
+            - kinect20
+            - openpose18
+          - type: 'null'
+          default: null
+        box:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - $ref: '#/components/schemas/Box'
+          - type: 'null'
+          default: null
+      required: []
     Health:
       title: Health
       description: The service can answer. `workers` counts those that serve each queue.
@@ -262,6 +1242,79 @@ components:
       required:
       - width
       - height
+    Job:
+      title: Job
+      description: Long work, such as a training. Read it again until it is neither queued nor running.
+      type: object
+      properties:
+        id:
+          type: string
+        kind:
+          type: string
+        state:
+          enum:
+          - canceled
+          - failed
+          - queued
+          - running
+          - succeeded
+        progress:
+          description: From 0 to 1.
+          type: number
+        stage:
+          description: What it is doing now, in words.
+          anyOf:
+          - type: string
+          - type: 'null'
+        epochs:
+          description: The metrics of each epoch so far.
+          type: array
+          items:
+            type: object
+            additionalProperties:
+              type: number
+        attempt:
+          description: How many times a worker has started it.
+          type: integer
+        result:
+          anyOf:
+          - type: object
+          - type: 'null'
+        error:
+          description: Why it failed, and the cure.
+          anyOf:
+          - type: string
+          - type: 'null'
+        artifacts:
+          description: Names under /v1/jobs/{id}/artifacts/.
+          type: array
+          items:
+            type: string
+        created:
+          type: string
+        finished:
+          anyOf:
+          - type: string
+          - type: 'null'
+        expires:
+          description: When it and its artifacts are deleted.
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - id
+      - kind
+      - state
+      - progress
+      - stage
+      - epochs
+      - attempt
+      - result
+      - error
+      - artifacts
+      - created
+      - finished
+      - expires
     Keypoint:
       title: Keypoint
       description: 'A joint. `x` and `y` are null where it is unknown, and `z` where there is no depth.
@@ -298,6 +1351,236 @@ components:
       - y
       - z
       - score
+    KeypointFile:
+      title: KeypointFile
+      description: 'One person, or `people`: an OpenPose file, or a reply of /v1/pose as it is.'
+      type: object
+      properties:
+        keypoints:
+          anyOf:
+          - description: 'Objects, or numbers, flat or nested: x, y and perhaps a score for each joint.
+              (0, 0), (-1, -1), a score of 0 and null all mean an unknown joint.'
+            type: array
+            items:
+              anyOf:
+              - type: number
+                minimum: -1000000000.0
+                maximum: 1000000000.0
+              - type: array
+                items:
+                  anyOf:
+                  - type: number
+                    minimum: -1000000000.0
+                    maximum: 1000000000.0
+                  - type: 'null'
+                maxItems: 4
+              - $ref: '#/components/schemas/GivenJoint'
+              - type: 'null'
+            maxItems: 600
+          - type: 'null'
+          default: null
+        pose_keypoints_2d:
+          anyOf:
+          - description: 'Objects, or numbers, flat or nested: x, y and perhaps a score for each joint.
+              (0, 0), (-1, -1), a score of 0 and null all mean an unknown joint.'
+            type: array
+            items:
+              anyOf:
+              - type: number
+                minimum: -1000000000.0
+                maximum: 1000000000.0
+              - type: array
+                items:
+                  anyOf:
+                  - type: number
+                    minimum: -1000000000.0
+                    maximum: 1000000000.0
+                  - type: 'null'
+                maxItems: 4
+              - $ref: '#/components/schemas/GivenJoint'
+              - type: 'null'
+            maxItems: 600
+          - type: 'null'
+          default: null
+        pose_keypoints:
+          anyOf:
+          - description: 'Objects, or numbers, flat or nested: x, y and perhaps a score for each joint.
+              (0, 0), (-1, -1), a score of 0 and null all mean an unknown joint.'
+            type: array
+            items:
+              anyOf:
+              - type: number
+                minimum: -1000000000.0
+                maximum: 1000000000.0
+              - type: array
+                items:
+                  anyOf:
+                  - type: number
+                    minimum: -1000000000.0
+                    maximum: 1000000000.0
+                  - type: 'null'
+                maxItems: 4
+              - $ref: '#/components/schemas/GivenJoint'
+              - type: 'null'
+            maxItems: 600
+          - type: 'null'
+          default: null
+        skeleton:
+          description: By default, it is told from the count of joints.
+          anyOf:
+          - enum:
+            - blazepose33
+            - body25
+            - coco17
+            - kinect20
+            - openpose18
+          - type: 'null'
+          default: null
+        box:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - $ref: '#/components/schemas/Box'
+          - type: 'null'
+          default: null
+        people:
+          anyOf:
+          - type: array
+            items:
+              $ref: '#/components/schemas/GivenPerson'
+            maxItems: 50000
+          - type: 'null'
+          default: null
+        annotations:
+          description: COCO's word for it.
+          anyOf:
+          - type: array
+            items:
+              $ref: '#/components/schemas/GivenPerson'
+            maxItems: 50000
+          - type: 'null'
+          default: null
+        image:
+          description: Needed where x and y are fractions of the image.
+          anyOf:
+          - $ref: '#/components/schemas/ImageSize'
+          - type: 'null'
+          default: null
+      required: []
+    Model:
+      title: Model
+      description: One version of a model.
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: integer
+        versions:
+          description: Every stored version of this name.
+          type: array
+          items:
+            type: integer
+        kind:
+          type: string
+        active:
+          description: Whether it answers requests that name no model.
+          type: boolean
+        builtin:
+          type: boolean
+        labels:
+          type: array
+          items:
+            type: string
+        exports:
+          type: array
+          items:
+            enum:
+            - onnx
+            - savedmodel
+            - tflite
+        card:
+          $ref: '#/components/schemas/Card'
+        created:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - name
+      - version
+      - versions
+      - kind
+      - active
+      - builtin
+      - labels
+      - exports
+      - card
+      - created
+    Page_Dataset_:
+      title: Page[Dataset]
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Dataset'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - items
+    Page_Job_:
+      title: Page[Job]
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Job'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - items
+    Page_Model_:
+      title: Page[Model]
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Model'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - items
+    Page_RecipeInfo_:
+      title: Page[RecipeInfo]
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/RecipeInfo'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - items
     Person:
       title: Person
       description: 'Someone in an image. Left and right are their own.
@@ -305,7 +1588,7 @@ components:
 
         `angles` holds the shoulders, elbows, hips and knees in degrees, 180 when straight, and null
 
-        where a joint is unseen.'
+        where a joint is unseen. `posture` is null when the joints in view cannot decide.'
       type: object
       properties:
         box:
@@ -324,11 +1607,34 @@ components:
             anyOf:
             - type: number
             - type: 'null'
+        posture:
+          anyOf:
+          - $ref: '#/components/schemas/Prediction'
+          - type: 'null'
+          default: null
       required:
       - box
       - score
       - skeleton
       - keypoints
+      - angles
+    PersonPosture:
+      title: PersonPosture
+      description: '`posture` is null when the joints in view cannot decide. `angles` are as in /v1/pose.'
+      type: object
+      properties:
+        posture:
+          anyOf:
+          - $ref: '#/components/schemas/Prediction'
+          - type: 'null'
+        angles:
+          type: object
+          additionalProperties:
+            anyOf:
+            - type: number
+            - type: 'null'
+      required:
+      - posture
       - angles
     PoseResult:
       title: PoseResult
@@ -344,6 +1650,36 @@ components:
       required:
       - image
       - people
+    PostureResult:
+      title: PostureResult
+      description: An answer for each person, in the order in which they were given.
+      type: object
+      properties:
+        people:
+          type: array
+          items:
+            $ref: '#/components/schemas/PersonPosture'
+      required:
+      - people
+    Prediction:
+      title: Prediction
+      description: A classifier's answer, with its best three classes. `label` is null when none fits.
+      type: object
+      properties:
+        label:
+          anyOf:
+          - type: string
+          - type: 'null'
+        score:
+          type: number
+        alternatives:
+          type: array
+          items:
+            $ref: '#/components/schemas/Alternative'
+      required:
+      - label
+      - score
+      - alternatives
     Problem:
       title: Problem
       description: An RFC 9457 problem. `detail` names the cause and the cure.
@@ -362,6 +1698,125 @@ components:
       - title
       - status
       - detail
+    RecipeInfo:
+      title: RecipeInfo
+      type: object
+      properties:
+        name:
+          type: string
+        kind:
+          type: string
+        description:
+          type: string
+        default:
+          description: Whether a training that names no recipe uses it.
+          type: boolean
+        extra:
+          description: 'What a worker needs: `kinesia[EXTRA]`.'
+          anyOf:
+          - type: string
+          - type: 'null'
+        available:
+          description: Whether a running worker can train it.
+          type: boolean
+        exports:
+          type: array
+          items:
+            enum:
+            - onnx
+            - savedmodel
+            - tflite
+        options:
+          description: The JSON Schema of its options.
+          type: object
+      required:
+      - name
+      - kind
+      - description
+      - default
+      - extra
+      - available
+      - exports
+      - options
+    Rejection:
+      title: Rejection
+      description: A file or a row that was left out.
+      type: object
+      properties:
+        item:
+          type: string
+        reason:
+          type: string
+      required:
+      - item
+      - reason
+    Report:
+      title: Report
+      description: Scores on examples that the training never saw.
+      type: object
+      properties:
+        accuracy:
+          description: From 0 to 1. Null without classes or test examples.
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        accuracy_interval:
+          description: Its 95% Wilson interval.
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+          default: null
+        classes:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassScore'
+          default: []
+        confusion_matrix:
+          anyOf:
+          - $ref: '#/components/schemas/ConfusionMatrix'
+          - type: 'null'
+          default: null
+        metrics:
+          description: What else the recipe measures.
+          type: object
+          additionalProperties:
+            type: number
+          default: {}
+        learning_curves:
+          description: The metrics of each epoch.
+          type: array
+          items:
+            type: object
+            additionalProperties:
+              type: number
+          default: []
+        charts:
+          type: array
+          items:
+            $ref: '#/components/schemas/Chart'
+          default: []
+        train_examples:
+          type: integer
+          default: 0
+        test_examples:
+          type: integer
+          default: 0
+        rejected:
+          description: The first 1,000 items left out.
+          type: array
+          items:
+            $ref: '#/components/schemas/Rejection'
+          default: []
+        notes:
+          description: What to know before trusting the scores.
+          type: array
+          items:
+            type: string
+          default: []
+      required: []
     Ticket:
       title: Ticket
       description: Stands in for the key on one path, as `?ticket=`, for `expires_in` seconds.
@@ -385,4 +1840,38 @@ components:
           pattern: ^/v1/
       required:
       - path
+      additionalProperties: false
+    TrainingRequest:
+      title: TrainingRequest
+      type: object
+      properties:
+        dataset:
+          description: The id of the dataset to learn.
+          type: string
+          maxLength: 100
+        name:
+          description: Up to 64 letters, digits, and `_`, `.` or `-`.
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(?!\n)$
+        recipe:
+          anyOf:
+          - description: See /v1/recipes.
+            type: string
+            maxLength: 100
+          - type: 'null'
+          default: null
+        test_dataset:
+          anyOf:
+          - description: To score it on.
+            type: string
+            maxLength: 100
+          - type: 'null'
+          default: null
+        options:
+          description: The recipe's options.
+          type: object
+          default: {}
+      required:
+      - dataset
+      - name
       additionalProperties: false

@@ -1,6 +1,7 @@
 """The results of calls. `make generate` writes this file from the contracts."""
 
-from typing import Generic, TypeVar
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -21,6 +22,122 @@ class Problem(Struct, kw_only=True):
     title: str
     status: int
     detail: str
+
+
+class Rejection(Struct, kw_only=True):
+    """A file or a row that was left out."""
+
+    item: str
+    reason: str
+
+
+class Dataset(Struct, kw_only=True):
+    id: str
+    kind: str
+    labels: list[str]
+    counts: dict[str, int]
+    examples: int
+    rejected: list[Rejection]
+    rejected_count: int
+    credit: str | None
+    created: datetime
+
+
+class Job(Struct, kw_only=True):
+    """Long work, such as a training. Read it again until it is neither queued nor running."""
+
+    id: str
+    kind: str
+    state: Literal["canceled", "failed", "queued", "running", "succeeded"]
+    progress: float
+    stage: str | None
+    epochs: list[dict[str, float]]
+    attempt: int
+    result: dict[str, Any] | None
+    error: str | None
+    artifacts: list[str]
+    created: datetime
+    finished: datetime | None
+    expires: datetime | None
+
+
+class DataUsed(Struct, kw_only=True):
+    """A dataset that a model was trained or tested on."""
+
+    examples: int
+    credit: str | None = None
+    dataset: str | None = None
+
+
+class ClassScore(Struct, kw_only=True):
+    """How one class fared on the test examples, of which it had `support`."""
+
+    label: str
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+class ConfusionMatrix(Struct, kw_only=True):
+    """`counts[i][j]` examples of `labels[i]` were taken for `labels[j]`; null is no label."""
+
+    labels: list[str | None]
+    counts: list[list[int]]
+
+
+class Chart(Struct, kw_only=True):
+    """Lines over a shared x axis. It is also drawn, as the artifact `NAME.png`."""
+
+    name: str
+    x_label: str
+    y_label: str
+    x: list[float]
+    lines: dict[str, list[float]]
+
+
+class Report(Struct, kw_only=True):
+    """Scores on examples that the training never saw."""
+
+    accuracy: float | None = None
+    accuracy_interval: list[float] | None = None
+    classes: list[ClassScore] = []
+    confusion_matrix: ConfusionMatrix | None = None
+    metrics: dict[str, float] = {}
+    learning_curves: list[dict[str, float]] = []
+    charts: list[Chart] = []
+    train_examples: int = 0
+    test_examples: int = 0
+    rejected: list[Rejection] = []
+    notes: list[str] = []
+
+
+class Card(Struct, kw_only=True):
+    """Where a model came from, and how good it is."""
+
+    kind: str
+    recipe: str | None = None
+    options: dict[str, Any] = {}
+    labels: list[str] = []
+    preprocessing: str = ""
+    data: list[DataUsed] = []
+    credit: str | None = None
+    report: Report | None = None
+
+
+class Model(Struct, kw_only=True):
+    """One version of a model."""
+
+    name: str
+    version: int
+    versions: list[int]
+    kind: str
+    active: bool
+    builtin: bool
+    labels: list[str]
+    exports: list[Literal["onnx", "savedmodel", "tflite"]]
+    card: Card
+    created: datetime | None
 
 
 class ImageSize(Struct, kw_only=True):
@@ -52,11 +169,26 @@ class Keypoint(Struct, kw_only=True):
     score: float
 
 
+class Alternative(Struct, kw_only=True):
+    """A class and its probability."""
+
+    label: str
+    score: float
+
+
+class Prediction(Struct, kw_only=True):
+    """A classifier's answer, with its best three classes. `label` is null when none fits."""
+
+    label: str | None
+    score: float
+    alternatives: list[Alternative]
+
+
 class Person(Struct, kw_only=True):
     """Someone in an image. Left and right are their own.
 
     `angles` holds the shoulders, elbows, hips and knees in degrees, 180 when straight, and null
-    where a joint is unseen.
+    where a joint is unseen. `posture` is null when the joints in view cannot decide.
     """
 
     box: Box
@@ -64,6 +196,7 @@ class Person(Struct, kw_only=True):
     skeleton: str
     keypoints: list[Keypoint]
     angles: dict[str, float | None]
+    posture: Prediction | None = None
 
 
 class PoseResult(Struct, kw_only=True):
@@ -71,6 +204,19 @@ class PoseResult(Struct, kw_only=True):
 
     image: ImageSize
     people: list[Person]
+
+
+class PersonPosture(Struct, kw_only=True):
+    """`posture` is null when the joints in view cannot decide. `angles` are as in /v1/pose."""
+
+    posture: Prediction | None
+    angles: dict[str, float | None]
+
+
+class PostureResult(Struct, kw_only=True):
+    """An answer for each person, in the order in which they were given."""
+
+    people: list[PersonPosture]
 
 
 class Health(Struct, kw_only=True):
@@ -86,3 +232,14 @@ class Ticket(Struct, kw_only=True):
 
     ticket: str
     expires_in: int
+
+
+class RecipeInfo(Struct, kw_only=True):
+    name: str
+    kind: str
+    description: str
+    default: bool
+    extra: str | None
+    available: bool
+    exports: list[Literal["onnx", "savedmodel", "tflite"]]
+    options: dict[str, Any]
