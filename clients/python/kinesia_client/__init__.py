@@ -12,12 +12,14 @@ from kinesia_client.errors import (
     UnavailableError,
     UnreachableError,
 )
+from kinesia_client.jobs import JobError
 
 __all__ = [
     "AccessError",
     "ApiError",
     "ConflictError",
     "InvalidRequestError",
+    "JobError",
     "Kinesia",
     "KinesiaError",
     "NotFoundError",

@@ -13,9 +13,10 @@ class PoseOptions(TypedDict, total=False):
     max_people: int
     skeleton: BodyLayout
     mirrored: bool
+    model: str | list[str]
 
 
 class PoseCalls(Calls):
     def pose(self, image: ImageInput, **options: Unpack[PoseOptions]) -> PoseResult:
-        """Everyone in an image, largest first, with their joints and joint angles."""
+        """Everyone in an image, largest first, with their joints, joint angles and posture."""
         return self._transport.post_image(PoseResult, "/v1/pose", image, options)

@@ -1,12 +1,15 @@
-"""What the workers do for `/v1/overlay`."""
+"""What the workers do for `/v1/pose` and `/v1/overlay`."""
 
-from kinesia.contracts.pose import PoseRequest
+from kinesia.contracts.pose import POSE, PoseRequest
 from kinesia.contracts.scenes import OVERLAY
 from kinesia.formats.skeletons import SKELETONS
 from kinesia_workers.perception.drawing import Canvas
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.pose.people import find_people
-from kinesia_workers.runtime.worker import Worker, handles_each
+from kinesia_workers.runtime.worker import Worker, handles, handles_each
+from kinesia_workers.scenes.poses import estimate_poses
+
+handles(POSE)(estimate_poses)
 
 
 @handles_each(OVERLAY)
