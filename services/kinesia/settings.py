@@ -57,7 +57,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     api_processes: Positive = field(default_factory=lambda: 1 + min(usable_cores(), 32) // 6)
     queues: tuple[Queue, ...] = ("infer", "slow", "jobs")
     health_queues: tuple[Queue, ...] = ("infer",)
-    device: Literal["cpu"] = "cpu"
+    device: Literal["cpu", "cuda"] = "cpu"
     job_niceness: Annotated[int, Meta(ge=0, le=19)] = 10
     precision: Literal["auto", "f32"] = "auto"
 

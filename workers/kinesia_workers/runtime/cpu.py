@@ -46,12 +46,12 @@ class CpuEngine:
         return self._networks[spec.name]
 
     def load(self, onnx: bytes) -> Network:
-        return self._compile(self._read_onnx(onnx))
+        return self._compile(self.read_onnx(onnx))
 
     def read(self, spec: ModelSpec) -> Any:
         """The network's graph, taking `uint8` and cut to the outputs that are read."""
         path = self._cache.path(spec)
-        whole = self._read_onnx(spec.to_onnx(path)) if spec.to_onnx else self._core.read_model(path)
+        whole = self.read_onnx(spec.to_onnx(path)) if spec.to_onnx else self._core.read_model(path)
         results = whole.get_results()
         model = ov.Model([results[kept] for kept in spec.outputs], whole.get_parameters())
         black, white = spec.pixel_range
@@ -62,7 +62,7 @@ class CpuEngine:
         steps.input().preprocess().mean(-black / step).scale(1 / step)
         return steps.build()
 
-    def _read_onnx(self, onnx: bytes) -> Any:
+    def read_onnx(self, onnx: bytes) -> Any:
         model = self._core.read_model(onnx)
         shape = model.input().get_partial_shape()
         shape[0] = 1
