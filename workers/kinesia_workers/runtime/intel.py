@@ -6,5 +6,6 @@ import sys
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
 import openvino  # noqa: E402
+from openvino._offline_transformations import apply_moc_transformations  # noqa: E402
 
-__all__ = ["openvino"]
+__all__ = ["apply_moc_transformations", "openvino"]
