@@ -43,7 +43,7 @@ class ImageFile:
         self._data = data
         try:
             self._image = Image.open(io.BytesIO(data), formats=_FORMATS)
-            _check_size(*self._image.size, max_pixels)
+            check_size(*self._image.size, max_pixels)
             orientation = self._image.getexif().get(ExifTags.Base.Orientation, 1)
         except UnidentifiedImageError as error:
             raise InvalidError(
@@ -89,7 +89,7 @@ class ImageFile:
             raise InvalidError(_DAMAGED) from error
 
 
-def _check_size(width: int, height: int, max_pixels: int) -> None:
+def check_size(width: int, height: int, max_pixels: int) -> None:
     # OpenCV warps no image with a longer side.
     if width * height > max_pixels or max(width, height) > 32_000:
         raise TooLargeError(

@@ -8,7 +8,7 @@ import tempfile
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
 from dataclasses import dataclass
-from typing import IO, Annotated, Any, ClassVar
+from typing import IO, Annotated, Any, ClassVar, TypeVar
 
 import msgspec
 from flask import request
@@ -95,26 +95,41 @@ class OneImage(msgspec.Struct):
     image: Upload
 
 
+Form = TypeVar("Form", bound=OneImage)
+
+
 class ImageBody(Body):
     """One image: raw, in a form, or as base64. The bytes decide, since clients mislabel them."""
 
     def read(self, kind: Any) -> bytes:
-        limit = service().settings.max_image_bytes
-        data = read_body(limit * 3 // 2 + MEBIBYTE)  # room for base64 in lines
-        if _STARTS_AS_JSON.match(data) or _is_multipart(data):
-            data = _decode_form(data, OneImage).image.read()
-        if not data:
-            raise MalformedError(
-                "The request holds no image. Send one as the body, as the multipart part `image`, "
-                'or as JSON: {"image": "<base64>"}.'
-            )
-        return _within_limit(data)
+        return decode_image(read_image_body(), OneImage)[0]
 
     def media(self, kind: Any) -> dict[str, Any]:
         return {JSON: OneImage, MULTIPART: OneImage, RAW: Upload}
 
 
 Image = Annotated[bytes, ImageBody()]
+
+
+def read_image_body() -> bytes:
+    limit = service().settings.max_image_bytes
+    return read_body(limit * 3 // 2 + MEBIBYTE)  # room for base64 in lines
+
+
+def decode_image(data: bytes, kind: type[Form]) -> tuple[bytes, Form | None]:
+    """The image in a body, and the form that it came in, if any."""
+    form = _decode_form(data, kind) if is_json_object(data) or _is_multipart(data) else None
+    image = data if form is None else form.image.read()
+    if not image:
+        raise MalformedError(
+            "The request holds no image. Send one as the body, as the multipart part `image`, "
+            'or as JSON: {"image": "<base64>"}.'
+        )
+    return _within_limit(image), form
+
+
+def is_json_object(data: bytes) -> bool:
+    return bool(_STARTS_AS_JSON.match(data))
 
 
 def decode_json(data: bytes, kind: Any) -> Any:
