@@ -1,0 +1,177 @@
+"""The recipes that train a network with torch, and the `poses` kind of dataset."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from kinesia.catalog import Kind
+
+Epochs = Annotated[int, Meta(ge=1, le=10_000, description="The most passes over the data.")]
+BatchSize = Annotated[int, Meta(ge=2, le=1024, description="Examples in one step.")]
+LearningRate = Annotated[float, Meta(gt=0, le=1, description="Adam's rate before it decays.")]
+Decay = Annotated[Literal["linear", "cosine"], Meta(description="The curve that the rate follows.")]
+DecayTo = Annotated[float, Meta(ge=0, le=1, description="The last rate, as a share of the first.")]
+DecayEpochs = Annotated[
+    Annotated[int, Meta(ge=1, le=10_000)] | None,
+    Meta(description="Epochs until the last rate is reached; null for all of them."),
+]
+WarmupEpochs = Annotated[
+    float, Meta(ge=0, le=1000, description="Epochs over which the rate rises from zero.")
+]
+Patience = Annotated[
+    Annotated[int, Meta(ge=1, le=10_000)] | None,
+    Meta(description="Stop after this many epochs without a lower validation loss; null never."),
+]
+Keep = Annotated[
+    Literal["best", "last"],
+    Meta(description="Keep the epoch with the lowest validation loss, or the last one."),
+]
+Chance = Annotated[float, Meta(ge=0, le=1)]
+
+
+class LoopOptions(Struct, kw_only=True, forbid_unknown_fields=True):
+    """How one network is optimised."""
+
+    epochs: Epochs = 40
+    batch_size: BatchSize = 32
+    learning_rate: LearningRate = 1e-3
+    decay: Decay = "cosine"
+    decay_to: DecayTo = 0.01
+    decay_epochs: DecayEpochs = None
+    warmup_epochs: WarmupEpochs = 1
+    weight_decay: Annotated[float, Meta(ge=0, le=1, description="Decoupled, as in AdamW.")] = 0
+    patience: Patience = None
+    keep: Keep = "best"
+
+
+class NetworkOptions(LoopOptions, kw_only=True):
+    """What every torch recipe takes."""
+
+    validation: Annotated[
+        float, Meta(ge=0.01, le=0.5, description="The share held out to choose the best epoch.")
+    ] = 0.2
+    mixed_precision: Annotated[
+        bool, Meta(description="Compute in bfloat16 where the hardware has it.")
+    ] = True
+    test_share: Annotated[
+        float, Meta(ge=0.05, le=0.5, description="The share that is scored, unless one is given.")
+    ] = 0.2
+    seed: Annotated[int, Meta(ge=0, lt=2**32, description="Of the splits and the weights.")] = 0
+
+
+class HandAugmentations(Struct, kw_only=True, forbid_unknown_fields=True):
+    """The chance that each change is made to a training image."""
+
+    flip: Chance = 0.15
+    rotation: Chance = 0.15
+    brightness: Chance = 0.15
+    saturation: Chance = 0.15
+    sharpen: Chance = 0.15
+    blur: Chance = 0.15
+    crop: Chance = 0.15
+
+
+class HandNetworkOptions(NetworkOptions, kw_only=True):
+    """What every hand network takes. The defaults are the paper's."""
+
+    epochs: Epochs = 50
+    batch_size: BatchSize = 16
+    learning_rate: LearningRate = 1e-5
+    decay: Decay = "linear"
+    decay_to: DecayTo = 0.3
+    decay_epochs: DecayEpochs = 40
+    warmup_epochs: WarmupEpochs = 0
+    patience: Patience = 3
+    image_size: Annotated[int, Meta(ge=32, le=512, description="The input's side.")] = 300
+    augment: Annotated[
+        HandAugmentations | None, Meta(description="Null trains on the images as they are.")
+    ] = field(default_factory=HandAugmentations)
+
+
+class SimpleCnnOptions(HandNetworkOptions, kw_only=True):
+    """Five convolutions on the hand's picture, from scratch: a baseline."""
+
+
+class MobileNetOptions(HandNetworkOptions, kw_only=True):
+    """MobileNetV3 Large on the hand's picture, from ImageNet weights. It suits phones."""
+
+
+class ResNetOptions(HandNetworkOptions, kw_only=True):
+    """ResNet50 on the hand's picture, from ImageNet weights."""
+
+
+class SegmenterOptions(LoopOptions, kw_only=True):
+    """How the segmenter learns the masks, before the classifier is trained."""
+
+    epochs: Epochs = 15
+    batch_size: BatchSize = 16
+
+
+class SegmentedHandOptions(HandNetworkOptions, kw_only=True):
+    """A DeepLabV3 hand segmenter in front of MobileNetV3 Large."""
+
+    segmenter: SegmenterOptions = field(default_factory=SegmenterOptions)
+    freeze_segmenter: Annotated[
+        bool, Meta(description="False goes on training it, end to end with the classifier.")
+    ] = True
+
+
+class PoseAugmentations(Struct, kw_only=True, forbid_unknown_fields=True):
+    """How far a training crop may differ from the labelled one."""
+
+    flip: Annotated[bool, Meta(description="Mirror half of them, and swap the sides.")] = True
+    rotation: Annotated[float, Meta(ge=0, le=180, description="Degrees either way.")] = 25
+    scale: Annotated[float, Meta(ge=1, le=2, description="A factor either way.")] = 1.4
+    shift: Annotated[float, Meta(ge=0, le=0.3, description="A share of the crop's side.")] = 0.12
+    colour: Annotated[float, Meta(ge=0, le=1, description="Of brightness and saturation.")] = 0.4
+
+
+class PoseNetworkOptions(NetworkOptions, kw_only=True):
+    """What every pose recipe takes."""
+
+    augment: Annotated[
+        PoseAugmentations | None, Meta(description="Null trains on the crops as they are.")
+    ] = field(default_factory=PoseAugmentations)
+
+
+class HeatmapOptions(PoseNetworkOptions, kw_only=True):
+    """An ImageNet backbone that draws a heatmap for each joint."""
+
+    epochs: Epochs = 40
+    keep: Keep = "last"  # The loss rises once the maps grow sharp, while the joints still improve.
+    backbone: Literal["resnet18", "resnet50", "mobilenet"] = "resnet18"
+    image_size: Annotated[
+        int, Meta(ge=64, le=512, multiple_of=32, description="The input's side.")
+    ] = 256
+
+
+class RefinerOptions(LoopOptions, kw_only=True):
+    """How the second stage is trained."""
+
+    window: Annotated[
+        float, Meta(ge=0.1, le=1, description="The crop around a joint, as a share of the input.")
+    ] = 0.45
+    noise: Annotated[
+        float,
+        Meta(ge=0, le=0.2, description="Added to first estimates, as a share of the input."),
+    ] = 0.015
+
+
+class DeepPoseOptions(PoseNetworkOptions, kw_only=True):
+    """AlexNet regresses the joints from scratch, and a second stage refines each."""
+
+    epochs: Epochs = 100
+    learning_rate: LearningRate = 1e-4
+    decay_to: DecayTo = 1
+    warmup_epochs: WarmupEpochs = 0
+    second_stage: Annotated[
+        RefinerOptions | None, Meta(description="Null trains the first stage alone.")
+    ] = field(default_factory=RefinerOptions)
+
+
+POSES = Kind(
+    "poses",
+    "A poses dataset is a zip of photos with FLIC's examples.mat, LSP's joints.mat or COCO "
+    "keypoint JSON.",
+    read="kinesia.formats.pose_sets:read",
+)
