@@ -1,0 +1,141 @@
+"""Cross-validate the four hand networks on a folder of photos for each label.
+
+    python -m benchmarks.train_hands cut hagrid_crops/ crops/   # finds the hands; needs Kinesia
+    python -m benchmarks.train_hands train crops/ --at-once 12  # runs on a bare GPU host
+    python -m benchmarks.train_hands table crops/
+
+Every photo is scored once, by a network that neither learnt from it nor was chosen by it. A photo
+in which no hand is found counts as wrong.
+"""
+
+import argparse
+import json
+from itertools import product
+from pathlib import Path
+
+import cv2
+import msgspec
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from safetensors.torch import save_file
+from sklearn.model_selection import StratifiedKFold, train_test_split
+
+from benchmarks.side_by_side import parser_of, pretrained_in, run_all
+from kinesia.contracts.deep_training import HandAugmentations, SegmentedHandOptions
+from kinesia_workers.hands.networks import training
+from kinesia_workers.hands.networks.batches import HandBatches
+from kinesia_workers.training.metrics import wilson_interval
+from kinesia_workers.training.torch_loop import Trainer
+
+FOLDS = 4
+SIZE = SegmentedHandOptions().image_size
+NETWORKS: dict[str, tuple[str, dict[str, object]]] = {
+    "resnet50": ("hands-resnet50", {}),
+    "resnet50-unaugmented": ("hands-resnet50", {"augment": None}),
+    "segmented-end-to-end": ("hands-segmented", {"freeze_segmenter": False}),
+    "segmented-frozen": ("hands-segmented", {}),
+    "mobilenet": ("hands-mobilenet", {}),
+    "simple-cnn": ("hands-simple-cnn", {}),
+}
+SETTINGS: dict[str, dict[str, object]] = {
+    "few-photos": {
+        "epochs": 30,
+        "learning_rate": 3e-4,
+        "decay_epochs": None,
+        "decay_to": 0.01,
+        "patience": None,
+        "augment": dict.fromkeys(HandAugmentations.__struct_fields__, 0.5),
+    },
+    "defaults": {},
+}
+
+
+def imread(path: Path) -> NDArray[np.uint8]:
+    return np.asarray(Image.open(path))
+
+
+def cut(arguments: argparse.Namespace) -> None:
+    """Write each hand's crop and mask, and an empty `.missed` for a photo without one."""
+    from kinesia.settings import Settings
+    from kinesia_workers.hands.networks.crops import crop_region, draw_mask
+    from kinesia_workers.perception.hands import find_hands
+    from kinesia_workers.perception.pictures import Picture
+    from kinesia_workers.runtime.cache import NetworkCache
+    from kinesia_workers.runtime.cpu import CpuEngine
+
+    settings = Settings.load()
+    engine = CpuEngine(NetworkCache(settings.cache_dir))
+    photos, crops = arguments.folders
+    for photo in sorted(photos.glob("*/*.jpg")):
+        target = crops / photo.relative_to(photos)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        picture = Picture.decode(photo.read_bytes(), settings.max_image_pixels)
+        if hands := find_hands(engine, [picture], [1])[0]:
+            joints = hands[0].keypoints.xy
+            cv2.imwrite(target, picture.crop(crop_region(joints), SIZE)[..., ::-1])
+            cv2.imwrite(target.with_suffix(".png"), draw_mask(joints, SIZE))
+        else:
+            target.with_suffix(".missed").touch()
+
+
+def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> None:
+    recipe, given = NETWORKS[name]
+    options = msgspec.convert(SETTINGS[setting] | given, SegmentedHandOptions)
+    paths = sorted(arguments.folders[0].glob("*/*.jpg"))
+    labels = np.array([path.parent.name for path in paths])
+    crops = np.stack([np.dstack([imread(p), imread(p.with_suffix(".png"))]) for p in paths])
+    seen, test = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(paths, labels))[
+        fold
+    ]
+    learnt, validated = train_test_split(
+        seen, test_size=options.validation, stratify=labels[seen], random_state=0
+    )
+    trainer = Trainer(torch.tensor(learnt), torch.tensor(validated), arguments.device, seed=fold)
+    batches = HandBatches(crops, labels.tolist(), options.augment, arguments.device)
+    network = training.train(recipe, trainer, batches, options, pretrained_in(arguments.weights))
+    answers = batches.predict(network, torch.tensor(test)).argmax(axis=1)
+    history = trainer.histories["classifier"]
+    record = {
+        "learnt": len(trainer.training_rows),
+        "epochs": len(history),
+        "answers": {
+            f"{labels[row]}/{paths[row].name}": batches.classes[answer]
+            for row, answer in zip(test, answers, strict=True)
+        },
+    }
+    stem = arguments.out / f"{setting}_{name}_{fold}"
+    stem.with_suffix(".json").write_text(json.dumps(record))
+    if fold == 0:
+        weights = {key: value.contiguous() for key, value in network.state_dict().items()}
+        save_file(weights, stem.with_suffix(".safetensors"))
+    print(f"{stem.name}: {history[-1]}", flush=True)
+
+
+def table(arguments: argparse.Namespace) -> None:
+    missed = len(list(arguments.folders[0].glob("*/*.missed")))
+    for setting, name in product(SETTINGS, NETWORKS):
+        files = arguments.out.glob(f"{setting}_{name}_*.json")
+        folds = [json.loads(file.read_text()) for file in files]
+        answers = {photo: label for fold in folds for photo, label in fold["answers"].items()}
+        right = sum(photo.startswith(f"{label}/") for photo, label in answers.items())
+        total = len(answers) + missed
+        low, high = wilson_interval(right, total)
+        print(
+            f"{setting}, {name}: {right / total:.1%} ({low:.1%} to {high:.1%}) of {total}; "
+            f"photos learnt and epochs: {[(fold['learnt'], fold['epochs']) for fold in folds]}"
+        )
+
+
+def train_all(arguments: argparse.Namespace) -> None:
+    run_all(train, list(product(SETTINGS, NETWORKS, range(FOLDS))), arguments)
+
+
+if __name__ == "__main__":
+    steps = {"cut": cut, "train": train_all, "table": table}
+    parser = parser_of(__doc__)
+    parser.add_argument("step", choices=steps)
+    parser.add_argument("folders", nargs="+", type=Path)
+    arguments = parser.parse_args()
+    steps[arguments.step](arguments)

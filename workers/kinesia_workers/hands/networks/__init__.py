@@ -1,0 +1,1 @@
+"""Networks that classify the picture of a hand, trained with torch."""

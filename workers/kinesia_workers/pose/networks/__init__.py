@@ -1,0 +1,1 @@
+"""Pose networks that are trained with torch."""

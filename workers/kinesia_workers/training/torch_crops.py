@@ -1,0 +1,19 @@
+"""The crops of a training, cut once and kept in a file, so that any number fit in memory."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def spool(crops: Iterable[NDArray[np.uint8]], path: Path) -> NDArray[np.uint8]:
+    """Crops of one shape as one array, which the system pages in as it is read."""
+    shape = None
+    with path.open("wb") as file:
+        for crop in crops:
+            file.write(crop.tobytes())
+            shape = crop.shape
+    if shape is None:
+        return np.empty(0, np.uint8)
+    return np.memmap(path, np.uint8, mode="c").reshape(-1, *shape)
