@@ -11,6 +11,7 @@ BodyLayout = Literal["blazepose33", "coco17", "openpose18", "body25", "kinect20"
 
 class PoseOptions(TypedDict, total=False):
     max_people: int
+    quality: Literal["fast", "accurate"]
     skeleton: BodyLayout
     mirrored: bool
     model: str | list[str]

@@ -11,14 +11,22 @@ from kinesia.cli import photos
 if TYPE_CHECKING:
     from kinesia_client.types import PoseResult
 
+quality_option = click.option(
+    "--quality",
+    type=click.Choice(["fast", "accurate"]),
+    help="accurate is slower, and also finds small, hidden and turned-away people (fast).",
+)
+
 
 @click.command()
 @photos.photos_argument
 @click.option("--max-people", type=click.IntRange(1, 100), help="The most people in a photo (10).")
+@quality_option
+@click.option("--model", multiple=True, help="A pose or posture model: NAME, or NAME@2.")
 @click.option(
     "--skeleton",
     type=click.Choice(["blazepose33", "coco17", "openpose18", "body25", "kinect20"]),
-    help="The layout of the joints (blazepose33).",
+    help="The layout of the joints (blazepose33, or the pose model's own).",
 )
 @photos.mirrored_option
 @photos.overlay_option

@@ -1,6 +1,6 @@
 """Body pose."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -12,11 +12,19 @@ MaxPeople = Annotated[int, Meta(ge=1, le=100, description="The most people to re
 Mirrored = Annotated[
     bool, Meta(description="The image is a selfie view: sides swap names, never coordinates.")
 ]
+Quality = Annotated[
+    Literal["fast", "accurate"],
+    Meta(description="`accurate` also finds small, hidden and turned-away people, but is slower."),
+]
 
 
 class PoseOptions(Struct, kw_only=True):
     max_people: MaxPeople = 10
-    skeleton: Annotated[BodyLayout, Meta(description="The layout of the joints.")] = "blazepose33"
+    quality: Quality = "fast"
+    skeleton: Annotated[
+        BodyLayout | None,
+        Meta(description="The layout of the joints: blazepose33, or else the pose model's own."),
+    ] = None
     mirrored: Mirrored = False
     model: ModelChoices = []
 
@@ -50,3 +58,4 @@ class PoseRequest(Struct):
 
 
 POSE = Operation("pose", "infer", PoseRequest, PoseResult)
+ACCURATE_POSE = Operation("accurate-pose", "slow", PoseRequest, PoseResult)

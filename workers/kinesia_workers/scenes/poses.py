@@ -15,7 +15,8 @@ from kinesia_workers.runtime.worker import Worker
 def estimate_poses(worker: Worker, requests: list[PoseRequest]) -> list[PoseResult]:
     limit = worker.settings.max_image_pixels
     pictures = [Picture.decode(request.image, limit) for request in requests]
-    found = find_people(worker, pictures, [request.options for request in requests])
+    options, models = [asked.options for asked in requests], [asked.models for asked in requests]
+    found = find_people(worker, pictures, options, models)
     return [
         PoseResult(
             image_size(picture), describe_people(worker, bodies, asked.options, asked.models)

@@ -1,0 +1,59 @@
+"""Reading a top-down network's outputs for one person.
+
+Each reader gives the joints in pixels from the input's corner, and their scores.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from kinesia.contracts.pose_models import Head, PoseNetwork
+from kinesia.formats.keypoints import Floats
+
+Reader = Callable[[Sequence[Floats], PoseNetwork], tuple[Floats, Floats]]
+
+# MMPose, in which RTMPose and ViTPose were trained, calls the middle of the first pixel 0.
+_FIRST_PIXEL = 0.5
+# The spread of a heatmap's labels, in cells, which DARK (Zhang et al., 2020) smooths it by.
+_SIGMA = 2
+_NEIGHBOURS = np.array([-1, 0, 1])
+
+
+def _coordinates(outputs: Sequence[Floats], network: PoseNetwork) -> tuple[Floats, Floats]:
+    rows = outputs[0].reshape(len(network.joints), -1)
+    unit = (network.width, network.height) if network.units == "fractions" else 1
+    return rows[:, :2] * unit, rows[:, 2] if rows.shape[1] > 2 else np.ones(len(rows))
+
+
+def _heatmaps(outputs: Sequence[Floats], network: PoseNetwork) -> tuple[Floats, Floats]:
+    maps = outputs[0]
+    joints, height, width = maps.shape
+    flat = maps.reshape(joints, -1)
+    rows, columns = np.divmod(flat.argmax(axis=1)[:, None], width)
+    smooth = gaussian_filter(maps, _SIGMA, radius=5, axes=(1, 2))
+    each = np.arange(joints)[:, None]
+    across = smooth[each, rows, (columns + _NEIGHBOURS).clip(0, width - 1)]
+    down = smooth[each, (rows + _NEIGHBOURS).clip(0, height - 1), columns]
+    cells = np.stack([columns[:, 0] + _summit(across), rows[:, 0] + _summit(down)], axis=1)
+    # With UDP (Huang et al., 2020), the last cell lies on the last pixel as the first on the first.
+    less = int(network.udp)
+    strides = np.subtract((network.width, network.height), less) / (width - less, height - less)
+    return cells * strides + _FIRST_PIXEL, flat.max(axis=1)
+
+
+def _summit(triples: Floats) -> Floats:
+    """How far from the middle one lies the peak of a Gaussian through three values."""
+    before, middle, after = np.log(triples.clip(1e-6)).T
+    steps: Floats = (after - before) / (2 * (2 * middle - before - after).clip(1e-6))
+    return steps.clip(-1, 1)
+
+
+def _simcc(outputs: Sequence[Floats], network: PoseNetwork) -> tuple[Floats, Floats]:
+    across, down = outputs[:2]
+    x = across.argmax(axis=1) * (network.width / across.shape[1])
+    y = down.argmax(axis=1) * (network.height / down.shape[1])
+    return np.stack([x, y], axis=1) + _FIRST_PIXEL, np.minimum(across.max(axis=1), down.max(axis=1))
+
+
+READERS: dict[Head, Reader] = {"coordinates": _coordinates, "heatmaps": _heatmaps, "simcc": _simcc}
