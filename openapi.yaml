@@ -510,9 +510,16 @@ paths:
           minimum: 1
           maximum: 100
           default: 10
+      - name: quality
+        in: query
+        description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+        schema:
+          enum:
+          - accurate
+          - fast
+          default: fast
       - name: skeleton
         in: query
-        description: The layout of the joints.
         schema:
           enum:
           - blazepose33
@@ -520,7 +527,6 @@ paths:
           - coco17
           - kinect20
           - openpose18
-          default: blazepose33
       - name: mirrored
         in: query
         description: 'The image is a selfie view: sides swap names, never coordinates.'
@@ -645,9 +651,16 @@ paths:
           minimum: 1
           maximum: 100
           default: 10
+      - name: quality
+        in: query
+        description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+        schema:
+          enum:
+          - accurate
+          - fast
+          default: fast
       - name: skeleton
         in: query
-        description: The layout of the joints.
         schema:
           enum:
           - blazepose33
@@ -655,7 +668,6 @@ paths:
           - coco17
           - kinect20
           - openpose18
-          default: blazepose33
       - name: mirrored
         in: query
         description: 'The image is a selfie view: sides swap names, never coordinates.'
