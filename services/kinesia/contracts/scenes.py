@@ -4,3 +4,4 @@ from kinesia.contracts.operation import Operation
 from kinesia.contracts.pose import PoseRequest
 
 OVERLAY = Operation("overlay", "infer", PoseRequest, bytes)
+ACCURATE_OVERLAY = Operation("accurate-overlay", "slow", PoseRequest, bytes)
