@@ -4,6 +4,7 @@ Functions are named as "module:function" and imported on use, so that the API ca
 a recipe without loading torch, or anything else of the workers.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
@@ -45,7 +46,8 @@ class JobKind(Generic[In]):
     name: str
     request: type[In]
     run: str  # (job: RunningJob, request: In) -> Struct
-    keep: timedelta | None = None  # How long an ended job and its artifacts last; None is for ever.
+    # How long an ended job and its artifacts last; None is for ever.
+    keep: Callable[[In], timedelta] | None = None
 
 
 Declared = TypeVar("Declared", Kind, Recipe, JobKind[Any])

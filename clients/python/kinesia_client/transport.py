@@ -30,7 +30,7 @@ class Transport:
         self, url: str, key: str | None, timeout: float, retries: int, verify: ssl.SSLContext | bool
     ) -> None:
         address = httpx.URL(url if "://" in url else f"http://{url}")
-        self.retries = retries
+        self.retries, self.verify = retries, verify
         self.http = httpx.Client(
             base_url=address,
             headers={"Authorization": f"Bearer {key.strip()}"} if key else None,

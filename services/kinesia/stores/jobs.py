@@ -50,7 +50,8 @@ class JobRow(Record):
     def end(self, state: JobState, error: str | None = None) -> None:
         self.state, self.error, self.stage, self.finished = state, error, None, now()
         kind = declared(JobKind).get(self.kind)
-        self.expires = self.finished + kind.keep if kind and kind.keep is not None else None
+        if kind and kind.keep:
+            self.expires = self.finished + kind.keep(msgspec.convert(self.request, kind.request))
 
     def crash(self, cause: str) -> None:
         self.state, self.crashes = "queued", self.crashes + 1
