@@ -205,6 +205,76 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/hands:
+    post:
+      operationId: find_hands
+      tags:
+      - hands
+      summary: Find every hand in an image, with its side, joints and gesture.
+      parameters:
+      - name: max_hands
+        in: query
+        description: The most hands to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+          default: 20
+      - name: mirrored
+        in: query
+        description: 'The image is a selfie view: sides swap names, never coordinates.'
+        schema:
+          type: boolean
+          default: false
+      - name: model
+        in: query
+        description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own
+          kind.'
+        schema:
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  description: Base64, bare or as a data URI.
+              required:
+              - image
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  format: binary
+              required:
+              - image
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HandsResult'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/jobs:
     get:
       operationId: list_jobs
@@ -636,12 +706,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
-  /v1/overlay:
+  /v1/analyze:
     post:
-      operationId: draw_overlay
+      operationId: analyze
       tags:
       - scenes
-      summary: Get the image back, upright, with the results drawn on it.
+      summary: Find people and hands at once, with each hand tied to its person.
       parameters:
       - name: max_people
         in: query
@@ -685,6 +755,127 @@ paths:
             pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
           maxItems: 8
           default: []
+      - name: include
+        in: query
+        description: What to look for. Repeat it, or put commas between.
+        schema:
+          type: array
+          items:
+            enum:
+            - hands
+            - pose
+      - name: max_hands
+        in: query
+        description: The most hands to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+          default: 20
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  description: Base64, bare or as a data URI.
+              required:
+              - image
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  format: binary
+              required:
+              - image
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Analysis'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/overlay:
+    post:
+      operationId: draw_overlay
+      tags:
+      - scenes
+      summary: Get the image back, upright, with what `/v1/analyze` finds drawn on it.
+      parameters:
+      - name: max_people
+        in: query
+        description: The most people to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+          default: 10
+      - name: quality
+        in: query
+        description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+        schema:
+          enum:
+          - accurate
+          - fast
+          default: fast
+      - name: skeleton
+        in: query
+        schema:
+          enum:
+          - blazepose33
+          - body25
+          - coco17
+          - kinect20
+          - openpose18
+      - name: mirrored
+        in: query
+        description: 'The image is a selfie view: sides swap names, never coordinates.'
+        schema:
+          type: boolean
+          default: false
+      - name: model
+        in: query
+        description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own
+          kind.'
+        schema:
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
+      - name: include
+        in: query
+        description: What to look for. Repeat it, or put commas between.
+        schema:
+          type: array
+          items:
+            enum:
+            - hands
+            - pose
+      - name: max_hands
+        in: query
+        description: The most hands to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+          default: 20
       requestBody:
         required: true
         content:
@@ -873,6 +1064,25 @@ components:
       required:
       - label
       - score
+    Analysis:
+      title: Analysis
+      description: What an image shows. Each list is largest first, and is empty unless it was included.
+      type: object
+      properties:
+        image:
+          $ref: '#/components/schemas/ImageSize'
+        people:
+          type: array
+          items:
+            $ref: '#/components/schemas/Person'
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/Hand'
+      required:
+      - image
+      - people
+      - hands
     Box:
       title: Box
       description: A rectangle, from its top left corner.
@@ -1225,6 +1435,55 @@ components:
           - type: 'null'
           default: null
       required: []
+    Hand:
+      title: Hand
+      description: 'A hand, with its joints in the `hand21` layout. `side` is its owner''s left or right.
+
+
+        `gesture.label` is null for a hand at rest, and for a shape that the model does not know.
+
+        `person` is its owner''s position in `people`; it is null where there is no such list or owner.'
+      type: object
+      properties:
+        box:
+          $ref: '#/components/schemas/Box'
+        score:
+          type: number
+        side:
+          enum:
+          - left
+          - right
+        keypoints:
+          type: array
+          items:
+            $ref: '#/components/schemas/Keypoint'
+        gesture:
+          $ref: '#/components/schemas/Prediction'
+        person:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+      required:
+      - box
+      - score
+      - side
+      - keypoints
+      - gesture
+    HandsResult:
+      title: HandsResult
+      description: Every hand in an image, largest first.
+      type: object
+      properties:
+        image:
+          $ref: '#/components/schemas/ImageSize'
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/Hand'
+      required:
+      - image
+      - hands
     Health:
       title: Health
       description: The service can answer. `workers` counts those that serve each queue.

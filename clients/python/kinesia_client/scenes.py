@@ -1,15 +1,25 @@
 """What joins the capabilities in one image."""
 
-from typing import Unpack
+from typing import Literal, Unpack
 
 from kinesia_client.images import ImageInput, image_bytes
 from kinesia_client.pose import PoseOptions
 from kinesia_client.transport import Calls
+from kinesia_client.types import Analysis
+
+
+class SceneOptions(PoseOptions, total=False):
+    include: list[Literal["pose", "hands"]]
+    max_hands: int
 
 
 class SceneCalls(Calls):
-    def overlay(self, image: ImageInput, **options: Unpack[PoseOptions]) -> bytes:
-        """The image with the results drawn on it, as a JPEG."""
+    def analyze(self, image: ImageInput, **options: Unpack[SceneOptions]) -> Analysis:
+        """The people and hands in an image, with each hand tied to its person."""
+        return self._transport.post_image(Analysis, "/v1/analyze", image, options)
+
+    def overlay(self, image: ImageInput, **options: Unpack[SceneOptions]) -> bytes:
+        """The image with what `analyze` finds drawn on it, as a JPEG."""
         return self._transport.send(
             "POST", "/v1/overlay", options, content=image_bytes(image)
         ).content

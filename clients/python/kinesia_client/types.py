@@ -43,6 +43,72 @@ class Dataset(Struct, kw_only=True):
     created: datetime
 
 
+class ImageSize(Struct, kw_only=True):
+    """Pixels of the original image, turned upright."""
+
+    width: int
+    height: int
+
+
+class Box(Struct, kw_only=True):
+    """A rectangle, from its top left corner."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Keypoint(Struct, kw_only=True):
+    """A joint. `x` and `y` are null where it is unknown, and `z` where there is no depth.
+
+    `z` is on the scale of `x`, from the hips or the wrist, and negative towards the camera.
+    """
+
+    name: str
+    x: float | None
+    y: float | None
+    z: float | None
+    score: float
+
+
+class Alternative(Struct, kw_only=True):
+    """A class and its probability."""
+
+    label: str
+    score: float
+
+
+class Prediction(Struct, kw_only=True):
+    """A classifier's answer, with its best three classes. `label` is null when none fits."""
+
+    label: str | None
+    score: float
+    alternatives: list[Alternative]
+
+
+class Hand(Struct, kw_only=True):
+    """A hand, with its joints in the `hand21` layout. `side` is its owner's left or right.
+
+    `gesture.label` is null for a hand at rest, and for a shape that the model does not know.
+    `person` is its owner's position in `people`; it is null where there is no such list or owner.
+    """
+
+    box: Box
+    score: float
+    side: Literal["left", "right"]
+    keypoints: list[Keypoint]
+    gesture: Prediction
+    person: int | None = None
+
+
+class HandsResult(Struct, kw_only=True):
+    """Every hand in an image, largest first."""
+
+    image: ImageSize
+    hands: list[Hand]
+
+
 class Job(Struct, kw_only=True):
     """Long work, such as a training. Read it again until it is neither queued nor running."""
 
@@ -140,50 +206,6 @@ class Model(Struct, kw_only=True):
     created: datetime | None
 
 
-class ImageSize(Struct, kw_only=True):
-    """Pixels of the original image, turned upright."""
-
-    width: int
-    height: int
-
-
-class Box(Struct, kw_only=True):
-    """A rectangle, from its top left corner."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-class Keypoint(Struct, kw_only=True):
-    """A joint. `x` and `y` are null where it is unknown, and `z` where there is no depth.
-
-    `z` is on the scale of `x`, from the hips or the wrist, and negative towards the camera.
-    """
-
-    name: str
-    x: float | None
-    y: float | None
-    z: float | None
-    score: float
-
-
-class Alternative(Struct, kw_only=True):
-    """A class and its probability."""
-
-    label: str
-    score: float
-
-
-class Prediction(Struct, kw_only=True):
-    """A classifier's answer, with its best three classes. `label` is null when none fits."""
-
-    label: str | None
-    score: float
-    alternatives: list[Alternative]
-
-
 class Person(Struct, kw_only=True):
     """Someone in an image. Left and right are their own.
 
@@ -217,6 +239,14 @@ class PostureResult(Struct, kw_only=True):
     """An answer for each person, in the order in which they were given."""
 
     people: list[PersonPosture]
+
+
+class Analysis(Struct, kw_only=True):
+    """What an image shows. Each list is largest first, and is empty unless it was included."""
+
+    image: ImageSize
+    people: list[Person]
+    hands: list[Hand]
 
 
 class Health(Struct, kw_only=True):

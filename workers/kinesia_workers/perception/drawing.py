@@ -1,5 +1,7 @@
 """Drawing results on a picture."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -10,7 +12,7 @@ from kinesia_workers.perception.pictures import Picture
 Colour = tuple[int, int, int]
 
 # Orange and blue stay apart in every kind of colour blindness.
-_SIDE_COLOURS: dict[str, Colour] = {"left": (255, 159, 28), "right": (46, 184, 255)}
+SIDE_COLOURS: dict[str, Colour] = {"left": (255, 159, 28), "right": (46, 184, 255)}
 _WHITE: Colour = (255, 255, 255)
 _INK: Colour = (20, 24, 33)
 
@@ -21,36 +23,56 @@ class Canvas:
     def __init__(self, picture: Picture) -> None:
         self.pixels = picture.pixels().copy()
 
-    def skeleton(self, keypoints: Keypoints, box: Bounds) -> None:
-        """The seen joints and bones: left in orange, right in blue."""
+    def skeleton(self, keypoints: Keypoints, box: Bounds, plain: Colour = _WHITE) -> None:
+        """The seen joints and bones: left in orange, right in blue, and the others `plain`."""
         stroke = _stroke(box)
         joints = {
             name: (int(x), int(y))
             for name, (x, y) in zip(keypoints.skeleton.joints, keypoints.seen().xy, strict=True)
             if np.isfinite(x)
         }
+        colours = {name: _colour(name, plain) for name in joints}
         for start, end in keypoints.skeleton.bones:
             if start in joints and end in joints:
-                colour = _colour(start) if _colour(start) == _colour(end) else _WHITE
+                colour = colours[start] if colours[start] == colours[end] else plain
                 cv2.line(self.pixels, joints[start], joints[end], colour, stroke, cv2.LINE_AA)
         for name, point in joints.items():
             cv2.circle(self.pixels, point, stroke + 1, _INK, cv2.FILLED, cv2.LINE_AA)
-            cv2.circle(self.pixels, point, stroke, _colour(name), cv2.FILLED, cv2.LINE_AA)
+            cv2.circle(self.pixels, point, stroke, colours[name], cv2.FILLED, cv2.LINE_AA)
 
     def box(self, box: Bounds) -> None:
         corner = int(box.x), int(box.y)
         opposite = int(box.x + box.width) - 1, int(box.y + box.height) - 1
         cv2.rectangle(self.pixels, corner, opposite, _WHITE, max(1, _stroke(box) // 2))
 
+    def caption(self, text: str | None, box: Bounds, colour: Colour = _WHITE) -> None:
+        """A tag on top of a box, kept inside the picture."""
+        if not text:
+            return
+        height, width = self.pixels.shape[:2]
+        size = max(12, max(height, width) // 45)
+        margin = size // 4
+        text_width = cv2.getTextSize((width, height), text, (0, 0), _font(), size)[2]
+        left = max(0, min(int(box.x), width - text_width - 2 * margin))
+        top = max(0, int(box.y) - size - 2 * margin)
+        opposite = left + text_width + 2 * margin, top + size + 2 * margin
+        cv2.rectangle(self.pixels, (left, top), opposite, colour, cv2.FILLED)
+        cv2.putText(self.pixels, text, (left + margin, top + size), _INK, _font(), size)
+
     def jpeg(self) -> bytes:
         bgr = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2BGR)
         return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+
+
+@cache
+def _font() -> cv2.FontFace:
+    return cv2.FontFace("sans")
 
 
 def _stroke(box: Bounds) -> int:
     return max(1, round(max(box.width, box.height) / 180))
 
 
-def _colour(joint: str) -> Colour:
-    sides = (_SIDE_COLOURS[word] for word in joint.split("_") if word in _SIDE_COLOURS)
-    return next(sides, _WHITE)
+def _colour(joint: str, plain: Colour) -> Colour:
+    sides = (SIDE_COLOURS[word] for word in joint.split("_") if word in SIDE_COLOURS)
+    return next(sides, plain)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kinesia.formats.keypoints import SEEN_SCORE
+from kinesia.formats.skeletons import COCO17
 from kinesia_workers.perception.bodies import find_bodies
 from kinesia_workers.perception.hands_reading import HAND_LANDMARKER, PALMS, HandFigure, palm_region
 from kinesia_workers.perception.landmarks import Figure
@@ -37,22 +38,21 @@ def find_hands(
     engine: Engine,
     pictures: Sequence[Picture],
     max_hands: Sequence[int],
-    bodies: Sequence[Sequence[Figure]] | None = None,
+    bodies: Sequence[Sequence[Figure] | None] | None = None,
 ) -> list[list[HandFigure]]:
     """The hands in each picture, largest first. `bodies` are its people, if they are known."""
     searches = [_Search(*asked) for asked in zip(pictures, max_hands, strict=True)]
     _look(engine, [(search, search.picture.whole) for search in searches])
     lost = [search for search in searches if not search.found]
     _look(engine, [(search, search.picture.whole.scaled(_PADDING)) for search in lost])
-    if bodies is None:
-        lost = [search for search in lost if not search.found]
-        bodies = find_bodies(engine, [s.picture for s in lost], [s.wanted for s in lost])
-    else:
-        lost = searches
+    known = dict(enumerate(bodies or [None] * len(searches)))
+    rows = [row for row, search in enumerate(searches) if known[row] is None and not search.found]
+    sought = find_bodies(engine, [pictures[row] for row in rows], [max_hands[row] for row in rows])
+    known.update(zip(rows, sought, strict=True))
     wrists = [
-        (search, region)
-        for search, people in zip(lost, bodies, strict=True)
-        for body in people
+        (searches[row], region)
+        for row, people in known.items()
+        for body in people or ()
         for region in _around_wrists(body)
     ]
     _look(engine, wrists)
@@ -78,7 +78,7 @@ def _look(engine: Engine, places: Sequence[tuple[_Search, Region]]) -> None:
 
 
 def _around_wrists(body: Figure) -> list[Region]:
-    joints = body.keypoints
+    joints = body.keypoints.to(COCO17)
     size = 1.5 * math.dist(joints.joint("left_shoulder"), joints.joint("right_shoulder"))
     return [
         Region(*joints.joint(wrist)[:2].tolist(), size)

@@ -1,0 +1,78 @@
+"""Hands and their gestures."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from kinesia.catalog import Kind, Recipe
+from kinesia.contracts.common import Box, ImageSize, Keypoint, Prediction
+from kinesia.contracts.models import ModelChoices, ModelIds
+from kinesia.contracts.operation import Operation
+from kinesia.contracts.pose import Mirrored
+from kinesia.contracts.trainings import MlpOptions
+
+MaxHands = Annotated[int, Meta(ge=1, le=100, description="The most hands to return.")]
+
+
+class HandsOptions(Struct, kw_only=True):
+    max_hands: MaxHands = 20
+    mirrored: Mirrored = False
+    model: ModelChoices = []
+
+
+class Hand(Struct):
+    """A hand, with its joints in the `hand21` layout. `side` is its owner's left or right.
+
+    `gesture.label` is null for a hand at rest, and for a shape that the model does not know.
+    `person` is its owner's position in `people`; it is null where there is no such list or owner.
+    """
+
+    box: Box
+    score: float
+    side: Literal["left", "right"]
+    keypoints: list[Keypoint]
+    gesture: Prediction
+    person: int | None = None
+
+
+class HandsResult(Struct):
+    """Every hand in an image, largest first."""
+
+    image: ImageSize
+    hands: list[Hand]
+
+
+class HandsRequest(Struct):
+    image: bytes
+    options: HandsOptions
+    models: ModelIds
+
+
+class HandMlpOptions(MlpOptions, kw_only=True):
+    """A small network on a hand's 21 joints. It gives no label to resting hands or other shapes."""
+
+    epochs: Annotated[int, Meta(ge=1, le=100_000)] = 40
+    keep_builtin: Annotated[
+        bool, Meta(description="Whether it also knows the built-in gestures.")
+    ] = False
+    tolerance: Annotated[
+        float,
+        Meta(ge=0.1, le=100, description="Scales how unusual a hand may be and still get a label."),
+    ] = 1
+
+
+FIND_HANDS = Operation("hands", "infer", HandsRequest, HandsResult)
+HANDS = Kind(
+    "hands",
+    "A hands dataset is a folder of photos for each label, with a folder for each person inside "
+    "if they are known, or HaGRID's annotation JSON with landmarks.",
+    read="kinesia.formats.hand_sets:read",
+)
+HANDS_MLP = Recipe(
+    "hands-mlp",
+    HANDS.name,
+    HandMlpOptions,
+    train="kinesia_workers.hands.mlp_recipe:train",
+    export="kinesia_workers.hands.mlp_recipe:export",
+    default=True,
+)

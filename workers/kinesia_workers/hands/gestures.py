@@ -1,0 +1,57 @@
+"""Hands as the API gives them, each with its gesture."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+from kinesia.contracts.common import Prediction
+from kinesia.contracts.hands import HANDS, Hand
+from kinesia.contracts.models import ModelIds
+from kinesia.formats.bundles import Bundle
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.hands.crop_model import CropModel
+from kinesia_workers.hands.landmark_model import LandmarkModel
+from kinesia_workers.perception.hands_reading import HandFigure
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.results import box_result, keypoint_results
+from kinesia_workers.runtime.engine import Engine
+from kinesia_workers.runtime.worker import Worker
+from kinesia_workers.training.served import predictions, served
+from kinesia_workers.training.stored_onnx import ONNX_FILE
+
+HandModel = LandmarkModel | CropModel
+
+
+def load_model(engine: Engine, bundle: Bundle) -> HandModel:
+    return CropModel(engine, bundle) if ONNX_FILE in bundle.files else LandmarkModel.load(bundle)
+
+
+@cache
+def _loader(engine: Engine) -> Callable[[Bundle], HandModel]:
+    return partial(load_model, engine)
+
+
+def gestures_of(labels: Sequence[str], probabilities: Floats) -> list[Prediction]:
+    """What a row's probabilities leave of 1 is the chance of no gesture."""
+    fits = probabilities.max(axis=1) > 1 - probabilities.sum(axis=1)
+    return predictions(labels, probabilities, fits.tolist())
+
+
+def describe_hands(
+    worker: Worker, picture: Picture, hands: Sequence[HandFigure], mirrored: bool, models: ModelIds
+) -> list[Hand]:
+    """`hands` are as the finder gave them: a mirror is allowed for here."""
+    if not hands:
+        return []
+    hands = [hand.side_swapped() for hand in hands] if mirrored else hands
+    model = served(worker.settings, models, HANDS.name, _loader(worker.engine))
+    gestures = gestures_of(model.labels, model.probabilities(picture, hands, mirrored))
+    return [
+        Hand(
+            box_result(hand.box),
+            round(hand.score, 4),
+            hand.side,
+            keypoint_results(hand.keypoints),
+            gesture,
+        )
+        for hand, gesture in zip(hands, gestures, strict=True)
+    ]

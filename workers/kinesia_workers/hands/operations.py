@@ -1,0 +1,29 @@
+"""What the workers do for `/v1/hands`."""
+
+from kinesia.contracts.hands import FIND_HANDS, HandsRequest, HandsResult
+from kinesia_workers.hands.gestures import describe_hands
+from kinesia_workers.perception.hands import find_hands
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.results import image_size
+from kinesia_workers.runtime.networks.hands import HAND_LANDMARKS, PALM_DETECTOR
+from kinesia_workers.runtime.worker import Worker, handles, on_start
+
+
+@on_start("infer")
+def load_networks(worker: Worker) -> None:
+    worker.engine.network(PALM_DETECTOR)
+    worker.engine.network(HAND_LANDMARKS)
+
+
+@handles(FIND_HANDS)
+def read_hands(worker: Worker, requests: list[HandsRequest]) -> list[HandsResult]:
+    limit = worker.settings.max_image_pixels
+    pictures = [Picture.decode(request.image, limit) for request in requests]
+    found = find_hands(worker.engine, pictures, [asked.options.max_hands for asked in requests])
+    return [
+        HandsResult(
+            image_size(picture),
+            describe_hands(worker, picture, hands, asked.options.mirrored, asked.models),
+        )
+        for picture, asked, hands in zip(pictures, requests, found, strict=True)
+    ]
