@@ -5,6 +5,7 @@ import ssl
 from typing import Self
 
 from kinesia_client.datasets import DatasetCalls
+from kinesia_client.hands import HandCalls
 from kinesia_client.jobs import JobCalls
 from kinesia_client.pose import PoseCalls
 from kinesia_client.postures import PostureCalls
@@ -14,7 +15,7 @@ from kinesia_client.transport import Transport
 from kinesia_client.types import Health, Ticket
 
 
-class Kinesia(PoseCalls, PostureCalls, SceneCalls):
+class Kinesia(PoseCalls, PostureCalls, HandCalls, SceneCalls):
     """A connection to a Kinesia service. Threads may share one.
 
     `url` and `api_key` default to KINESIA_URL and KINESIA_API_KEY, and then to the local service.

@@ -39,7 +39,8 @@ def pose(
     from kinesia_client import Kinesia
 
     with Kinesia(url) as client:
-        send, draw = partial(client.pose, **options), partial(client.overlay, **options)
+        send = partial(client.pose, **options)
+        draw = partial(client.overlay, include=["pose"], **options)
         photos.send_photos(paths, send, _summarise, draw, as_json=as_json, overlay=overlay)
 
 
