@@ -49,13 +49,15 @@ def fields_of(struct: Any) -> dict[str, Field]:
 def fill(struct: Any, values: Mapping[str, Sequence[Any]], noun: str) -> Any:
     """Unknown names are passed over, unless they look like a slip of the pen."""
     fields = fields_of(struct)
-    chosen = {}
+    chosen: dict[str, Any] = {}
     for name, given in values.items():
         if name not in fields:
             for meant in get_close_matches(name[:100].lower(), fields, n=1, cutoff=0.8):
                 raise InvalidError(f"There is no {noun} `{name[:100]}`. Did you mean `{meant}`?")
         elif fields[name].repeats and fields[name].choices:  # no choice holds a comma
             chosen[name] = [item.strip() for text in given for item in str(text).split(",")]
+        elif fields[name].repeats and fields[name].choices:
+            chosen[name] = [choice.strip() for value in given for choice in value.split(",")]
         elif fields[name].repeats:
             chosen[name] = given
         elif len(given) == 1:
