@@ -60,6 +60,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     device: Literal["cpu", "cuda"] = "cpu"
     job_niceness: Annotated[int, Meta(ge=0, le=19)] = 10
     precision: Literal["auto", "f32"] = "auto"
+    face_matcher: Literal["nearest", "svm"] = "nearest"
 
     # Limits, for each API process
     max_image_bytes: Positive = 32 * MEBIBYTE
