@@ -1,0 +1,96 @@
+"""Body gestures in skeleton sequences."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from kinesia.catalog import Kind, Recipe
+from kinesia.contracts.common import Alternative
+from kinesia.contracts.models import ModelChoices, ModelIds
+from kinesia.contracts.operation import Operation
+from kinesia.contracts.trainings import TrainingOptions
+
+
+class Gesture(Struct):
+    """A movement, from frame `start` up to but not including `end`.
+
+    `label` is null when no class fits; the best three are always given.
+    """
+
+    start: int
+    end: int
+    start_time: Annotated[float, Meta(description="In seconds, on the sequence's own clock.")]
+    end_time: float
+    label: str | None
+    score: float
+    alternatives: list[Alternative]
+
+
+class GesturesResult(Struct):
+    gestures: list[Gesture]
+
+
+class GesturesOptions(Struct, kw_only=True):
+    segment: Annotated[bool, Meta(description="False takes the sequence as one gesture.")] = True
+    mirrored: Annotated[
+        bool, Meta(description="The joints are of a selfie view, and their sides are yet to swap.")
+    ] = False
+    model: ModelChoices = []
+
+
+class GesturesRequest(Struct):
+    body: bytes
+    options: GesturesOptions
+    models: ModelIds
+
+
+GESTURES = Operation("gestures", "infer", GesturesRequest, GesturesResult)
+LONG_GESTURES = Operation("long_gestures", "slow", GesturesRequest, GesturesResult)
+
+
+class ConvolutionOptions(TrainingOptions, kw_only=True):
+    """Random convolutions over time, for any layout, with or without depth. The most accurate."""
+
+    mirror: Annotated[bool, Meta(description="Also learn each gesture with the other hand.")] = True
+
+
+class PaperOptions(TrainingOptions, kw_only=True):
+    test_share: Annotated[
+        float,
+        Meta(ge=0.05, le=0.5, description="The share held back, unless test examples are given."),
+    ] = 0.25
+
+
+class NaiveBayesOptions(PaperOptions, kw_only=True):
+    """Naive Bayes on 19 thresholded features of the right side, after Huang and Zhang."""
+
+
+class RegressionOptions(PaperOptions, kw_only=True):
+    l2: Annotated[float, Meta(ge=1e-6, le=1e6, description="The penalty on weights.")] = 0.1
+    drop_separating: Annotated[
+        bool, Meta(description="Turn off a feature that alone separates a class completely.")
+    ] = True
+
+
+class LogisticOptions(RegressionOptions, kw_only=True):
+    """Logistic regressions, one against the rest, on 19 features of the right side."""
+
+
+class SoftmaxOptions(RegressionOptions, kw_only=True):
+    """Softmax regression on 19 features of the right side."""
+
+
+GESTURE_SETS = Kind(
+    "gestures",
+    "A gestures dataset is JSON lines of sequences, each with a `label` or with `segments`, or "
+    "Kinect .log files, in a folder for each label or named like wave_01.log.",
+    read="kinesia.formats.gesture_sets:read",
+)
+
+_KIND, _TRAIN = GESTURE_SETS.name, "kinesia_workers.gestures.recipes:train"
+CONVOLUTIONS = Recipe(
+    "gestures-convolutions", _KIND, ConvolutionOptions, _TRAIN, default=True, exports=()
+)
+NAIVE_BAYES = Recipe("gestures-naive-bayes", _KIND, NaiveBayesOptions, _TRAIN, exports=())
+LOGISTIC = Recipe("gestures-logistic", _KIND, LogisticOptions, _TRAIN, exports=())
+SOFTMAX = Recipe("gestures-softmax", _KIND, SoftmaxOptions, _TRAIN, exports=())

@@ -1,0 +1,92 @@
+"""A `gestures` dataset: JSON lines of clips and runs, and Kinect `.log` files."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from kinesia.contracts.datasets import Rejection
+from kinesia.errors import InvalidError
+from kinesia.formats.archives import File
+from kinesia.formats.examples import Example, each_file
+from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequence, read_sequence
+from kinesia.formats.skeleton_logs import read_log
+
+_NAMED = re.compile(r"(?:track_)?(.*?)[-_ (]*\d*\)?(?:\.log|\.txt)(?:\.gz)?", re.IGNORECASE)
+
+
+class Segment(Struct):
+    start: Annotated[int, Meta(ge=0)]
+    end: int
+    label: str | int
+
+
+class Line(EncodedSequence, kw_only=True):
+    label: str | int | None = None
+    segments: list[Segment] | None = None
+    subject: str | int | None = None
+    person: str | int | None = None
+
+
+@dataclass(frozen=True)
+class Performance:
+    """A gesture: a whole clip, or some `frames` of a run, whose gestures share `recording`."""
+
+    recording: Recording
+    frames: tuple[int, int] | None = None
+
+
+def read(files: list[File]) -> Iterator[Example[Performance] | Rejection]:
+    return each_file(files, _read_file)
+
+
+def label_in_name(name: str) -> str | None:
+    """`high_kick` for `track_high_kick_03.log`."""
+    match = _NAMED.fullmatch(name)
+    return (match and match[1]) or None
+
+
+def _read_file(file: File) -> Iterator[Example[Performance] | Rejection]:
+    if file.is_photo:
+        raise InvalidError("It is a photo. A gesture is a sequence: JSON lines or a Kinect .log.")
+    text = file.text()
+    if not text.lstrip().startswith("{"):
+        recording = read_log(text)
+        if not (label := file.label or label_in_name(file.path.name)):
+            raise InvalidError("It has no label. Name it like wave_01.log, or put it in a folder.")
+        yield Example(str(file), Performance(recording), label, file.person, file.held_out)
+        return
+    # An indented file holds one sequence, on many lines.
+    lines = [text] if "\n}" in text else text.split("\n")
+    for number, line in enumerate(lines, 1):
+        item = f"{file}, line {number}"
+        try:
+            if line.strip():
+                yield from _read_line(item, line, file)
+        except InvalidError as error:
+            yield Rejection(item, error.detail)
+
+
+def _read_line(item: str, text: str, file: File) -> list[Example[Performance]]:
+    """What a line says outranks the file's folders."""
+    line = decode_sequence(text, Line)
+    recording = read_sequence(line)
+    person = next((str(who) for who in (line.subject, line.person) if who is not None), file.person)
+    if not line.segments:
+        label = file.label if line.label is None else str(line.label)
+        if label is None:
+            raise InvalidError("It has no label. Give it a `label`, or `segments`.")
+        return [Example(item, Performance(recording), label, person, file.held_out)]
+    examples = []
+    for segment in line.segments:
+        if not segment.start < segment.end <= len(line.frames):
+            raise InvalidError(
+                f"Its segment from {segment.start} to {segment.end} is not within its "
+                f"{len(line.frames)} frames. Count in frames from 0, with `end` exclusive."
+            )
+        gesture = Performance(recording, (segment.start, segment.end))
+        name = f"{item}, frame {segment.start}"
+        examples.append(Example(name, gesture, str(segment.label), person, file.held_out))
+    return examples

@@ -1,0 +1,23 @@
+"""Make the built-in gesture model from the public sets in the folder DATA."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from tools import builtin
+from tools.gesture_sets import CREDITS, builtin_set, write_lines
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.pass_context
+def main(context: click.Context, data: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [write_lines(Path(scratch, f"{s}.jsonl"), builtin_set(data, s)) for s in CREDITS]
+        credit = "; ".join(CREDITS.values())
+        context.invoke(builtin.main, kind="gestures", sources=files, tests=[], credit=credit)
+
+
+if __name__ == "__main__":
+    main()

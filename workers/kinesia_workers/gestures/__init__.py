@@ -1,0 +1,1 @@
+"""Finding and naming body gestures in skeleton sequences."""

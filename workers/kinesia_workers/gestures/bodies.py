@@ -1,0 +1,141 @@
+"""The twelve joints that every layout shares, and what they say of a pose whatever the sensor.
+
+A body is (2, 6, 3): left and right; shoulder, elbow, wrist, hip, knee and ankle; x towards the
+right hand of someone who faces the camera, y up, and z away from the camera.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.skeletons import KINECT20
+
+Depth = Literal["measured", "estimated", "none"]
+
+_PARTS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+_JOINTS = [f"{side}_{part}" for side in ("left", "right") for part in _PARTS]
+SHOULDER, ELBOW, WRIST, HIP, KNEE, ANKLE = range(6)
+LEFT, RIGHT = 0, 1
+
+_UP = np.array([0, 1, 0], np.float32)
+_FROM_PIXELS = np.array([-1, -1, 1], np.float32)
+_FLIP = np.array([-1, 1, 1], np.float32)
+SMALLEST = 1e-6
+_TRUNK_PER_SHOULDERS = 1.45
+_LIMB_BONES = np.array([0.55, 0.5, 0.85, 0.8], np.float32)[:, None]  # in trunks
+_AT_REST = np.concatenate([-_UP * _LIMB_BONES, [_UP]])
+
+
+def depth_of(keypoints: Keypoints) -> Depth:
+    """A network's guess at depth is too unlike a sensor's for one to stand for the other."""
+    if np.isnan(keypoints.points[..., 2]).all():
+        return "none"
+    return "measured" if keypoints.skeleton is KINECT20 else "estimated"
+
+
+def to_bodies(keypoints: Keypoints, depth: Depth) -> Floats:
+    """Frames in any body layout as bodies. z is NaN unless it is of the kind asked for."""
+    joints = [keypoints.skeleton.index[name] for name in _JOINTS]
+    bodies: Floats = keypoints.seen().points[:, joints].reshape(-1, 2, 6, 3).astype(np.float32)
+    measured = keypoints.skeleton is KINECT20
+    if not measured:
+        bodies *= _FROM_PIXELS
+    if depth != ("measured" if measured else "estimated"):
+        bodies[..., 2] = np.nan
+    # Side on, the far shoulder and hip hide behind the near ones.
+    girdles = bodies[:, :, ::HIP]
+    np.copyto(girdles, girdles[:, ::-1], where=np.isnan(girdles[..., :1]))
+    return bodies
+
+
+def has_depth(bodies: Floats) -> bool:
+    return bool(np.isfinite(bodies[:, :, SHOULDER, 2]).all())
+
+
+def flattened(bodies: Floats) -> Floats:
+    return bodies * np.array([1, 1, np.nan], np.float32)
+
+
+def mirrored(bodies: Floats) -> Floats:
+    """The same movement, made with the other side."""
+    return bodies[:, ::-1] * _FLIP
+
+
+def lengths(vectors: Floats) -> Floats:
+    norms: Floats = np.sqrt(np.square(vectors).sum(axis=-1))
+    return norms
+
+
+def solid(bodies: Floats) -> Floats:
+    """With 0 where there is no depth. x and y stay NaN for an unknown joint."""
+    bodies = bodies.copy()
+    depths = bodies[..., 2]
+    depths[np.isnan(depths)] = 0
+    return bodies
+
+
+def necks(bodies: Floats) -> Floats:
+    return (bodies[:, LEFT, SHOULDER] + bodies[:, RIGHT, SHOULDER]) / 2
+
+
+def sizes(bodies: Floats) -> Floats:
+    """The trunk's length in each frame, told from the shoulders when it is unseen or leans."""
+    bodies = solid(bodies)
+    trunk = (bodies[:, :, SHOULDER] - bodies[:, :, HIP]).sum(axis=1) / 2
+    shoulders = bodies[:, RIGHT, SHOULDER] - bodies[:, LEFT, SHOULDER]
+    size: Floats = np.fmax(lengths(trunk), _TRUNK_PER_SHOULDERS * lengths(shoulders))
+    return np.maximum(size, SMALLEST)
+
+
+def facing_front(bodies: Floats) -> Floats:
+    """A clip as the camera would see it if the performer faced it, as far as can be told."""
+    if (bodies[:, RIGHT, SHOULDER, 0] - bodies[:, LEFT, SHOULDER, 0]).sum() < 0:
+        bodies = bodies * _FLIP  # a selfie view, or one from behind
+    bodies = solid(bodies)
+    # Told at the ends, so that a turn within the gesture is kept.
+    ends = bodies[[0, -1]]
+    across = np.nansum(ends[:, RIGHT, ::HIP] - ends[:, LEFT, ::HIP], axis=(0, 1))
+    yaw = np.arctan2(across[2], abs(across[0]))
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    x, y, z = np.moveaxis(bodies, -1, 0)
+    return np.stack([x * cos + z * sin, y, z * cos - x * sin], axis=-1)
+
+
+def bones(bodies: Floats, size: Floats, bridge: bool = True) -> Floats:
+    """(frames, 2, 5, 3), in trunks: each side's upper arm, forearm, thigh and shin, and then the
+    trunk on the left and the line of the shoulders on the right. An unseen bone hangs, or
+    with `bridge` points as it did when it was last or first seen: vanishing is no movement.
+    """
+    bodies = solid(bodies) / size[..., None, None, None]
+    result = np.empty((len(bodies), 2, 5, 3), np.float32)
+    result[:, :, :2] = bodies[:, :, ELBOW:HIP] - bodies[:, :, :WRIST]
+    result[:, :, 2:4] = bodies[:, :, KNEE:] - bodies[:, :, HIP:ANKLE]
+    result[:, LEFT, 4] = (bodies[:, :, SHOULDER] - bodies[:, :, HIP]).sum(axis=1) / 2
+    result[:, RIGHT, 4] = bodies[:, RIGHT, SHOULDER] - bodies[:, LEFT, SHOULDER]
+    unseen = np.isnan(result[..., :1])
+    if not unseen.any():
+        return result
+    # A close webcam often sees a hand but not its elbow, which is then taken to hang.
+    reach = bodies[:, :, WRIST] - bodies[:, :, SHOULDER]
+    np.copyto(result[:, :, 1], reach - _AT_REST[0], where=unseen[:, :, 0])
+    if bridge:
+        seen = ~np.isnan(result[..., :1])
+        latest = np.maximum.accumulate(seen * np.arange(len(seen))[:, None, None, None])
+        result = np.take_along_axis(result, np.maximum(latest, seen.argmax(axis=0)), axis=0)
+    return np.where(np.isnan(result[..., :1]), _AT_REST, result)
+
+
+def directions(vectors: Floats) -> Floats:
+    """Unit vectors, but shorter for a bone that points at a camera without depth."""
+    return vectors / np.maximum(lengths(vectors), 0.3)[..., None]
+
+
+def resampled(frames: Floats, positions: Floats) -> Floats:
+    """Frames at fractional positions. Those outside repeat the ends."""
+    positions = np.clip(positions, 0, len(frames) - 1)
+    before = positions.astype(int)
+    after = np.minimum(before + 1, len(frames) - 1)
+    share = (positions - before).astype(np.float32).reshape(-1, *[1] * (frames.ndim - 1))
+    result: Floats = frames[before] + share * (frames[after] - frames[before])
+    return result

@@ -1,0 +1,65 @@
+"""One gesture's ticks, described for a classifier."""
+
+import numpy as np
+
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.gestures.bodies import (
+    LEFT,
+    RIGHT,
+    bones,
+    directions,
+    facing_front,
+    lengths,
+    necks,
+    resampled,
+    sizes,
+    solid,
+)
+
+STEPS = 32
+CHANNELS = 53
+
+
+def _poses(bodies: Floats) -> Floats:
+    """(ticks, 11, 3), in trunks: the bones, and the neck's place."""
+    size = np.median(sizes(bodies))
+    limbs = bones(bodies, size).reshape(len(bodies), -1, 3)
+    return np.concatenate([limbs, necks(solid(bodies))[:, None] / size], axis=1)
+
+
+def extent(bodies: Floats) -> float:
+    """How far the part that moves most does so, in trunks."""
+    return float(lengths(np.ptp(_poses(bodies), axis=0)).max())
+
+
+def moving_part(bodies: Floats) -> slice:
+    """From leaving the first pose to reaching the last: the waiting on either side is cut off."""
+    poses = _poses(bodies).reshape(len(bodies), -1)
+    left, arriving = lengths(poses - poses[0]), lengths(poses - poses[-1])
+    start = int(np.argmax(left >= 0.25 * left.max()))
+    end = len(poses) - int(np.argmax(arriving[::-1] >= 0.25 * arriving.max()))
+    return slice(max(min(start, end) - 2, 0), min(max(start, end) + 2, len(poses)))
+
+
+def describe(bodies: Floats) -> Floats:
+    """(STEPS, CHANNELS): where the bones point, and where the hands, feet and neck are."""
+    bodies = facing_front(bodies[moving_part(bodies)])
+    size = np.median(sizes(bodies))
+    parts = bones(bodies, size)
+    ends = parts[:, :, 0:4:2] + parts[:, :, 1:4:2]
+    between_hands = ends[:, RIGHT, 0] + parts[:, RIGHT, 4] - ends[:, LEFT, 0]
+    reaches = np.concatenate([ends.reshape(-1, 4, 3), between_hands[:, None]], axis=1)
+    neck = necks(bodies) / size
+    groups = (directions(parts), reaches, lengths(reaches), neck - neck.mean(axis=0))
+    channels = np.concatenate([group.reshape(len(bodies), -1) for group in groups], axis=1)
+
+    # Steps are spaced half by time and half by distance moved, which evens out people's rhythms.
+    moved = np.concatenate([[0], lengths(np.diff(channels, axis=0)).cumsum()])
+    progress = moved / (moved[-1] + 1e-6) + np.linspace(0, 1, len(moved))
+    at = np.interp(np.linspace(0, progress[-1], STEPS), progress, np.arange(len(moved)))
+    return resampled(channels, at)
+
+
+def outline(bodies: Floats) -> Floats:
+    """A short vector that is near another only for a movement much like it."""
+    return describe(bodies)[2::4].ravel()

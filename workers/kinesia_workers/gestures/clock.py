@@ -1,0 +1,79 @@
+"""Frames at any rate, with holes, turned into bodies at one steady rate."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from kinesia.formats.keypoints import Floats
+from kinesia.formats.sequences import MAX_GAP_SECONDS
+from kinesia_workers.gestures.bodies import SMALLEST, sizes
+
+RATE = 15  # ticks a second
+_HOLD_SECONDS = 0.5  # how long a joint that is lost stays where it was
+
+# `frame` is the fractional number of the frame that a tick falls on.
+TICK = np.dtype([("time", "f8"), ("frame", "f8"), ("body", "f4", (2, 6, 3))])
+Ticks = NDArray[Any]
+
+
+class Clock(Struct, array_like=True):
+    """Where the resampling of one person's frames has got to."""
+
+    frames: int = 0
+    origin: float = 0
+    ticks: int = 0
+    last_time: float = 0
+    last_frame: int = 0
+    last_body: bytes = b""  # empty between stretches
+    seen: bytes = bytes(2 * 6 * 8)
+
+    def advance(self, bodies: Floats, times: Floats) -> Iterator[tuple[Ticks, bool]]:
+        """The new ticks, stretch by stretch, each with whether a break in time ended it."""
+        usable = (sizes(bodies) > SMALLEST).tolist()
+        missing = np.isnan(bodies[..., 0])
+        complete = (~missing.any(axis=(1, 2))).tolist()
+        last = (
+            np.frombuffer(self.last_body, np.float32).reshape(2, 6, 3) if self.last_body else None
+        )
+        seen = np.frombuffer(self.seen).reshape(2, 6).copy()
+        rows: list[tuple[float, float, Floats]] = []
+        for at, time in enumerate(times.tolist()):
+            if last is not None and not 0 <= time - self.last_time <= MAX_GAP_SECONDS:
+                yield np.array(rows, TICK), True
+                rows, last = [], None
+            if not usable[at] or (last is not None and time == self.last_time):
+                continue
+            body, frame = bodies[at], self.frames + at
+            if last is None:
+                self.origin, self.ticks = time, 1
+                seen[:] = time
+                rows.append((time, frame, body))
+            else:
+                if complete[at]:
+                    seen[:] = time
+                else:
+                    seen[~missing[at]] = time
+                    held = missing[at] & (time - seen <= _HOLD_SECONDS)
+                    body = np.where(held[..., None], last, body)
+                rows += self._ticks_until(time, frame, body, last)
+            last, self.last_time, self.last_frame = body, time, frame
+        self.frames += len(bodies)
+        self.last_body, self.seen = b"" if last is None else last.tobytes(), seen.tobytes()
+        yield np.array(rows, TICK), False
+
+    def _ticks_until(
+        self, time: float, frame: int, body: Floats, last: Floats
+    ) -> Iterator[tuple[float, float, Floats]]:
+        while (due := self.origin + self.ticks / RATE) <= time + 1e-6:
+            share = min((due - self.last_time) / (time - self.last_time), 1)
+            position = self.last_frame + share * (frame - self.last_frame)
+            yield due, position, last + share * (body - last)
+            self.ticks += 1
+
+
+def all_ticks(bodies: Floats, times: Floats) -> Ticks:
+    """A whole recording's ticks, with the breaks closed up."""
+    return np.concatenate([ticks for ticks, _ in Clock().advance(bodies, times)])

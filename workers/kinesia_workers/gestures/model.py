@@ -1,0 +1,130 @@
+"""A gesture model: finds gestures in one person's frames as they arrive, and names them."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from msgspec import Struct, field
+from numpy.typing import NDArray
+
+from kinesia.contracts.common import Prediction
+from kinesia.contracts.gestures import GESTURE_SETS, Gesture
+from kinesia.contracts.models import ModelIds
+from kinesia.formats.bundles import Bundle
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.sequences import Recording
+from kinesia.settings import Settings
+from kinesia_workers.gestures.bodies import Depth, to_bodies
+from kinesia_workers.gestures.clips import extent
+from kinesia_workers.gestures.clock import TICK, Clock, Ticks, all_ticks
+from kinesia_workers.gestures.convolutions import Convolutions
+from kinesia_workers.gestures.paper import Linear
+from kinesia_workers.gestures.segmenter import Cutting, Segmenter
+from kinesia_workers.training.mlp import Mlp
+from kinesia_workers.training.served import predictions, served
+
+_FRAMES_AT_ONCE = 2048
+
+
+class Following(Struct, array_like=True):
+    """All that is remembered of one person. msgspec stores it as a few kilobytes of MessagePack."""
+
+    clock: Clock = field(default_factory=Clock)
+    cutting: Cutting = field(default_factory=Cutting)
+
+
+@dataclass(frozen=True)
+class Namer:
+    labels: list[str]
+    classifier: Convolutions | Linear  # gives each label's probability, and last that of none
+    depth: Depth  # the kind that it learnt; any other is ignored
+    least_extent: float  # A smaller movement is no gesture.
+
+    def name(self, bodies: Floats) -> Prediction:
+        chances = self.classifier(bodies)
+        fits = chances.argmax() < len(self.labels) and extent(bodies) >= self.least_extent
+        return predictions(self.labels, chances[None, :-1], [bool(fits)])[0]
+
+
+@dataclass(frozen=True)
+class GestureModel:
+    namer: Namer
+    segmenter: Segmenter
+
+    def follow(self, state: Following, frames: Keypoints, times: Floats) -> list[Gesture]:
+        """The gestures that these frames complete. `state` is brought up to date.
+
+        However a sequence is cut into pieces, the results are the same.
+        """
+        gestures = []
+        for at in range(0, len(frames), _FRAMES_AT_ONCE):
+            piece = slice(at, at + _FRAMES_AT_ONCE)
+            bodies = to_bodies(frames[piece], self.namer.depth)
+            for ticks, last in state.clock.advance(bodies, times[piece]):
+                if last or len(ticks):
+                    gestures += self._push(state, ticks, last)
+        return gestures
+
+    def finish(self, state: Following) -> list[Gesture]:
+        """The gestures still pending when the person has gone. Frames go on being counted."""
+        state.clock = Clock(state.clock.frames)
+        return self._push(state, np.empty(0, TICK), last=True)
+
+    def find(self, recording: Recording) -> list[Gesture]:
+        state = Following()
+        return self.follow(state, recording.keypoints, recording.times) + self.finish(state)
+
+    def name_whole(self, recording: Recording) -> list[Gesture]:
+        """The recording as one gesture, unless it shows nobody."""
+        ticks = all_ticks(to_bodies(recording.keypoints, self.namer.depth), recording.times)
+        if not len(ticks):
+            return []
+        first, last = recording.times[[0, -1]].tolist()
+        return [self._gesture(ticks, 0, len(recording.times), first, last)]
+
+    def _push(self, state: Following, ticks: Ticks, last: bool) -> list[Gesture]:
+        segments = self.segmenter.push(state.cutting, ticks, last)
+        if last:
+            state.cutting = Cutting()
+        gestures = []
+        for segment in segments:
+            if extent(segment["body"]) >= self.namer.least_extent:
+                frames, times = segment["frame"], segment["time"]
+                start = math.ceil(frames[0] - 1e-3)
+                end = max(math.floor(frames[-1] + 1e-3), start) + 1
+                gestures.append(self._gesture(segment, start, end, *times[[0, -1]].tolist()))
+        return gestures
+
+    def _gesture(self, ticks: Ticks, start: int, end: int, first: float, last: float) -> Gesture:
+        named = self.namer.name(ticks["body"])
+        times = round(first, 3), round(last, 3)
+        return Gesture(start, end, *times, named.label, named.score, named.alternatives)
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """The `config` and `arrays` of its bundle."""
+        namer, segmenter = self.namer, self.segmenter
+        config = {
+            "depth": namer.depth,
+            "least_extent": namer.least_extent,
+            "longest_ticks": segmenter.longest,
+        }
+        arrays = {
+            part.name: getattr(namer.classifier, part.name) for part in fields(namer.classifier)
+        }
+        named = {f"classifier.{name}": array for name, array in arrays.items()}
+        return config, {**named, **segmenter.network.arrays(), "stance": segmenter.stance}
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> Self:
+        config, arrays = bundle.config, bundle.arrays
+        kind = Convolutions if "classifier.kernels" in arrays else Linear
+        classifier = kind(*(arrays[f"classifier.{part.name}"] for part in fields(kind)))
+        return cls(
+            Namer(bundle.card.labels, classifier, config["depth"], config["least_extent"]),
+            Segmenter(Mlp.from_arrays(arrays), arrays["stance"], config["longest_ticks"]),
+        )
+
+
+def gesture_model(settings: Settings, models: ModelIds) -> GestureModel:
+    return served(settings, models, GESTURE_SETS.name, GestureModel.from_bundle)

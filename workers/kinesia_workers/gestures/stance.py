@@ -1,0 +1,44 @@
+"""What the segmenter sees at each tick: the poses around it, against the neutral stance."""
+
+import numpy as np
+
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.gestures.bodies import bones, directions, lengths, necks, sizes, solid
+from kinesia_workers.gestures.clock import RATE
+
+BEFORE, AFTER = 7, 3  # the ticks of context around the one that is judged
+_POSE_TAPS = BEFORE + np.array([-7, -3, 0, 3])
+_ALL_TAPS = np.arange(BEFORE + AFTER)
+_STANCE_SECONDS = 1.5  # how soon a stance that is held becomes the neutral one
+_STILL = 0.08  # the fastest limb's step in a tick, in bone lengths
+
+
+def observe(bodies: Floats, stance: Floats) -> tuple[Floats, Floats]:
+    """A row for each tick that has its context, and the person's stance after the last.
+
+    The stance drifts towards the present pose, the faster the stiller the person is.
+    """
+    size = sizes(bodies)
+    poses = directions(bones(bodies, size, bridge=False))
+    neck = necks(solid(bodies))
+    travel = np.clip((neck[1:] - neck[:-1]) / size[1:, None], -0.5, 0.5)
+    steps = _by_limb(lengths(poses[1:] - poses[:-1]))
+    judged = np.arange(len(bodies) - BEFORE - AFTER)[:, None]
+
+    fastest = steps[BEFORE - 1 : -AFTER].max(axis=1)
+    rates = 1 / (1 + np.square(np.square(fastest / _STILL))) / (_STANCE_SECONDS * RATE)
+    stances = np.empty((len(judged), *stance.shape), np.float32)
+    for at, rate in enumerate(rates.tolist()):
+        stances[at] = stance = stance + rate * (poses[BEFORE + at] - stance)
+
+    around = poses[judged + _POSE_TAPS]
+    motion = np.concatenate([np.sqrt(steps) * 2, travel * 8], axis=1)
+    parts = (around, _by_limb(lengths(around - stances[:, None])), motion[judged + _ALL_TAPS])
+    return np.concatenate([part.reshape(len(judged), -1) for part in parts], axis=1), stance
+
+
+def _by_limb(values: Floats) -> Floats:
+    """(..., 2, 5) of bones as (..., 6): each side's arm and leg, the trunk and the shoulders."""
+    limbs = values[..., ::2].copy()
+    limbs[..., :2] += values[..., 1::2]
+    return limbs.reshape(*values.shape[:-2], 6) / 2
