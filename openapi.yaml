@@ -205,6 +205,62 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/gestures:
+    post:
+      operationId: find_gestures
+      tags:
+      - gestures
+      summary: Cut a sequence of one person's joints, or a Kinect .log, into gestures, and name each.
+      parameters:
+      - name: segment
+        in: query
+        description: False takes the sequence as one gesture.
+        schema:
+          type: boolean
+          default: true
+      - name: mirrored
+        in: query
+        description: The joints are of a selfie view, and their sides are yet to swap.
+        schema:
+          type: boolean
+          default: false
+      - name: model
+        in: query
+        description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own
+          kind.'
+        schema:
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Sequence'
+          text/plain:
+            schema:
+              type: string
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GesturesResult'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/hands:
     post:
       operationId: find_hands
@@ -1295,6 +1351,51 @@ components:
           default: onnx
       required: []
       additionalProperties: false
+    Gesture:
+      title: Gesture
+      description: 'A movement, from frame `start` up to but not including `end`.
+
+
+        `label` is null when no class fits; the best three are always given.'
+      type: object
+      properties:
+        start:
+          type: integer
+        end:
+          type: integer
+        start_time:
+          description: In seconds, on the sequence's own clock.
+          type: number
+        end_time:
+          type: number
+        label:
+          anyOf:
+          - type: string
+          - type: 'null'
+        score:
+          type: number
+        alternatives:
+          type: array
+          items:
+            $ref: '#/components/schemas/Alternative'
+      required:
+      - start
+      - end
+      - start_time
+      - end_time
+      - label
+      - score
+      - alternatives
+    GesturesResult:
+      title: GesturesResult
+      type: object
+      properties:
+        gestures:
+          type: array
+          items:
+            $ref: '#/components/schemas/Gesture'
+      required:
+      - gestures
     GivenJoint:
       title: GivenJoint
       description: A joint as an object. `visibility` is MediaPipe's word for `score`.
@@ -2088,6 +2189,79 @@ components:
             type: string
           default: []
       required: []
+    Sequence:
+      title: Sequence
+      description: 'One person''s joints, frame by frame, with either `fps` or `times`.
+
+
+        `kinect20` is in metres with y up; the other layouts are in pixels with y down.'
+      type: object
+      properties:
+        skeleton:
+          description: Told from the number of joints unless given.
+          anyOf:
+          - enum:
+            - blazepose33
+            - body25
+            - coco17
+            - kinect20
+            - openpose18
+          - type: 'null'
+          default: null
+        fps:
+          anyOf:
+          - type: number
+            minimum: 1
+            maximum: 10000
+          - type: 'null'
+          default: null
+        times:
+          description: Each frame's, in seconds.
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -10000000000000.0
+              maximum: 10000000000000.0
+          - type: 'null'
+          default: null
+        frames:
+          description: Each frame's joints in the layout's order, as [x, y], [x, y, z] or keypoint objects.
+            An unknown joint is null, (0, 0) or (-1, -1); so may a frame be.
+          type: array
+          items:
+            anyOf:
+            - type: array
+              items:
+                anyOf:
+                - type: array
+                  items:
+                    anyOf:
+                    - type: number
+                      minimum: -1000000000.0
+                      maximum: 1000000000.0
+                    - type: 'null'
+                - $ref: '#/components/schemas/GivenJoint'
+                - type: 'null'
+            - type: 'null'
+        scores:
+          description: Each frame's scores. A joint that scores under 0.3 counts as unknown.
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - type: array
+                items:
+                  anyOf:
+                  - type: number
+                    minimum: 0
+                    maximum: 1000000000.0
+                  - type: 'null'
+              - type: 'null'
+          - type: 'null'
+          default: null
+      required:
+      - frames
     Ticket:
       title: Ticket
       description: Stands in for the key on one path, as `?ticket=`, for `expires_in` seconds.

@@ -43,6 +43,32 @@ class Dataset(Struct, kw_only=True):
     created: datetime
 
 
+class Alternative(Struct, kw_only=True):
+    """A class and its probability."""
+
+    label: str
+    score: float
+
+
+class Gesture(Struct, kw_only=True):
+    """A movement, from frame `start` up to but not including `end`.
+
+    `label` is null when no class fits; the best three are always given.
+    """
+
+    start: int
+    end: int
+    start_time: float
+    end_time: float
+    label: str | None
+    score: float
+    alternatives: list[Alternative]
+
+
+class GesturesResult(Struct, kw_only=True):
+    gestures: list[Gesture]
+
+
 class ImageSize(Struct, kw_only=True):
     """Pixels of the original image, turned upright."""
 
@@ -69,13 +95,6 @@ class Keypoint(Struct, kw_only=True):
     x: float | None
     y: float | None
     z: float | None
-    score: float
-
-
-class Alternative(Struct, kw_only=True):
-    """A class and its probability."""
-
-    label: str
     score: float
 
 
