@@ -1,15 +1,19 @@
 """The CPU engine: OpenVINO, on one thread, since there is a worker for each core."""
 
+import platform
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from kinesia.formats.keypoints import Floats
+from kinesia_workers.runtime import int8
 from kinesia_workers.runtime.cache import NetworkCache
 from kinesia_workers.runtime.engine import Network, Pixels
 from kinesia_workers.runtime.intel import openvino as ov
 from kinesia_workers.runtime.specs import ModelSpec
+
+_HAS_INT8_KERNELS = platform.machine() == "x86_64"
 
 
 class CpuNetwork:
@@ -35,14 +39,16 @@ class CpuEngine:
     def __init__(self, cache: NetworkCache, *, full_precision: bool = False) -> None:
         self._cache = cache
         self._core = ov.Core()
-        self._config: dict[str, object] = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
-        if full_precision:
-            self._config["INFERENCE_PRECISION_HINT"] = "f32"
+        self._full_precision = full_precision
         self._networks: dict[str, Network] = {}
 
     def network(self, spec: ModelSpec) -> Network:
         if spec.name not in self._networks:
-            self._networks[spec.name] = self._compile(self.read(spec))
+            model = self.read(spec)
+            if in_8_bits := spec.int8 and _HAS_INT8_KERNELS and not self._full_precision:
+                int8.quantize(model, spec)
+            # Between integer kernels, bfloat16 only adds conversions.
+            self._networks[spec.name] = self._compile(model, float32=in_8_bits)
         return self._networks[spec.name]
 
     def load(self, onnx: bytes) -> Network:
@@ -69,5 +75,8 @@ class CpuEngine:
         model.reshape(shape)
         return model
 
-    def _compile(self, model: Any) -> Network:
-        return CpuNetwork(self._core.compile_model(model, "CPU", self._config))
+    def _compile(self, model: Any, *, float32: bool = False) -> Network:
+        config: dict[str, object] = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+        if float32 or self._full_precision:
+            config["INFERENCE_PRECISION_HINT"] = "f32"
+        return CpuNetwork(self._core.compile_model(model, "CPU", config))

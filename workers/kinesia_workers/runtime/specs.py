@@ -30,6 +30,8 @@ class ModelSpec:
     outputs: tuple[int, ...]
     # Makes ONNX of a file that holds only weights. It must import what is heavy only when called.
     to_onnx: Callable[[Path], bytes] | None = None
+    # Whether the CPU runs it in 8 bits, from the ranges that `tools/calibrate.py` wrote.
+    int8: bool = False
     # Whether `kinesia serve` fetches it unasked. Large ones wait for `kinesia models pull`.
     fetched_at_start: bool = True
 

@@ -11,6 +11,7 @@ POSE_DETECTOR = ModelSpec(
     side=224,
     pixel_range=(-1, 1),
     outputs=(0, 1),
+    int8=True,
 )
 POSE_LANDMARKS = ModelSpec(
     filename="pose_landmark_full.tflite",
