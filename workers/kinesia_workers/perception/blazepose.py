@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,8 +19,16 @@ _JOINTS = len(BLAZEPOSE33)
 _POINTS = _JOINTS + 2
 _CHANNELS = np.arange(_POINTS)[:, None, None]
 _WINDOW = np.arange(-3, 4)
+_CLEAREST_JOINTS = 12
 _BOX_MARGIN = 0.08
 _FRAME_MARGIN = 0.01
+
+
+@dataclass(frozen=True)
+class Body(Figure):
+    # How plainly the heatmaps show the best joints, from 0 to 1. The network's presence score is
+    # near 1 for many things that are no person; this seldom passes 0.6 for them.
+    clarity: float
 
 
 def body_region(hips: Floats, top: Floats) -> Region:
@@ -27,12 +36,12 @@ def body_region(hips: Floats, top: Floats) -> Region:
     return Region.facing(hips, 2.5 * max(math.dist(hips, top), 1), hips, top)
 
 
-def read_body(view: View, outputs: Sequence[Floats]) -> Figure:
+def read_body(view: View, outputs: Sequence[Floats]) -> Body:
     landmarks, presence, heatmaps, metric = outputs
     landmarks = landmarks.reshape(-1, 5)[:_POINTS]
     side = POSE_LANDMARKS.side
     points = landmarks[:, :3].copy()
-    points[:, :2] = _refine(points[:, :2], heatmaps, side)
+    points[:, :2], peaks = _refine(points[:, :2], heatmaps, side)
     # Each joint has a chance of being unhidden and one of being in the crop.
     scores = sigmoid(np.minimum(landmarks[:_JOINTS, 3], landmarks[:_JOINTS, 4]))
     points[:_JOINTS, 2] = _depth(points[:_JOINTS, :2], metric.reshape(-1, 3)[:_JOINTS], scores)
@@ -43,16 +52,17 @@ def read_body(view: View, outputs: Sequence[Floats]) -> Figure:
     outside = np.maximum(from_middle[:, 0], from_middle[:, 1]) > 0.5 + _FRAME_MARGIN
     scores[outside] *= SEEN_SCORE / 2
     keypoints = Keypoints(BLAZEPOSE33, joints, scores)
-    return Figure(
+    return Body(
         keypoints.sides_swapped() if view.region.flipped else keypoints,
         float(presence[0]),
         Bounds.around(joints[:, :2], _BOX_MARGIN, view.picture),
         body_region(points[_JOINTS, :2], points[_JOINTS + 1, :2]),
+        sum(sorted(peaks[:_JOINTS].tolist())[-_CLEAREST_JOINTS:]) / _CLEAREST_JOINTS,
     )
 
 
-def _refine(points: Floats, heatmaps: Floats, side: int) -> Floats:
-    """Move each point to the centre of its heatmap's mass nearby, where that holds a peak."""
+def _refine(points: Floats, heatmaps: Floats, side: int) -> tuple[Floats, Floats]:
+    """Each point, moved to the centre of its heatmap's peak if one is near; and the peaks."""
     cells = len(heatmaps)
     near = (points * (cells / side)).astype(np.intp)[..., None] + _WINDOW
     inside = np.minimum(np.maximum(near, 0), cells - 1)
@@ -61,7 +71,8 @@ def _refine(points: Floats, heatmaps: Floats, side: int) -> Floats:
     heat *= valid[:, 1, :, None] & valid[:, 0, None, :]
     masses = np.stack([heat.sum(axis=1), heat.sum(axis=2)], axis=1)
     centres = (masses * near).sum(axis=2) / (masses.sum(axis=2) + 1e-9) * (side / cells)
-    return np.where(heat.max(axis=(1, 2))[:, None] >= 0.5, centres, points)
+    peaks = heat.max(axis=(1, 2))
+    return np.where(peaks[:, None] >= 0.5, centres, points), peaks
 
 
 def _depth(points: Floats, metric: Floats, scores: Floats) -> Floats:

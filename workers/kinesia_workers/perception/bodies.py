@@ -2,38 +2,58 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from kinesia_workers.perception.blazepose import BODY_DETECTOR, BODY_LANDMARKER, body_region
+from kinesia_workers.perception.blazepose import BODY_DETECTOR, BODY_LANDMARKER, Body, body_region
 from kinesia_workers.perception.detection import Detection
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine
 
-MIN_PRESENCE = 0.5
-_MIN_DETECTION = 0.25
-_SURE_DETECTION = 0.5
+MIN_PRESENCE = 0.3
+# The detector doubts many real people, so weak detections are tried, and must then show clearly:
+# a body's clarity, plus a share of its detection's score, has to reach the bar.
+_MIN_DETECTION = 0.15
+_DETECTION_SHARE = 0.4
+_EVIDENCE_BAR = 0.8
+# In this band of clarity a second look, mirrored and better placed, is worth its time.
+_UNCLEAR = (0.45, 0.8)
 # Two figures whose joints lie this close, as a share of their size, are one person.
 _SAME_BODY_DISTANCE = 0.04
+
+
+class _Lead(NamedTuple):
+    """A place where someone may be. `first` is what an earlier look made of them."""
+
+    region: Region
+    score: float
+    first: Body | None = None
 
 
 @dataclass
 class _Search:
     picture: Picture
     wanted: int
-    candidates: list[Region]
+    leads: list[_Lead]
     found: list[Figure] = field(default_factory=list)
 
-    def next_regions(self) -> list[Region]:
+    def next_leads(self) -> list[_Lead]:
         missing = self.wanted - len(self.found)
-        regions, self.candidates = self.candidates[:missing], self.candidates[missing:]
-        return regions
+        leads, self.leads = self.leads[:missing], self.leads[missing:]
+        return leads
 
-    def consider(self, body: Figure) -> None:
-        is_new = not any(same_body(body, other) for other in self.found)
-        if body.score >= MIN_PRESENCE and body.box.area and is_new:
+    def consider(self, lead: _Lead, body: Body) -> None:
+        if lead.first and lead.first.clarity > body.clarity:
+            body = lead.first
+        if any(same_body(body, other) for other in self.found):
+            return
+        evidence = body.clarity + _DETECTION_SHARE * lead.score
+        if not lead.first and _UNCLEAR[0] < body.clarity < _UNCLEAR[1]:
+            self.leads.insert(0, _Lead(body.region._replace(flipped=True), lead.score, body))
+        elif body.score >= MIN_PRESENCE and evidence >= _EVIDENCE_BAR and body.box.area:
             self.found.append(body)
 
 
@@ -44,13 +64,13 @@ def find_bodies(
     views = [View(picture, picture.whole) for picture in pictures]
     detections = BODY_DETECTOR.detect(engine, views, _MIN_DETECTION)
     searches = [
-        _Search(picture, wanted, _candidates(found))
+        _Search(picture, wanted, _leads(found))
         for picture, wanted, found in zip(pictures, max_people, detections, strict=True)
     ]
-    while looks := [(search, region) for search in searches for region in search.next_regions()]:
-        views = [View(search.picture, region) for search, region in looks]
-        for (search, _), body in zip(looks, BODY_LANDMARKER.locate(engine, views), strict=True):
-            search.consider(body)
+    while looks := [(search, lead) for search in searches for lead in search.next_leads()]:
+        views = [View(search.picture, lead.region) for search, lead in looks]
+        for (search, lead), body in zip(looks, BODY_LANDMARKER.locate(engine, views), strict=True):
+            search.consider(lead, body)
     return [sorted(search.found, key=lambda body: -body.box.area) for search in searches]
 
 
@@ -61,9 +81,7 @@ def same_body(one: Figure, other: Figure) -> bool:
     return bool(gaps @ weights < _SAME_BODY_DISTANCE * size * weights.sum())
 
 
-def _candidates(detections: list[Detection]) -> list[Region]:
-    """Where to look: sure detections from the largest down, and then the doubtful ones."""
-    ranked = sorted(
-        detections, key=lambda found: -found.size if found.score >= _SURE_DETECTION else 0
-    )
-    return [body_region(found.points[0], found.points[1]) for found in ranked]
+def _leads(detections: list[Detection]) -> list[_Lead]:
+    """The most prominent first: large counts, and plainly seen counts for much more."""
+    leads = [_Lead(body_region(*found.points[:2]), found.score) for found in detections]
+    return sorted(leads, key=lambda lead: -lead.region.size * lead.score**4)
