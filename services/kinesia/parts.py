@@ -9,6 +9,8 @@ from kinesia.supervisor import Part
 
 # There is a worker for each core, so a library's own threads would only fight them.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# A training takes more threads. They must sleep while they wait, since others share the cores.
+_ONE_THREAD["OMP_WAIT_POLICY"] = "PASSIVE"
 # glibc gives each thread an arena, and the API's many threads would each keep old images there.
 _FEW_ARENAS = {"MALLOC_ARENA_MAX": "2"}
 # -P keeps the working folder, and whatever Python files lie there, off the import path.
