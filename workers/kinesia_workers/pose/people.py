@@ -88,7 +88,7 @@ def _find(
         for picture, found, most in zip(pictures, boxes, wanted, strict=True)
     ]
     bodies = iter(model.locate([person for group in people for person in group]))
-    return [list(islice(bodies, len(group))) for group in people]
+    return [sorted(islice(bodies, len(group)), key=lambda body: -body.box.area) for group in people]
 
 
 def _sides_swapped(body: Figure) -> Figure:
