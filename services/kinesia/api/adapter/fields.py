@@ -56,8 +56,6 @@ def fill(struct: Any, values: Mapping[str, Sequence[Any]], noun: str) -> Any:
                 raise InvalidError(f"There is no {noun} `{name[:100]}`. Did you mean `{meant}`?")
         elif fields[name].repeats and fields[name].choices:  # no choice holds a comma
             chosen[name] = [item.strip() for text in given for item in str(text).split(",")]
-        elif fields[name].repeats and fields[name].choices:
-            chosen[name] = [choice.strip() for value in given for choice in value.split(",")]
         elif fields[name].repeats:
             chosen[name] = given
         elif len(given) == 1:

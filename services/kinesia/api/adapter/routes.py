@@ -8,6 +8,7 @@ The function returns a struct, a worker's `Reply`, None, or a Flask response wit
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from types import NoneType
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -54,7 +55,7 @@ class Route:
 
     @property
     def result(self) -> Any:
-        returned = self._hints["return"]
+        returned = NoneType if self.status == 101 else self._hints["return"]  # A socket has none.
         return get_args(returned)[0] if get_origin(returned) is Reply else returned
 
     def view(self, **arguments: Any) -> Response:
