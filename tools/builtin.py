@@ -13,14 +13,10 @@ from kinesia_workers.training.local import train_here
 _PATH = click.Path(exists=True, path_type=Path)
 
 
-@click.command(help=__doc__)
-@click.argument("kind")
-@click.argument("sources", nargs=-1, required=True, type=_PATH)
-@click.option("--test", "tests", multiple=True, type=_PATH, help="Data to score it on.")
-@click.option("--options", default="{}", help="The recipe's options, as JSON.")
-@click.option("--credit", required=True, help="Whose data it is, and on what terms.")
-def main(kind: str, sources: list[Path], tests: list[Path], options: str, credit: str) -> None:
-    bundle = train_here(kind, sources, tests=tests, options=json.loads(options), credit=credit)
+def make(
+    kind: str, sources: list[Path], tests: list[Path], options: dict[str, object], credit: str
+) -> None:
+    bundle = train_here(kind, sources, tests=tests, options=options, credit=credit)
     # The ids of the scratch datasets, and the names of their rows, mean nothing to users.
     report = bundle.card.report and structs.replace(bundle.card.report, rejected=[])
     data = [structs.replace(used, dataset=None) for used in bundle.card.data]
@@ -31,6 +27,16 @@ def main(kind: str, sources: list[Path], tests: list[Path], options: str, credit
     click.echo(f"Wrote {path}, {size:,} bytes.")
     if report:
         click.echo("\n".join([f"Accuracy {report.accuracy}; {report.metrics}", *report.notes]))
+
+
+@click.command(help=__doc__)
+@click.argument("kind")
+@click.argument("sources", nargs=-1, required=True, type=_PATH)
+@click.option("--test", "tests", multiple=True, type=_PATH, help="Data to score it on.")
+@click.option("--options", default="{}", help="The recipe's options, as JSON.")
+@click.option("--credit", required=True, help="Whose data it is, and on what terms.")
+def main(kind: str, sources: list[Path], tests: list[Path], options: str, credit: str) -> None:
+    make(kind, sources, tests, json.loads(options), credit)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import Skeleton
 from kinesia.settings import Settings
+from kinesia_workers.postures.familiar import Familiar, stances
 from kinesia_workers.postures.features import (
     LIMBS,
     TRUNK_AND_LEGS,
@@ -63,11 +64,17 @@ class PostureModel:
     labels: list[str]
     design: Design
     network: Mlp
+    familiar: Familiar | None = None
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
         design = msgspec.convert(bundle.config, Design)
-        return cls(bundle.card.labels, design, Mlp.from_arrays(bundle.arrays, design.activation))
+        network = Mlp.from_arrays(bundle.arrays, design.activation)
+        familiar = Familiar(bundle.arrays["stances"]) if "stances" in bundle.arrays else None
+        return cls(bundle.card.labels, design, network, familiar)
+
+    def arrays(self) -> dict[str, Floats]:
+        return self.network.arrays() | ({"stances": self.familiar.kept} if self.familiar else {})
 
     @property
     def skeleton(self) -> Skeleton:
@@ -107,8 +114,18 @@ class PostureModel:
         decidable = parts_seen(rows, self.skeleton, self.design.needs).all(axis=1)
         if not decidable.any():
             return [None] * len(rows)
-        answers = iter(predictions(self.labels, self.probabilities(NUMPY, rows[decidable])))
+        rows = rows[decidable]
+        answers = iter(predictions(self.labels, self.probabilities(NUMPY, rows), self._fits(rows)))
         return [next(answers) if can else None for can in decidable]
+
+    def _fits(self, rows: Floats) -> list[bool] | None:
+        features = FEATURES[self.design.features]
+        if self.familiar is None or not isinstance(features, LimbFeatures):
+            return None
+        shown, _ = self._views
+        views = stances(features, (rows @ shown).reshape(-1, len(shown)))
+        fits: list[bool] = self.familiar.fits(views).reshape(len(rows), -1).any(axis=1).tolist()
+        return fits
 
 
 def posture_model(settings: Settings, models: ModelIds) -> PostureModel:

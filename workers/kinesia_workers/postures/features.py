@@ -5,6 +5,7 @@ The input has a row for each person: every joint's x, then every y, then 1 or 0 
 
 from functools import reduce
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -57,6 +58,16 @@ class _Columns:
         return (x - x @ self.total / count) * seen, (y - y @ self.total / count) * seen, seen
 
 
+class Measures(NamedTuple):
+    x: Matrix
+    y: Matrix
+    lengths: Matrix
+    across: Matrix
+    down: Matrix
+    seen: Matrix
+    whole: Matrix  # Which bones have both ends in view. It follows from `seen`, so is no feature.
+
+
 class LimbFeatures(_Columns):
     """Joints and bones at the scale of the mean bone, and the direction of each bone."""
 
@@ -67,6 +78,9 @@ class LimbFeatures(_Columns):
         self._bone_total = np.ones((len(skeleton.bones), 1), np.float32)
 
     def __call__(self, ops: Ops, rows: Matrix) -> Matrix:
+        return ops.concatenate(self.measure(ops, rows)[:-1])
+
+    def measure(self, ops: Ops, rows: Matrix) -> Measures:
         x, y, seen = self.centred(ops, rows)
         whole = ops.maximum(seen @ self._ends - 1.0, 0.0)
         across, down = x @ self._bones * whole, y @ self._bones * whole
@@ -75,9 +89,8 @@ class LimbFeatures(_Columns):
         # With no bone in view there is no scale, so the joints' own spread bounds it.
         scale = ops.maximum(mean, ops.sqrt((x * x + y * y) @ self.total + _TINY) * 0.05)
         # A bone that points at the camera has no direction to speak of.
-        lengths_to_trust = ops.maximum(lengths, scale * 0.3)
-        directions = [across / lengths_to_trust, down / lengths_to_trust]
-        return ops.concatenate([x / scale, y / scale, lengths / scale, *directions, seen])
+        unit = ops.maximum(lengths, scale * 0.3)
+        return Measures(x / scale, y / scale, lengths / scale, across / unit, down / unit, seen, whole)
 
 
 class BodyLengthFeatures(_Columns):

@@ -57,7 +57,7 @@ class Lessons:
             labels=final.labels,
             preprocessing=_preprocessing(final),
             config=msgspec.to_builtins(final.design),
-            arrays=final.network.arrays(),
+            arrays=final.arrays(),
         )
 
 

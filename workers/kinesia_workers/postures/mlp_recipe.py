@@ -9,7 +9,8 @@ from kinesia.formats.keypoints import Floats
 from kinesia.formats.posture_sets import Body
 from kinesia.formats.skeletons import Skeleton
 from kinesia_workers.postures.classifier import FEATURES, Design, PostureModel, reflections
-from kinesia_workers.postures.features import LIMBS, TRUNK_AND_LEGS
+from kinesia_workers.postures.familiar import Familiar, stances
+from kinesia_workers.postures.features import LIMBS, TRUNK_AND_LEGS, LimbFeatures
 from kinesia_workers.postures.lessons import prepare
 from kinesia_workers.training.graphs import NUMPY
 from kinesia_workers.training.mirroring import mirrored_classes
@@ -62,6 +63,7 @@ def fit(
     watched: Lesson | None = None,
 ) -> PostureModel:
     features, (rows, targets) = FEATURES[design.features], learnt
+    assert isinstance(features, LimbFeatures)
     flip, swap = reflections(features.skeleton)
 
     def draw(chosen: Indices, rng: np.random.Generator) -> Lesson:
@@ -76,7 +78,9 @@ def fit(
 
     watch = watched and (features(NUMPY, watched[0]), watched[1])
     network = fit_mlp(draw, targets, len(labels), options, watch=watch, on_epoch=on_epoch)
-    return PostureModel(labels, design, network)
+    shuffled = np.random.default_rng(options.seed).permutation(len(rows))
+    familiar = Familiar.of(stances(features, rows[shuffled]), targets[shuffled])
+    return PostureModel(labels, design, network, familiar)
 
 
 def _twins(

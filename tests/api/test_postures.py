@@ -1,0 +1,104 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kinesia.formats.skeletons import COCO17
+from kinesia_client import InvalidRequestError, NotFoundError
+from tests.figures import figure
+
+CLASSES = ["standing", "bending", "crouching"]
+
+
+def scores(person):
+    return {choice.label: choice.score for choice in person.posture.alternatives}
+
+
+def test_the_builtin_names_the_three_postures(client):
+    people = client.posture(np.array([figure(pose) for pose in CLASSES])).people
+    assert [person.posture.label for person in people] == CLASSES
+    for person in people:
+        chances = [choice.score for choice in person.posture.alternatives]
+        assert chances == sorted(chances, reverse=True)
+        assert sum(chances) == pytest.approx(1, abs=1e-3)
+    assert [round(person.angles["left_knee"]) for person in people] == [180, 180, 50]
+
+
+@given(
+    pose=st.sampled_from(CLASSES),
+    seed=st.integers(0, 1000),
+    scale=st.floats(1e-3, 50),
+    shift=st.floats(-1000, 5000),
+    flipped=st.booleans(),
+    swapped=st.booleans(),
+    layout=st.sampled_from(["coco17", "openpose18", "body25", "blazepose33", "kinect20"]),
+)
+def test_position_scale_mirroring_and_layout_change_nothing(
+    client, pose, seed, scale, shift, flipped, swapped, layout
+):
+    original, moved = (
+        figure(pose, np.random.default_rng(seed), name, wobble=25) for name in ("coco17", layout)
+    )
+    if swapped and layout == "coco17":
+        moved = moved[COCO17.mirror]
+    axes = [-1 if flipped else 1, -1 if layout == "kinect20" else 1]
+    moved = np.where(moved == 0, 0, (moved * axes + shift + 0.123) * scale)
+    before, after = client.posture([{"keypoints": original}, {"keypoints": moved}]).people
+    assert scores(after) == pytest.approx(scores(before), abs=2e-3)
+
+
+@pytest.mark.parametrize("hidden", [("knee", "ankle"), ("hip",), ("shoulder",), ("",)])
+def test_posture_is_null_when_the_joints_in_view_cannot_decide(client, hidden):
+    body = figure("standing")
+    body[[joint.endswith(hidden) for joint in COCO17.joints]] = 0
+    assert client.posture(body).people[0].posture is None
+
+
+def test_one_side_of_the_body_is_enough(client):
+    body = figure("crouching")
+    body[[joint.startswith("left") for joint in COCO17.joints]] = 0
+    [person] = client.posture(body).people
+    assert (person.posture.label, person.angles["left_knee"]) == ("crouching", None)
+
+
+def test_a_body_with_no_size_has_no_label(client):
+    [person] = client.posture([[7, 7]] * 17).people
+    assert person.posture is None or person.posture.label is None
+
+
+def test_nobody_is_an_empty_list(client):
+    assert client.posture({"version": 1.3, "people": []}).people == client.posture([]).people == []
+
+
+def test_mistakes_are_explained(client):
+    with pytest.raises(InvalidRequestError, match="skeleton"):
+        client.posture([1, 2, 3])
+    with pytest.raises(NotFoundError, match="/v1/models"):
+        client.posture(figure("standing"), model="absent")
+
+
+def test_a_portrait_has_no_posture(client, photo):
+    assert client.pose(photo).people[0].posture is None
+
+
+@pytest.mark.parametrize("layout", ["blazepose33", "coco17", "kinect20"])
+def test_a_pose_reply_has_postures_and_can_be_sent_back(client, test_data, layout):
+    photo = test_data / "keypoint_files/openpose_v1.0_coco18/random.jpg"
+    reply = client.pose(photo, skeleton=layout)
+    [again] = client.posture(reply).people
+    assert again.posture.label == reply.people[0].posture.label == "standing"
+    assert scores(again) == pytest.approx(scores(reply.people[0]), abs=2e-3)
+    assert again.angles == pytest.approx(reply.people[0].angles, abs=0.2)
+
+
+def test_real_openpose_and_alphapose_files_are_read(client, test_data):
+    files = sorted((test_data / "keypoint_files").glob("*/*.json"))
+    assert len(files) > 15
+    for file in files:
+        document = json.loads(file.read_text())
+        people = client.posture(file).people
+        assert len(people) == len(document if isinstance(document, list) else document["people"])
+        if file.parent.name.endswith(("v1.2_coco18", "body25_one")):  # from the waist up
+            assert people[0].posture is None
