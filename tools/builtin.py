@@ -19,6 +19,9 @@ def make(
     bundle = train_here(kind, sources, tests=tests, options=options, credit=credit)
     # The ids of the scratch datasets, and the names of their rows, mean nothing to users.
     report = bundle.card.report and structs.replace(bundle.card.report, rejected=[])
+    if report:  # Every listing of the models carries its curves, so keep about fifty points.
+        step = len(report.learning_curves) // 50 or 1
+        report.learning_curves = report.learning_curves[step - 1 :: step]
     data = [structs.replace(used, dataset=None) for used in bundle.card.data]
     card = structs.replace(bundle.card, data=data, report=report)
     path = BUILTIN_FOLDER / f"{kind}.zip"

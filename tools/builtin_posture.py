@@ -35,13 +35,18 @@ def figure(posture: str, rng: np.random.Generator) -> dict[str, Floats]:
         turn = Rotation.from_euler("zx", [outward, -forward], degrees=True)
         return np.asarray(turn.apply([0, -length, 0]))
 
-    joints = {}
+    joints = {"nose": limb(trunk, 180 - lean) + limb(0.19, 180 - lean - rng.uniform(-25, 40))}
     for side, sign in (("left", 1), ("right", -1)):
         hip, raised = np.array([sign * hips, 0, 0]), lift + sign * stride
         knee = hip + limb(thigh, raised, sign * spread)
         ankle = knee + limb(shin, raised - bend - rng.uniform(0, stride), sign * spread / 2)
-        shoulder = [sign * shoulders, 0, 0] + limb(trunk, 180 - lean)
-        named = {"shoulder": shoulder, "hip": hip, "knee": knee, "ankle": ankle}
+        shoulder = np.array([sign * shoulders, 0, 0]) + limb(trunk, 180 - lean)
+        # The arms go anywhere, so that they decide nothing where the trunk and the legs are plain.
+        reach, out, flex = rng.uniform([-40, 0, 0], [180, 90, 130]) * rng.random() ** 0.5
+        elbow = shoulder + limb(0.29, reach, sign * out)
+        wrist = elbow + limb(0.26, reach + flex, sign * out)
+        named = {"shoulder": shoulder, "elbow": elbow, "wrist": wrist}
+        named |= {"hip": hip, "knee": knee, "ankle": ankle}
         joints |= {f"{side}_{part}": point for part, point in named.items()}
     camera = Rotation.from_euler("yx", [rng.uniform(0, 360), rng.uniform(-10, 25)], degrees=True)
     distance = rng.uniform(2.5, 8)
@@ -53,7 +58,9 @@ def figures(count: int, rng: np.random.Generator) -> str:
     lines = (
         {
             "label": posture,
-            "keypoints": [{"name": n, "x": x, "y": y} for n, (x, y) in figure(posture, rng).items()],
+            "keypoints": [
+                {"name": n, "x": x, "y": y} for n, (x, y) in figure(posture, rng).items()
+            ],
         }
         for posture in POSTURES
         for _ in range(count)
@@ -66,9 +73,11 @@ def figures(count: int, rng: np.random.Generator) -> str:
 def main(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "labels.txt").write_text("\n".join(POSTURES))
-        Path(scratch, "figures.jsonl").write_text(figures(FIGURES_OF_EACH, np.random.default_rng(0)))
+        Path(scratch, "figures.jsonl").write_text(
+            figures(FIGURES_OF_EACH, np.random.default_rng(0))
+        )
         rows = [folder / f"{axis}_{side}.txt" for axis in "XY" for side in ("train", "test")]
-        make("postures", [*rows, Path(scratch)], [], {"arms": False, "epochs": 150}, CREDIT)
+        make("postures", [*rows, Path(scratch)], [], {"epochs": 600}, CREDIT)
 
 
 if __name__ == "__main__":

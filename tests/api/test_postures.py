@@ -63,9 +63,22 @@ def test_one_side_of_the_body_is_enough(client):
     assert (person.posture.label, person.angles["left_knee"]) == ("crouching", None)
 
 
-def test_a_body_with_no_size_has_no_label(client):
-    [person] = client.posture([[7, 7]] * 17).people
-    assert person.posture is None or person.posture.label is None
+def test_a_body_that_fits_no_class_has_no_label(client):
+    handstand, dot = figure("cheering") * [1, -1], np.full((17, 2), 7)
+    for person in client.posture([figure("lying"), handstand, dot]).people:
+        assert (person.posture.label, len(person.posture.alternatives)) == (None, 3)
+
+
+def test_the_builtin_keeps_its_accuracy_on_the_published_test_rows(client, test_data):
+    rows = np.loadtxt(test_data / "posture/X_test.txt", delimiter=",")
+    truths = np.array(CLASSES)[np.loadtxt(test_data / "posture/Y_test.txt", dtype=int)]
+    people = client.posture(rows).people
+    right = [p.posture.label == truth for p, truth in zip(people, truths, strict=True) if p.posture]
+    assert len(right) == 682  # The others lack both knees, both hips or both shoulders.
+    assert np.mean(right) >= 0.97
+    assert np.mean(right) == pytest.approx(
+        client.models.get("builtin-postures").card.report.accuracy
+    )
 
 
 def test_nobody_is_an_empty_list(client):

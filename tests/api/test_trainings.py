@@ -49,7 +49,7 @@ def test_the_report_has_scores_curves_and_pictures(client, http, training):
     assert report.confusion_matrix.counts == (8 * np.eye(4)).tolist()
     assert not any("No other person" in note for note in report.notes)
     assert report.learning_curves == training.epochs
-    assert training.epochs[-1]["test_loss"] < training.epochs[0]["test_loss"]
+    assert training.epochs[-1]["loss"] < training.epochs[0]["loss"] / 2
 
     assert json.loads(training.artifact("report.json")) == training.result["report"]
     for name in ("confusion_matrix", "class_scores", "learning_curves"):
@@ -212,8 +212,10 @@ def assert_export_agrees(client, name, to, folder):
     rng = np.random.default_rng(1)
     bodies = np.array([figure(pose, rng, wobble=40) for pose in list(POSES.values()) * 5])
     bodies[::2, COCO17.index["left_wrist"]] = 0
-    with_neck = np.concatenate([bodies, bodies[:, 5:7].mean(axis=1, keepdims=True)], axis=1)
-    x, y = with_neck[:, [COCO17.index.get(joint, -1) for joint in joints]].transpose(2, 0, 1)
+    named = dict(zip(COCO17.joints, bodies.transpose(1, 2, 0), strict=True))
+    named["neck"] = (named["left_shoulder"] + named["right_shoulder"]) / 2
+    named["head"] = (named["left_ear"] + named["right_ear"]) / 2
+    x, y = np.stack([named[joint] for joint in joints], axis=-1)
     exported = RUNNERS[to](folder, np.concatenate([x, y, x != 0], axis=1, dtype=np.float32))
 
     labels = (folder / "labels.txt").read_text().splitlines()

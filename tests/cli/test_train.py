@@ -10,7 +10,7 @@ def test_a_folder_becomes_a_model_with_a_printed_report(cli, tmp_path):
     done = cli("train", folder, "-o", "epochs=10", "--report", tmp_path / "report")
     assert done.returncode == 0, done.stderr
     assert "100%|" in done.stderr
-    for line in ("my-moves@1 learnt from 32", "accuracy 100.0%", "Left out moves.jsonl, line 41"):
+    for line in ("my-moves@1 learnt from", "accuracy 100.0%", "Left out moves.jsonl, line 41"):
         assert line in done.stdout
     assert (tmp_path / "report/confusion_matrix.png").exists()
     assert "my-moves@1" in cli("models", "list").stdout

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from kinesia.catalog import Kind, Recipe
 from kinesia.contracts.common import BodyLayout, Prediction
 from kinesia.contracts.models import ModelChoices, ModelIds
 from kinesia.contracts.operation import Operation
-from kinesia.contracts.trainings import MlpOptions, TrainingOptions
+from kinesia.contracts.trainings import Epochs, MlpOptions, TrainingOptions, Widths
 
 
 class PostureQuery(Struct, kw_only=True):
@@ -40,15 +40,17 @@ class PostureRequest(Struct):
 class PostureOptions(MlpOptions, kw_only=True):
     """A small network on the directions of the limbs, blind to position, scale and layout."""
 
+    epochs: Epochs = 150
+    hidden: Widths = field(default_factory=lambda: [256, 128])
     arms: Annotated[
-        bool, Meta(description="Whether elbows and wrists matter to these postures.")
+        bool, Meta(description="Whether the arms and the head matter to these postures.")
     ] = True
 
 
 class KerasPostureOptions(TrainingOptions, kw_only=True):
     """tringn's Keras network on 18 joints, scaled by the body's length. It needs TensorFlow."""
 
-    epochs: Annotated[int, Meta(ge=1, le=100_000)] = 500
+    epochs: Epochs = 500
     batch_size: Annotated[int, Meta(ge=1, le=65_536)] = 32
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.01
     dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.5

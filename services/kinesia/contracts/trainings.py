@@ -8,6 +8,12 @@ from kinesia.catalog import ExportFormat, JobKind
 from kinesia.contracts.models import ModelName
 from kinesia.contracts.reports import Report
 
+Epochs = Annotated[int, Meta(ge=1, le=100_000)]
+Widths = Annotated[
+    list[Annotated[int, Meta(ge=1, le=2048)]],
+    Meta(max_length=8, description="The width of each hidden layer."),
+]
+
 
 class TrainingOptions(Struct, kw_only=True, forbid_unknown_fields=True):
     """The options of every recipe."""
@@ -22,11 +28,8 @@ class TrainingOptions(Struct, kw_only=True, forbid_unknown_fields=True):
 class MlpOptions(TrainingOptions, kw_only=True):
     """The options of recipes that train a small dense network."""
 
-    epochs: Annotated[int, Meta(ge=1, le=100_000)] = 60
-    hidden: Annotated[
-        list[Annotated[int, Meta(ge=1, le=2048)]],
-        Meta(max_length=8, description="The width of each hidden layer."),
-    ] = field(default_factory=lambda: [128, 64])
+    epochs: Epochs = 60
+    hidden: Widths = field(default_factory=lambda: [128, 64])
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 0.003
     weight_decay: Annotated[float, Meta(ge=0, le=1)] = 0.05
     dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.1

@@ -23,7 +23,7 @@ from kinesia.stores.blobs import Content
 from kinesia.stores.database import Record, Store, find, id_age, new_id, newest, now
 
 LEASE = timedelta(seconds=10)
-MAX_CRASHES = 3
+MAX_CRASHES = 5
 UNFINISHED = ("queued", "running")
 
 

@@ -59,6 +59,11 @@ def parts_seen(rows: Floats, skeleton: Skeleton, parts: list[str]) -> NDArray[np
     return seen[:, left] | seen[:, right]
 
 
+def any_of(parts: list[str]) -> str:
+    """In words, such as "a shoulder, a hip or a knee"."""
+    return " or ".join(f"a {some}" for some in (", a ".join(parts[:-1]), parts[-1]) if some)
+
+
 @dataclass(frozen=True)
 class PostureModel:
     labels: list[str]

@@ -4,7 +4,6 @@ The input has a row for each person: every joint's x, then every y, then 1 or 0 
 """
 
 from functools import reduce
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,23 +16,27 @@ _SIDES = ("left", "right")
 _TINY = 1e-18
 
 
-def _limbs(name: str, *chains: str) -> Skeleton:
-    links = [link.split("-") for chain in chains for link in chain.split()]
-    parts = dict.fromkeys(part for link in links for part in link)
-    along = [(f"{side}_{start}", f"{side}_{end}") for start, end in links for side in _SIDES]
+def _skeleton(name: str, links: str) -> Skeleton:
+    """Each link is a bone on the left and one on the right. Shoulders and hips are joined too."""
+    along = [
+        (f"{side}_{start}", end if end == "head" else f"{side}_{end}")
+        for start, end in (link.split("-") for link in links.split())
+        for side in _SIDES
+    ]
     across = [(f"left_{part}", f"right_{part}") for part in ("shoulder", "hip")]
-    joints = tuple(f"{side}_{part}" for part, side in product(parts, _SIDES))
-    return Skeleton(name, joints, (*along, *across))
+    joints = dict.fromkeys(joint for bone in along for joint in bone)
+    return Skeleton(name, tuple(sorted(joints)), (*along, *across))
 
 
 # Only joints that every layout has, so that the layout cannot change the answer.
-TRUNK_AND_LEGS = _limbs("trunk_and_legs", "shoulder-hip hip-knee knee-ankle")
-LIMBS = _limbs("limbs", "shoulder-hip hip-knee knee-ankle", "shoulder-elbow elbow-wrist")
+_STANCE = "shoulder-hip hip-knee knee-ankle"
+TRUNK_AND_LEGS = _skeleton("trunk_and_legs", _STANCE)
+LIMBS = _skeleton("limbs", f"{_STANCE} shoulder-elbow elbow-wrist shoulder-head")
 
 
 def as_rows(bodies: Keypoints, skeleton: Skeleton) -> Floats:
-    xy = bodies.to(skeleton).seen().xy
-    seen = xy[..., 0] == xy[..., 0]
+    xy = bodies.seen().to(skeleton).xy
+    seen = ~np.isnan(xy[..., 0])
     xy = np.where(seen[..., None], xy, np.float32(0))
     return np.concatenate([xy[..., 0], xy[..., 1], seen], axis=-1, dtype=np.float32)
 
@@ -90,7 +93,9 @@ class LimbFeatures(_Columns):
         scale = ops.maximum(mean, ops.sqrt((x * x + y * y) @ self.total + _TINY) * 0.05)
         # A bone that points at the camera has no direction to speak of.
         unit = ops.maximum(lengths, scale * 0.3)
-        return Measures(x / scale, y / scale, lengths / scale, across / unit, down / unit, seen, whole)
+        return Measures(
+            x / scale, y / scale, lengths / scale, across / unit, down / unit, seen, whole
+        )
 
 
 class BodyLengthFeatures(_Columns):

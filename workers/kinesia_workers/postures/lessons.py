@@ -9,10 +9,10 @@ from kinesia.formats.examples import Example
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.posture_sets import Body
 from kinesia.formats.skeletons import OPENPOSE18, Skeleton
-from kinesia_workers.postures.classifier import PostureModel, parts_seen
+from kinesia_workers.postures.classifier import PostureModel, any_of, parts_seen
+from kinesia_workers.postures.evaluation import score
 from kinesia_workers.postures.features import LIMBS, as_rows
 from kinesia_workers.postures.photos import with_joints
-from kinesia_workers.training.metrics import classification_report
 from kinesia_workers.training.mlp import Indices
 from kinesia_workers.training.recipes import Trained, Training
 from kinesia_workers.training.splits import Split
@@ -38,22 +38,9 @@ class Lessons:
         return as_rows(self.bodies[chosen], skeleton), self.targets[chosen]
 
     def result(self, tested: PostureModel, final: PostureModel) -> Trained:
-        """`final`, with the scores that `tested` gets when asked as it would be in service."""
-        truths = [self.examples[at].label for at in self.split.test]
-        answers = tested.classify(self.bodies[self.split.test])
-        pairs = [(truth, got.label) for truth, got in zip(truths, answers, strict=True) if got]
-        report = classification_report(tested.labels, [t for t, _ in pairs], [a for _, a in pairs])
-        report.test_examples = len(truths)
-        if unanswered := len(truths) - len(pairs):
-            strictly = sum(truth == answer for truth, answer in pairs) / len(truths)
-            report.metrics = {"answered": len(pairs) / len(truths), "accuracy_of_all": strictly}
-            report.notes = [
-                f"{unanswered} of the {len(truths)} test examples lack a {_either(self.needs)}, so "
-                "they get no posture. The scores are of the others; `accuracy_of_all` counts them "
-                "as wrong."
-            ]
+        """`final`, with the scores of `tested`."""
         return Trained(
-            report=report,
+            report=score(tested, [self.examples[at] for at in self.split.test]),
             labels=final.labels,
             preprocessing=_preprocessing(final),
             config=msgspec.to_builtins(final.design),
@@ -80,7 +67,7 @@ def prepare(run: Training[Body], wanted: list[str]) -> Lessons:
 
     unusable = taught & ~seen[:, usual].all(axis=1)
     for at in np.flatnonzero(unusable):
-        run.reject(examples[at].item, f"It lacks a {_either(needs)}. Show more of the body.")
+        run.reject(examples[at].item, f"It lacks {any_of(needs)}. Show more of the body.")
     kept = np.flatnonzero(~unusable)
     examples, bodies = [examples[at] for at in kept], bodies[kept]
     split = run.split(examples, _shapes(bodies), near=_NEAR)
@@ -97,16 +84,13 @@ def _shapes(bodies: Keypoints) -> Floats:
     return shapes.reshape(len(xy), -1) / np.sqrt(len(LIMBS))
 
 
-def _either(parts: list[str]) -> str:
-    return " or a ".join(filter(None, [", a ".join(parts[:-1]), parts[-1]]))
-
-
 def _preprocessing(model: PostureModel) -> str:
     joints = model.skeleton.joints
+    head = "The head is midway between the ears, or else the nose. " * ("head" in joints)
     return (
         f"The input is float32, (people, {3 * len(joints)}): the x of each joint, then the y of "
         "each, in pixels with y down, then 1 for each that is seen (it scores 0.3 or more) and 0 "
-        f"for the others, whose x and y are 0. The joints are {', '.join(joints)}. The network "
-        "centres and scales them itself. The output is (people, labels) probabilities. Ignore it "
-        f"for a person who lacks a {_either(model.design.needs)}."
+        f"for the others, whose x and y are 0. The joints are {', '.join(joints)}. {head}"
+        "The network centres and scales them itself. The output is (people, labels) probabilities. "
+        f"Ignore it for a person who lacks {any_of(model.design.needs)}."
     )

@@ -19,10 +19,10 @@ from kinesia_workers.training.recipes import Trained, Training
 
 Lesson = tuple[Floats, Indices]
 
-_TILT_RADIANS = 0.1
-_STRETCH = 0.15
-_JITTER = 0.05
-_HIDDEN_SHARE = 0.04
+_TILT_RADIANS = 0.03
+_STRETCH = 0.04
+_JITTER = 0.03
+_HIDDEN_SHARE = 0.03
 
 
 def train(run: Training[Body], options: PostureOptions) -> Trained:
@@ -97,10 +97,12 @@ def _varied(rows: Floats, rng: np.random.Generator) -> Floats:
     count = seen.sum(axis=1, keepdims=True)
     x, y = ((axis - axis.sum(axis=1, keepdims=True) / count) * seen for axis in (x, y))
     size = np.sqrt((x * x + y * y).sum(axis=1, keepdims=True) / count)
-    tilt, stretch, noise = rng.standard_normal((3, len(rows), 1))
+    # Most rows are hardly changed and a few much, which keeps fine boundaries and gains wide ones.
+    strength = rng.exponential(size=(len(rows), 1))
+    tilt, stretch, noise = rng.standard_normal((3, len(rows), 1)) * strength
     x = x * np.exp(_STRETCH * stretch)
     cos, sin = np.cos(_TILT_RADIANS * tilt), np.sin(_TILT_RADIANS * tilt)
     jitter = rng.standard_normal((2, *x.shape)) * _JITTER * size * np.abs(noise)
-    seen = seen * (rng.random(seen.shape) > _HIDDEN_SHARE)
+    seen = seen * (rng.random(seen.shape) > _HIDDEN_SHARE * strength)
     turned = [cos * x - sin * y + jitter[0], sin * x + cos * y + jitter[1], seen]
     return np.concatenate(turned, axis=1, dtype=np.float32)

@@ -12,7 +12,7 @@ import msgspec
 from sqlalchemy.orm import Session
 
 from kinesia.catalog import JobKind, declared
-from kinesia.errors import KinesiaError
+from kinesia.errors import KinesiaError, UnavailableError
 from kinesia.settings import Settings
 from kinesia.stores.blobs import Content
 from kinesia.stores.jobs import Claim, JobStore, LostClaimError, work_key
@@ -49,7 +49,8 @@ class RunningJob:
         is_new_stage = stage not in (None, self._stage)
         self._progress, self._stage = min(max(float(fraction), 0.0), 1.0), stage or self._stage
         if is_new_stage or time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
-            with self._store.holding(self.claim) as (_, row):
+            # A hiccup of the database is no reason to lose hours of work.
+            with suppress(UnavailableError), self._store.holding(self.claim) as (_, row):
                 row.progress, row.stage, row.epochs = self._progress, self._stage, self.epochs
             self._reported_at = time.monotonic()
 

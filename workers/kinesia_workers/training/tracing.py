@@ -9,20 +9,19 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
 
 from kinesia.catalog import ExportFormat
 from kinesia.contracts.models import Card
+from kinesia_workers.runtime.onnx_graphs import OnnxGraph
 from kinesia_workers.training.graphs import Graph, Matrix
 
 INPUT, OUTPUT = "input", "probabilities"
-_OPSET, _IR_VERSION = 17, 8  # Old enough for runtimes from 2022 on.
 
 
 def export_graph(graph: Graph, width: int, card: Card, to: ExportFormat, path: Path) -> None:
     """`graph` takes rows of `width` numbers, and gives a probability for each of the labels."""
     if to == "onnx":
-        onnx.save(_Onnx().model(graph, width, card), path)
+        onnx.save(_Onnx(card.kind).model(graph, width, card), path)
     elif to == "savedmodel":
         _TensorFlow().save(graph, width, path)
     else:
@@ -57,22 +56,12 @@ class _Value:
 
 
 class _Onnx:
-    def __init__(self) -> None:
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[onnx.TensorProto] = []
+    def __init__(self, name: str) -> None:
+        self._graph = OnnxGraph(name)
 
     def node(self, operator: str, *inputs: Matrix, **attributes: Any) -> _Value:
-        given = [value if isinstance(value, _Value) else self._constant(value) for value in inputs]
-        name = f"{operator}_{len(self._nodes)}"
-        self._nodes.append(
-            helper.make_node(operator, [v.name for v in given], [name], **attributes)
-        )
-        return _Value(self, name)
-
-    def _constant(self, value: Matrix, dtype: type = np.float32) -> _Value:
-        name = f"constant_{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.asarray(value, dtype), name))
-        return _Value(self, name)
+        given = (v.name if isinstance(v, _Value) else np.asarray(v, np.float32) for v in inputs)
+        return _Value(self, self._graph.node(operator, *given, **attributes))
 
     def maximum(self, one: Matrix, other: Matrix) -> Matrix:
         return self.node("Max", one, other)
@@ -90,24 +79,14 @@ class _Onnx:
         return self.node("Concat", *columns, axis=1)
 
     def reshape(self, values: Matrix, width: int) -> Matrix:
-        return self.node("Reshape", values, self._constant([-1, width], np.int64))
+        return _Value(self, self._graph.reshape(values.name, -1, width))
 
     def model(self, graph: Graph, width: int, card: Card) -> onnx.ModelProto:
-        result = graph(self, _Value(self, INPUT))
-        self._nodes.append(helper.make_node("Identity", [result.name], [OUTPUT]))
-        given, answer = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["rows", columns])
-            for name, columns in ((INPUT, width), (OUTPUT, len(card.labels)))
-        )
-        model = helper.make_model(
-            helper.make_graph(self._nodes, card.kind, [given], [answer], self._constants),
-            producer_name="kinesia",
-            ir_version=_IR_VERSION,
-            opset_imports=[helper.make_opsetid("", _OPSET)],
-        )
+        result = graph(self, _Value(self, self._graph.input(INPUT, ["rows", width])))
+        self._graph.output(OUTPUT, result.name, ["rows", len(card.labels)])
         described = {"labels": json.dumps(card.labels), "preprocessing": card.preprocessing}
-        helper.set_model_props(model, described)
-        return model
+        onnx.helper.set_model_props(self._graph.model, described)
+        return self._graph.model
 
 
 class _TensorFlow:

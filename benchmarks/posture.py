@@ -1,0 +1,89 @@
+"""Posture's accuracy and speed, and what a running job costs pose."""
+
+import json
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import click
+import msgspec
+import numpy as np
+
+from benchmarks.load import run_load
+from kinesia_client import Kinesia
+from tools.stack import Stack, wait_for
+
+CLASSES = ["standing", "bending", "crouching"]
+CROWD = 1000
+
+
+def accuracy(client: Kinesia, folder: Path, model: str) -> str:
+    truths = np.array(CLASSES)[np.loadtxt(folder / "Y_test.txt", dtype=int)]
+    people = client.posture(np.loadtxt(folder / "X_test.txt", delimiter=","), model=model).people
+    right = [p.posture.label == truth for p, truth in zip(people, truths, strict=True) if p.posture]
+    return (
+        f"{model}: {sum(right)} right, which is {sum(right) / len(right):.2%} of the {len(right)} "
+        f"answered and {sum(right) / len(people):.2%} of all {len(people)}"
+    )
+
+
+def crowds(client: Kinesia, folder: Path, photos: list[bytes]) -> dict[str, bytes]:
+    rows = np.loadtxt(folder / "X_train.txt", delimiter=",", max_rows=CROWD)
+    scored = np.dstack([rows.reshape(CROWD, -1, 2), np.full((CROWD, 18), 0.9)])
+    found = [person for photo in photos for person in client.pose(photo).people]
+    return {
+        "OpenPose file": json.dumps(
+            {"people": [{"pose_keypoints_2d": body.ravel().tolist()} for body in scored]}
+        ).encode(),
+        "nested lists": json.dumps([{"keypoints": body.tolist()} for body in scored]).encode(),
+        "/v1/pose reply": msgspec.json.encode({"people": (found * CROWD)[:CROWD]}),
+    }
+
+
+@click.command(help=__doc__)
+@click.argument("data", envvar="KINESIA_TEST_DATA", type=click.Path(True, path_type=Path))
+@click.option("--keras", is_flag=True, help="Also train and score posture-keras.")
+def main(data: Path, keras: bool) -> None:
+    folder = data / "posture"
+    photos = [path.read_bytes() for path in sorted((data / "flic/images").iterdir())[:50]]
+    with Stack() as stack, Kinesia(stack.url) as client, tempfile.TemporaryDirectory() as scratch:
+        click.echo(accuracy(client, folder, "builtin-postures"))
+        (names := Path(scratch, "labels.txt")).write_text("\n".join(CLASSES))
+        started = time.perf_counter()
+        dataset = client.datasets.create([*folder.glob("?_train.txt"), names], kind="postures")
+        client.trainings.create(dataset, name="default").wait()
+        client.posture([], model="default")
+        click.echo(f"Upload to usable model: {time.perf_counter() - started:.1f} s")
+        click.echo(accuracy(client, folder, "default"))
+
+        for form, body in crowds(client, folder, photos[:5]).items():
+            run = run_load(f"{stack.url}/v1/posture", [body], connections=1, seconds=2)
+            click.echo(f"{CROWD:,} people, {form} of {len(body) >> 10} kB: {run.median_ms:.0f} ms")
+
+        def pose_ms() -> float:
+            return run_load(f"{stack.url}/v1/pose", photos, connections=1, seconds=2).median_ms
+
+        idle, busy = [], []
+        for _ in range(3):
+            idle.append(pose_ms())
+            job = client.trainings.create(dataset, name="endless", options={"epochs": 100_000})
+            wait_for(lambda job=job: job.refresh().epochs, "the first epoch")  # type: ignore[misc]
+            busy.append(pose_ms())
+            started = time.perf_counter()
+            job.cancel()
+            wait_for(lambda: not stack.processes("training.child"), "the job to stop")
+            stopped = time.perf_counter() - started
+        before, during = statistics.median(idle), statistics.median(busy)
+        click.echo(f"Median pose: {before:.1f} ms idle, {during:.1f} ms during a training")
+        click.echo(f"A canceled job's process was gone in {stopped:.1f} s")
+
+        if keras:
+            test = client.datasets.create([*folder.glob("?_test.txt"), names], kind="postures")
+            recipe = "posture-keras"
+            client.trainings.create(dataset, name=recipe, recipe=recipe, test_dataset=test).wait()
+            click.echo(accuracy(client, folder, recipe))
+
+
+if __name__ == "__main__":
+    main()
