@@ -2,12 +2,11 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from kinesia.formats.keypoints import Floats
+from kinesia_workers.runtime.onnx_graphs import OnnxGraph
 
 _MEAN_COLOUR = np.array([122.782, 117.001, 104.298], np.float32)
 # The channels and the blocks of each group. Every group but the first begins by halving the map.
@@ -41,57 +40,36 @@ class _Weights:
         return weights * scale[:, None, None, None], values[-channels:] * scale + shift
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        """The name of a new node's output. An input is such a name, or an array."""
-        names = [given if isinstance(given, str) else self._constant(given) for given in inputs]
-        output = f"{operator}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def _constant(self, values: Any) -> str:
-        self.constants.append(numpy_helper.from_array(values, f"constant{len(self.constants)}"))
-        return self.constants[-1].name
-
-    def pad(self, maps: str, channels: int = 0, cells: int = 0) -> str:
-        ends = np.array([0, 0, 0, 0, 0, channels, cells, cells])
-        return self.add("Pad", maps, ends) if channels or cells else maps
+def _pad(graph: OnnxGraph, maps: str, channels: int = 0, cells: int = 0) -> str:
+    ends = np.array([0, 0, 0, 0, 0, channels, cells, cells], np.int64)
+    return graph.node("Pad", maps, ends) if channels or cells else maps
 
 
 def to_onnx(path: Path) -> bytes:
     """The graph takes (batch, 150, 150, 3) RGB, less 128 and over 256, and gives 128 numbers."""
-    weights, graph = _Weights(path.read_bytes()), _Graph()
+    weights, graph = _Weights(path.read_bytes()), OnnxGraph("dlib_face_resnet")
     kernels, bias = weights.convolution(32, 7)
     # The first convolution is unpadded, so its bias can take the rest of the mean colour.
     bias += kernels.sum(axis=(2, 3)) @ (128 - _MEAN_COLOUR) / 256
-    maps = graph.add("Transpose", "image", perm=[0, 3, 1, 2])
-    maps = graph.add("Relu", graph.add("Conv", maps, kernels, bias, strides=[2, 2]))
-    maps = graph.add("MaxPool", maps, kernel_shape=[3, 3], strides=[2, 2])
+    maps = graph.node("Transpose", graph.input("image", ["batch", 150, 150, 3]), perm=[0, 3, 1, 2])
+    maps = graph.node("Relu", graph.node("Conv", maps, kernels, bias, strides=[2, 2]))
+    maps = graph.node("MaxPool", maps, kernel_shape=[3, 3], strides=[2, 2])
     side, width = 35, 32
     for group, (channels, blocks) in enumerate(_GROUPS):
         for block in range(blocks):
             skip, missing_cells, first = maps, 0, {"pads": [1] * 4}
             if group and not block:
-                skip = graph.add("AveragePool", maps, kernel_shape=[2, 2], strides=[2, 2])
-                skip = graph.pad(skip, channels=channels - width)
+                skip = graph.node("AveragePool", maps, kernel_shape=[2, 2], strides=[2, 2])
+                skip = _pad(graph, skip, channels=channels - width)
                 missing_cells, first = 1 - side % 2, {"strides": [2, 2]}
                 side, width = side // 2, channels
-            maps = graph.add("Conv", maps, *weights.convolution(channels, 3), **first)
-            maps = graph.add("Relu", maps)
-            maps = graph.add("Conv", maps, *weights.convolution(channels, 3), pads=[1] * 4)
-            maps = graph.add("Relu", graph.add("Add", graph.pad(maps, cells=missing_cells), skip))
-    features = graph.add("ReduceMean", maps, axes=[2, 3], keepdims=0)
-    embedding = graph.add("MatMul", features, weights.next(b"fc_2", skip=2).reshape(256, 128))
-    whole = helper.make_graph(
-        graph.nodes,
-        "dlib_face_resnet",
-        [helper.make_tensor_value_info("image", TensorProto.FLOAT, ["batch", 150, 150, 3])],
-        [helper.make_tensor_value_info(embedding, TensorProto.FLOAT, ["batch", 128])],
-        graph.constants,
-    )
-    model = helper.make_model_gen_version(whole, opset_imports=[helper.make_opsetid("", 17)])
-    return bytes(model.SerializeToString())
+            maps = graph.node("Conv", maps, *weights.convolution(channels, 3), **first)
+            maps = graph.node("Relu", maps)
+            maps = graph.node("Conv", maps, *weights.convolution(channels, 3), pads=[1] * 4)
+            maps = graph.node(
+                "Relu", graph.node("Add", _pad(graph, maps, cells=missing_cells), skip)
+            )
+    features = graph.node("ReduceMean", maps, axes=[2, 3], keepdims=0)
+    embedding = graph.node("MatMul", features, weights.next(b"fc_2", skip=2).reshape(256, 128))
+    graph.output("embedding", embedding, ["batch", 128])
+    return bytes(graph.model.SerializeToString())

@@ -1,0 +1,12 @@
+"""Labeled Faces in the Wild (Huang et al., 2007), and the half of its people kept from tuning."""
+
+import zlib
+from pathlib import Path
+
+
+def person(photo: Path) -> str:
+    return photo.parent.name
+
+
+def is_held_out(photo: Path) -> bool:
+    return zlib.crc32(person(photo).encode()) % 2 == 1

@@ -1,0 +1,77 @@
+"""Faces in images."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from kinesia.contracts.common import Box, ImageSize, Keypoint
+from kinesia.contracts.operation import Operation
+from kinesia.contracts.pose import Mirrored
+from kinesia.contracts.uploads import Upload
+
+# Embeddings can be compared only with others from the same network.
+EMBEDDING_NETWORK = "dlib_face_recognition_resnet_model_v1"
+EMBEDDING_SIZE = 128
+
+MaxFaces = Annotated[int, Meta(ge=1, le=500, description="The most faces to return.")]
+
+
+class FaceOptions(Struct, kw_only=True):
+    max_faces: MaxFaces = 100
+    mirrored: Mirrored = False
+
+
+class NamedIdentity(Struct):
+    """Someone who enrolled."""
+
+    id: str
+    name: str
+
+
+class Face(Struct):
+    """A face in an image. `identity` is null unless it is someone who enrolled.
+
+    `distance` is to the nearest enrolled person, and null if there is none or the face is too
+    small to compare.
+    """
+
+    box: Box
+    score: float
+    keypoints: list[Keypoint]
+    identity: NamedIdentity | None
+    distance: float | None
+
+
+class FacesResult(Struct):
+    """The faces in an image, largest first."""
+
+    image: ImageSize
+    faces: list[Face]
+
+
+class FacesRequest(Struct):
+    image: bytes
+    options: FaceOptions
+    gallery_revision: int
+
+
+class FacePair(Struct):
+    image: Upload
+    other: Upload
+
+
+class Verification(Struct):
+    """Whether two photos show one person, which is so if `distance` is within `threshold`."""
+
+    same: bool
+    distance: float
+    threshold: float
+
+
+class VerifyRequest(Struct):
+    image: bytes
+    other: bytes
+
+
+FACES = Operation("faces", "infer", FacesRequest, FacesResult)
+VERIFY = Operation("verify", "infer", VerifyRequest, Verification)

@@ -1,0 +1,53 @@
+"""Fit how much room the face network leaves around an embedding, on LFW's tuning half.
+
+Run as `python -m tools.face_room LFW_FOLDER`. Only 129 coefficients are kept, and no face.
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.linear_model import Ridge
+
+from benchmarks.lfw import is_held_out, person
+from kinesia.settings import Settings
+from kinesia_workers.faces.distances import ROOM_FILE, RoomModel, directions
+from kinesia_workers.faces.embedding import embed_faces
+from kinesia_workers.perception.faces import find_faces, main_face
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.runtime.worker import Worker
+
+CREDIT = "Fitted on Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller, 2007)."
+NEIGHBOURS = 3
+# The regression shrinks its predictions. This much more did best in cross-validation.
+GAIN = 1.4
+
+
+def main(folder: Path) -> None:
+    worker = Worker(Settings.load())
+    people, rows = [], []
+    for photo in sorted(photo for photo in folder.rglob("*.jpg") if not is_held_out(photo)):
+        picture = Picture.decode(photo.read_bytes(), worker.settings.max_image_pixels)
+        if faces := find_faces(worker.engine, [picture], [10])[0]:
+            people.append(person(photo))
+            rows.append(embed_faces(worker.engine, [(picture, main_face(picture, faces))])[0])
+    embeddings = np.array(rows)
+
+    # The room around a photo is its distance to the nearest few other people.
+    names, firsts = np.unique(people, return_index=True)
+    gaps = cdist(directions(embeddings), directions(embeddings[firsts]))
+    gaps[np.array(people)[:, None] == names] = np.inf
+    room = np.log(np.sort(gaps)[:, :NEIGHBOURS].mean(axis=1))
+    photos = Counter(people)
+    shares = [1 / photos[name] for name in people]
+    fit = Ridge(0.2).fit(embeddings, GAIN * (room - np.average(room, weights=shares)), shares)
+    weights = [round(float(weight), 5) for weight in fit.coef_]
+    model = RoomModel(1, CREDIT, round(float(fit.intercept_), 5), weights)
+    ROOM_FILE.write_bytes(msgspec.json.encode(model) + b"\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

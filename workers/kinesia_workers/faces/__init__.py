@@ -1,0 +1,1 @@
+"""Faces: embedding them, and naming those who enrolled."""

@@ -1,0 +1,43 @@
+"""What workers share through Redis: arrays with a row for each person, derived from the gallery."""
+
+import contextlib
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from redis import Redis
+from redis.exceptions import OutOfMemoryError
+
+from kinesia.formats.embeddings import pack, unpack
+from kinesia.formats.keypoints import Floats
+from kinesia.stores.gallery import Version
+from kinesia.stores.identities import IdentityStore
+
+
+class Derived(NamedTuple):
+    """A vector and a number for each id, as of a version."""
+
+    version: Version
+    ids: list[str]
+    vectors: Floats
+    numbers: Floats
+
+
+def save(store: IdentityStore, redis: Redis, key: str, derived: Derived) -> None:
+    version, ids, vectors, numbers = derived
+    value = msgspec.msgpack.encode((version, ids, pack(vectors), pack(numbers)))
+    with contextlib.suppress(OutOfMemoryError):  # It is only a cache.
+        store.cache(redis, key, value, version.era)
+
+
+def load(redis: Redis, key: str, current: Version) -> Derived | None:
+    """What was saved in this era. A Redis that outlived its database may hold another's."""
+    value = redis.get(key)
+    if not isinstance(value, bytes):
+        return None
+    version, ids, vectors, numbers = msgspec.msgpack.decode(
+        value, type=tuple[Version, list[str], memoryview, memoryview]
+    )
+    if version.era != current.era or version.revision > current.revision:
+        return None
+    return Derived(version, ids, unpack(vectors).copy(), np.frombuffer(numbers, "<f4").copy())

@@ -1,0 +1,59 @@
+"""What the workers do for `/v1/faces` and `/v1/identities`."""
+
+from kinesia.contracts.faces import (
+    FACES,
+    VERIFY,
+    FacesRequest,
+    FacesResult,
+    Verification,
+    VerifyRequest,
+)
+from kinesia.contracts.identities import REVIEW, TRAIN_SVM
+from kinesia.errors import InvalidError
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.faces.distances import SAME_PERSON, distances
+from kinesia_workers.faces.gallery import gallery_of
+from kinesia_workers.faces.portraits import embed_portrait, review_photos
+from kinesia_workers.faces.recognition import describe_face, recognise
+from kinesia_workers.perception.faces import find_faces
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.results import image_size
+from kinesia_workers.runtime.worker import Worker, handles, handles_each
+
+handles_each(REVIEW)(review_photos)
+
+
+@handles(FACES)
+def name_faces(worker: Worker, requests: list[FacesRequest]) -> list[FacesResult]:
+    limit = worker.settings.max_image_pixels
+    pictures = [Picture.decode(request.image, limit) for request in requests]
+    found = find_faces(worker.engine, pictures, [asked.options.max_faces for asked in requests])
+    seen = [
+        (picture, face) for picture, faces in zip(pictures, found, strict=True) for face in faces
+    ]
+    matches = iter(recognise(worker, seen, max(asked.gallery_revision for asked in requests)))
+    return [
+        FacesResult(
+            image_size(picture),
+            [describe_face(face, next(matches), asked.options.mirrored) for face in faces],
+        )
+        for picture, asked, faces in zip(pictures, requests, found, strict=True)
+    ]
+
+
+@handles_each(VERIFY)
+def verify(worker: Worker, request: VerifyRequest) -> Verification:
+    def embed(part: str, image: bytes) -> Floats:
+        try:
+            return embed_portrait(worker, image)[None]
+        except InvalidError as error:
+            raise InvalidError(f"In the part `{part}`: {error.detail}") from error
+
+    gap = distances(embed("image", request.image), embed("other", request.other)).item()
+    distance = round(gap, 4)
+    return Verification(distance <= SAME_PERSON, distance, SAME_PERSON)
+
+
+@handles_each(TRAIN_SVM)
+def train_svm(worker: Worker, _: None) -> None:
+    gallery_of(worker.settings).train_svm()

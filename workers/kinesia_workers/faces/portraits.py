@@ -1,0 +1,75 @@
+"""Photos that are meant to show one person: those compared, and those enrolled."""
+
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesia.contracts.identities import Review, ReviewRequest
+from kinesia.errors import InvalidError, NotFoundError, TooLargeError
+from kinesia.formats.embeddings import pack
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.faces.distances import SAME_PERSON, distances
+from kinesia_workers.faces.embedding import embed_faces
+from kinesia_workers.faces.gallery import gallery_of
+from kinesia_workers.faces.recognition import can_be_named
+from kinesia_workers.perception.faces import find_faces, main_face
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.runtime.worker import Worker
+
+_MIN_ENROLLED_WIDTH = 40
+# A face less than half as wide as the subject's is a passer-by's.
+_BYSTANDER_SHARE = 0.5
+_ANOTHER_PERSON = "The photo shows another person than {}. Enrol each person apart."
+
+
+def embed_portrait(worker: Worker, image: bytes, *, to_enrol: bool = False) -> Floats:
+    """The embedding of a photo's main face. To be enrolled, it must be alone and clear."""
+    picture = Picture.decode(image, worker.settings.max_image_pixels)
+    [faces] = find_faces(worker.engine, [picture], [100], tilings=1)
+    if not faces:
+        raise InvalidError("No face was found. Use a photo of a face from the front, from nearby.")
+    face = main_face(picture, faces)
+    rivals = sum(other.region.size > _BYSTANDER_SHARE * face.region.size for other in faces)
+    if to_enrol and rivals > 1:
+        raise InvalidError(f"The photo shows {rivals} faces. Crop it to the one person.")
+    if not can_be_named(face) or (to_enrol and face.box.width < _MIN_ENROLLED_WIDTH):
+        raise InvalidError(
+            f"The face is too small, at {face.box.width:.0f} pixels wide. Use a closer photo."
+        )
+    embedding: Floats = embed_faces(worker.engine, [(picture, face)], careful=True)[0]
+    return embedding
+
+
+def review_photos(worker: Worker, request: ReviewRequest) -> Review:
+    reasons: list[str | None] = [None] * len(request.images)
+    usable = {}
+    for at, image in enumerate(request.images):
+        try:
+            usable[at] = embed_portrait(worker, image, to_enrol=True)
+        except (InvalidError, TooLargeError) as error:
+            reasons[at] = error.detail
+    if not usable:
+        return Review(reasons, b"", None)
+
+    gallery, revision = gallery_of(worker.settings), request.gallery_revision
+    embeddings = np.array(list(usable.values()))
+    if request.identity_id is None:
+        fits, whom = _majority(embeddings), "the other photos do"
+    elif (gaps := gallery.distances_to(request.identity_id, embeddings, revision)) is not None:
+        fits, whom = gaps <= SAME_PERSON, "the one enrolled"
+    else:
+        raise NotFoundError("That identity has just been erased.")
+    for at in compress(usable, ~fits):
+        reasons[at] = _ANOTHER_PERSON.format(whom)
+    if not fits.any():
+        return Review(reasons, b"", None)
+    resembles = gallery.lookalike(embeddings[fits].mean(axis=0), request.identity_id, revision)
+    return Review(reasons, pack(embeddings[fits]), resembles)
+
+
+def _majority(embeddings: Floats) -> NDArray[np.bool_]:
+    """Which photos show the person who is in most of them; in a tie, the one in the first."""
+    same = distances(embeddings, embeddings) <= SAME_PERSON
+    fits: NDArray[np.bool_] = same[same.sum(axis=1).argmax()]
+    return fits

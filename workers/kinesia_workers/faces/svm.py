@@ -1,0 +1,39 @@
+"""The linear SVM that can choose among the enrolled: one class against the rest for each."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from kinesia.formats.embeddings import unpack
+from kinesia.formats.keypoints import Floats
+from kinesia.stores.gallery import Version
+from kinesia_workers.faces.caches import Derived
+from kinesia_workers.faces.distances import directions
+
+# Training time grows with the square of the gallery, and passes some seconds here.
+MAX_SVM_PEOPLE = 500
+
+
+def svm_suits(people: int) -> bool:
+    return 2 <= people <= MAX_SVM_PEOPLE
+
+
+def fit_svm(people: Sequence[tuple[str, bytes]], version: Version) -> Derived:
+    from sklearn.svm import LinearSVC
+
+    photos = [unpack(packed) for _, packed in people]
+    classes = np.repeat(np.arange(len(people)), [len(rows) for rows in photos])
+    svm = LinearSVC(C=10, class_weight="balanced", tol=1e-2, random_state=0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # that there are many classes for so few examples
+        svm.fit(directions(np.concatenate(photos)), classes)
+    weights, biases = svm.coef_, svm.intercept_
+    if len(people) == 2:  # One plane parts two classes.
+        weights, biases = np.vstack([-weights, weights]), np.hstack([-biases, biases])
+    return Derived(version, [identity_id for identity_id, _ in people], weights, biases)
+
+
+def classify(svm: Derived, embeddings: Floats) -> list[str]:
+    margins = directions(embeddings) @ svm.vectors.T + svm.numbers
+    return [svm.ids[row] for row in margins.argmax(axis=1)]
