@@ -9,17 +9,23 @@ from kinesia_client.types import Analysis
 
 
 class SceneOptions(PoseOptions, total=False):
-    include: list[Literal["pose", "hands"]]
+    include: list[Literal["pose", "hands", "faces"]]
     max_hands: int
+    max_faces: int
 
 
 class SceneCalls(Calls):
     def analyze(self, image: ImageInput, **options: Unpack[SceneOptions]) -> Analysis:
-        """The people and hands in an image, with each hand tied to its person."""
+        """The people, hands and faces in an image, each hand and face tied to its person."""
         return self._transport.post_image(Analysis, "/v1/analyze", image, options)
 
-    def overlay(self, image: ImageInput, **options: Unpack[SceneOptions]) -> bytes:
-        """The image with what `analyze` finds drawn on it, as a JPEG."""
+    def overlay(
+        self, image: ImageInput, *, blur: bool = False, **options: Unpack[SceneOptions]
+    ) -> bytes:
+        """The image with what `analyze` finds drawn on it, as a JPEG.
+
+        `blur` hides the face of everyone who is not enrolled.
+        """
         return self._transport.send(
-            "POST", "/v1/overlay", options, content=image_bytes(image)
+            "POST", "/v1/overlay", {**options, "blur": blur}, content=image_bytes(image)
         ).content

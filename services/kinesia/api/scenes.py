@@ -2,6 +2,7 @@ from kinesia.api.adapter.bodies import Image
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.api.models import choose_models
+from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Reply
 from kinesia.contracts.scenes import (
     ACCURATE_ANALYZE,
@@ -10,26 +11,42 @@ from kinesia.contracts.scenes import (
     OVERLAY,
     SCENE_KINDS,
     Analysis,
+    OverlayOptions,
     SceneOptions,
     SceneRequest,
 )
+from kinesia.errors import UnavailableError
+from kinesia.stores.identities import IdentityStore
 
 resource = Resource("scenes")
 
+_MAX_DRAWINGS = 3
+
 
 @resource.post("/v1/analyze")
-def analyze(image: Image, query: SceneOptions) -> Reply[Analysis]:
-    """Find people and hands at once, with each hand tied to its person."""
+def analyze(image: Image, query: SceneOptions) -> Analysis:
+    """Find people, hands and faces at once, with each hand and face tied to its person."""
     operation = ANALYZE if query.quality == "fast" else ACCURATE_ANALYZE
-    return service().dispatcher.call(operation, _request(image, query))
+    identities = IdentityStore(service().settings)
+    request = SceneRequest(image, query, _models(query), identities.revision())
+    analysis = service().dispatcher.call(operation, request).decode()
+    identities.name_faces(analysis.faces)
+    return analysis
 
 
 @resource.post("/v1/overlay", media="image/jpeg")
-def draw_overlay(image: Image, query: SceneOptions) -> Reply[bytes]:
+def draw_overlay(image: Image, query: OverlayOptions) -> Reply[bytes]:
     """Get the image back, upright, with what `/v1/analyze` finds drawn on it."""
     operation = OVERLAY if query.quality == "fast" else ACCURATE_OVERLAY
-    return service().dispatcher.call(operation, _request(image, query))
+    identities = IdentityStore(service().settings)
+    for _ in range(_MAX_DRAWINGS):
+        revision, era = identities.version()
+        request = SceneRequest(image, query, _models(query), revision, query.blur)
+        overlay = service().dispatcher.call(operation, request)
+        if identities.version().era == era:  # Or it may name someone who was erased meanwhile.
+            return overlay
+    raise UnavailableError("People are being erased just now. Try again shortly.")
 
 
-def _request(image: bytes, query: SceneOptions) -> SceneRequest:
-    return SceneRequest(image, query, choose_models(query.model, *SCENE_KINDS))
+def _models(query: SceneOptions) -> ModelIds:
+    return choose_models(query.model, *SCENE_KINDS)

@@ -13,7 +13,9 @@ from kinesia.contracts.uploads import Upload
 EMBEDDING_NETWORK = "dlib_face_recognition_resnet_model_v1"
 EMBEDDING_SIZE = 128
 
-MaxFaces = Annotated[int, Meta(ge=1, le=500, description="The most faces to return.")]
+MAX_FACES = 500
+
+MaxFaces = Annotated[int, Meta(ge=1, le=MAX_FACES, description="The most faces to return.")]
 
 
 class FaceOptions(Struct, kw_only=True):
@@ -32,7 +34,7 @@ class Face(Struct):
     """A face in an image. `identity` is null unless it is someone who enrolled.
 
     `distance` is to the nearest enrolled person, and null if there is none or the face is too
-    small to compare.
+    small to compare. `person` is its body's position in `people`, where both were included.
     """
 
     box: Box
@@ -40,6 +42,7 @@ class Face(Struct):
     keypoints: list[Keypoint]
     identity: NamedIdentity | None
     distance: float | None
+    person: int | None = None
 
 
 class FacesResult(Struct):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from kinesia.contracts.common import ImageSize
+from kinesia.contracts.faces import Face, MaxFaces
 from kinesia.contracts.hands import HANDS, Hand, MaxHands
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Operation
@@ -12,7 +13,7 @@ from kinesia.contracts.pose import Person, PoseOptions
 from kinesia.contracts.pose_models import POSE_KIND
 from kinesia.contracts.postures import POSTURES
 
-Part = Literal["pose", "hands"]
+Part = Literal["pose", "hands", "faces"]
 
 # The kinds of model that a scene's `model` may name.
 SCENE_KINDS = (POSE_KIND, POSTURES.name, HANDS.name)
@@ -21,8 +22,13 @@ SCENE_KINDS = (POSE_KIND, POSTURES.name, HANDS.name)
 class SceneOptions(PoseOptions, kw_only=True):
     include: Annotated[
         list[Part], Meta(description="What to look for. Repeat it, or put commas between.")
-    ] = field(default_factory=lambda: ["pose", "hands"])
+    ] = field(default_factory=lambda: ["pose", "hands", "faces"])
     max_hands: MaxHands = 20
+    max_faces: MaxFaces = 100
+
+
+class OverlayOptions(SceneOptions, kw_only=True):
+    blur: Annotated[bool, Meta(description="Blur the face of everyone not enrolled.")] = False
 
 
 class Analysis(Struct):
@@ -31,12 +37,15 @@ class Analysis(Struct):
     image: ImageSize
     people: list[Person]
     hands: list[Hand]
+    faces: list[Face]
 
 
 class SceneRequest(Struct):
     image: bytes
     options: SceneOptions
     models: ModelIds
+    gallery_revision: int
+    blur: bool = False
 
 
 ANALYZE = Operation("analyze", "infer", SceneRequest, Analysis)

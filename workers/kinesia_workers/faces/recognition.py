@@ -30,7 +30,7 @@ def recognise(
     return [next(matches) if can_be_named(face) else Match() for _, face in faces]
 
 
-def describe_face(face: Figure, match: Match, mirrored: bool) -> Face:
+def describe_face(face: Figure, match: Match, mirrored: bool, person: int | None = None) -> Face:
     """The name is left empty: `IdentityStore.name_faces` fills it as the reply leaves."""
     return Face(
         box=box_result(face.box),
@@ -38,4 +38,5 @@ def describe_face(face: Figure, match: Match, mirrored: bool) -> Face:
         keypoints=keypoint_results(face.keypoints.sides_swapped() if mirrored else face.keypoints),
         identity=NamedIdentity(match.identity_id, "") if match.identity_id else None,
         distance=None if match.distance is None else round(match.distance, 4),
+        person=person,
     )

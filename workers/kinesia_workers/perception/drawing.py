@@ -8,6 +8,7 @@ import numpy as np
 from kinesia.formats.keypoints import Keypoints
 from kinesia_workers.perception.landmarks import Bounds
 from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.regions import Region
 
 Colour = tuple[int, int, int]
 
@@ -15,6 +16,7 @@ Colour = tuple[int, int, int]
 SIDE_COLOURS: dict[str, Colour] = {"left": (255, 159, 28), "right": (46, 184, 255)}
 _WHITE: Colour = (255, 255, 255)
 _INK: Colour = (20, 24, 33)
+_BLUR_CELLS = 4
 
 
 class Canvas:
@@ -58,6 +60,17 @@ class Canvas:
         opposite = left + text_width + 2 * margin, top + size + 2 * margin
         cv2.rectangle(self.pixels, (left, top), opposite, colour, cv2.FILLED)
         cv2.putText(self.pixels, text, (left + margin, top + size), _INK, _font(), size)
+
+    def blur(self, region: Region) -> None:
+        """Reduce a region's upright square to a few colours, from which no face can be restored."""
+        half = region.size / 2
+        left, right, top, bottom = (
+            max(0, round(middle + side)) for middle in region[:2] for side in (-half, half)
+        )
+        patch = self.pixels[top:bottom, left:right]
+        if patch.size:
+            cells = cv2.resize(patch, (_BLUR_CELLS, _BLUR_CELLS), interpolation=cv2.INTER_AREA)
+            patch[:] = cv2.resize(cells, patch.shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
     def jpeg(self) -> bytes:
         bgr = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2BGR)

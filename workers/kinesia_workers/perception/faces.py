@@ -73,13 +73,17 @@ def find_faces(
 
 
 def likely_faces(
-    engine: Engine, pictures: Sequence[Picture], tilings: int = MAX_TILINGS
+    engine: Engine, pictures: Sequence[Picture], tilings: int = MAX_TILINGS, doubt: float = 0
 ) -> list[list[Region]]:
-    """Wherever a detector sees a face, surest first. One face may be listed several times."""
+    """Wherever a detector sees a face, surest first. One face may be listed several times.
+
+    `doubt` lowers the score that is asked for.
+    """
     found: dict[Picture, list[Detection]] = {picture: [] for picture in pictures}
 
     def look(detector: Detector, min_score: float, views: list[View]) -> None:
-        for view, detections in zip(views, detector.detect(engine, views, min_score), strict=True):
+        seen = detector.detect(engine, views, min_score - doubt)
+        for view, detections in zip(views, seen, strict=True):
             found[view.picture] += detections
 
     look(NEAR_FACES, _MIN_NEAR, [View(picture, picture.whole) for picture in found])

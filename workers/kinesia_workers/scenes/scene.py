@@ -5,17 +5,21 @@ from dataclasses import dataclass, field
 
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.scenes import Analysis, SceneOptions
+from kinesia_workers.faces.gallery import Match
+from kinesia_workers.faces.recognition import describe_face
 from kinesia_workers.hands.gestures import describe_hands
 from kinesia_workers.perception.drawing import SIDE_COLOURS, Canvas
+from kinesia_workers.perception.faces import find_faces
 from kinesia_workers.perception.hands import find_hands
 from kinesia_workers.perception.hands_reading import HandFigure
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.regions import Region
 from kinesia_workers.perception.results import image_size
 from kinesia_workers.pose.people import find_people, joints_asked_for
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.scenes.poses import describe_people
-from kinesia_workers.scenes.ties import hand_owners
+from kinesia_workers.scenes.ties import face_owners, hand_owners
 
 
 @dataclass
@@ -27,6 +31,9 @@ class Scene:
     models: ModelIds
     bodies: list[Figure] = field(default_factory=list)
     hands: list[HandFigure] = field(default_factory=list)
+    faces: list[Figure] = field(default_factory=list)
+    # Who each face is, once that has been asked.
+    matches: list[Match] = field(default_factory=list)
 
 
 def find_figures(worker: Worker, scenes: Sequence[Scene]) -> None:
@@ -48,6 +55,13 @@ def find_figures(worker: Worker, scenes: Sequence[Scene]) -> None:
     for scene, found_hands in zip(handed, hands, strict=True):
         scene.hands = found_hands
 
+    faced = [scene for scene in scenes if "faces" in scene.options.include]
+    faces = find_faces(
+        worker.engine, [s.picture for s in faced], [s.options.max_faces for s in faced]
+    )
+    for scene, found in zip(faced, faces, strict=True):
+        scene.faces = found
+
 
 def describe_scene(worker: Worker, scene: Scene) -> Analysis:
     """Each figure, in the scene's order, with what the classifiers make of it."""
@@ -57,11 +71,20 @@ def describe_scene(worker: Worker, scene: Scene) -> Analysis:
     owners = hand_owners(scene.hands, scene.bodies, options.mirrored)
     for hand, owner in zip(hands, owners, strict=True):
         hand.person = owner
-    return Analysis(image_size(scene.picture), people, hands)
+    matches = scene.matches or [Match()] * len(scene.faces)
+    faces = [
+        describe_face(figure, match, options.mirrored, owner)
+        for figure, match, owner in zip(
+            scene.faces, matches, face_owners(scene.faces, scene.bodies), strict=True
+        )
+    ]
+    return Analysis(image_size(scene.picture), people, hands, faces)
 
 
-def draw_scene(scene: Scene, analysis: Analysis) -> Canvas:
+def draw_scene(scene: Scene, analysis: Analysis, blurred: Sequence[Region] = ()) -> Canvas:
     canvas = Canvas(scene.picture)
+    for region in blurred:
+        canvas.blur(region)
     for body, person in zip(scene.bodies, analysis.people, strict=True):
         canvas.box(body.box)
         canvas.skeleton(joints_asked_for(body, scene.options), body.box)
@@ -69,4 +92,7 @@ def draw_scene(scene: Scene, analysis: Analysis) -> Canvas:
     for figure, hand in zip(scene.hands, analysis.hands, strict=True):
         canvas.skeleton(figure.keypoints, figure.box, SIDE_COLOURS[hand.side])
         canvas.caption(hand.gesture.label, figure.box, SIDE_COLOURS[hand.side])
+    for face_figure, face in zip(scene.faces, analysis.faces, strict=True):
+        canvas.box(face_figure.box)
+        canvas.caption(face.identity.name if face.identity else None, face_figure.box)
     return canvas

@@ -1,4 +1,4 @@
-"""Which person each hand belongs to."""
+"""Which person each hand and each face belongs to."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,8 @@ _WRISTS = [COCO17.index["left_wrist"], COCO17.index["right_wrist"]]
 # Gaps between a hand and a body's wrist, in sizes of the hand's region.
 _FARTHEST = 1.5
 _OTHER_SIDE = 0.25
+# The gap between a face's nose and a body's, in sizes of the face's region.
+_FARTHEST_NOSE = 0.5
 
 
 def hand_owners(
@@ -31,4 +33,20 @@ def hand_owners(
         if owners[row] is None and (body, wrist) not in taken:
             owners[row] = body
             taken.add((body, wrist))
+    return owners
+
+
+def face_owners(faces: Sequence[Figure], bodies: Sequence[Figure]) -> list[int | None]:
+    """Each face's position among the bodies. A body takes one face, nearest pairs first."""
+    owners: list[int | None] = [None] * len(faces)
+    if not faces or not bodies:
+        return owners
+    noses = np.array([body.keypoints.to(COCO17).joint("nose")[:2] for body in bodies])
+    gaps = np.array(
+        [np.hypot(*(noses - f.keypoints.joint("nose")[:2]).T) / f.region.size for f in faces]
+    )
+    close = np.argwhere(gaps < _FARTHEST_NOSE).tolist()
+    for row, body in sorted(close, key=lambda pair: gaps[*pair]):
+        if owners[row] is None and body not in owners:
+            owners[row] = body
     return owners

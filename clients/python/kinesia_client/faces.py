@@ -1,0 +1,23 @@
+"""Faces."""
+
+from typing import TypedDict, Unpack
+
+from kinesia_client.images import ImageInput, image_bytes
+from kinesia_client.transport import Calls
+from kinesia_client.types import FacesResult, Verification
+
+
+class FaceOptions(TypedDict, total=False):
+    max_faces: int
+    mirrored: bool
+
+
+class FaceCalls(Calls):
+    def faces(self, image: ImageInput, **options: Unpack[FaceOptions]) -> FacesResult:
+        """The faces in an image, largest first. Only those who enrolled are named."""
+        return self._transport.post_image(FacesResult, "/v1/faces", image, options)
+
+    def verify(self, image: ImageInput, other: ImageInput) -> Verification:
+        """Whether two photos show one person. A photo of a photo passes too."""
+        files = {"image": image_bytes(image), "other": image_bytes(other)}
+        return self._transport.call(Verification, "POST", "/v1/faces/verify", files=files)

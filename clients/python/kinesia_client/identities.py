@@ -1,0 +1,101 @@
+"""The people who agreed to be recognised."""
+
+import os
+import tempfile
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kinesia_client.errors import KinesiaError
+from kinesia_client.images import ImageInput, image_bytes
+from kinesia_client.jobs import id_of
+from kinesia_client.transport import Calls, segment
+from kinesia_client.types import Enrolment, Identity, ImportSummary, NamedIdentity, Page
+
+Someone = Identity | Enrolment | NamedIdentity | str
+
+_IMPORT_STEP = 1000
+
+
+class _Backup(msgspec.Struct):
+    format: int
+    identities: list[msgspec.Raw]
+
+
+class IdentityCalls(Calls):
+    def create(
+        self, name: str, *photos: ImageInput, consent: bool, on_map: bool = False
+    ) -> Enrolment:
+        """Enrol someone from up to 20 photos. `consent` states that they agreed to it."""
+        fields = {"name": name, "consent": consent, "on_map": on_map}
+        parts = _parts(photos)
+        return self._transport.call(Enrolment, "POST", "/v1/identities", data=fields, files=parts)
+
+    def add_photos(self, identity: Someone, *photos: ImageInput) -> Enrolment:
+        path = f"{_path(identity)}/photos"
+        return self._transport.call(Enrolment, "POST", path, files=_parts(photos))
+
+    def get(self, identity: Someone) -> Identity:
+        return self._transport.call(Identity, "GET", _path(identity))
+
+    def update(
+        self, identity: Someone, *, name: str | None = None, on_map: bool | None = None
+    ) -> Identity:
+        change = {"name": name, "on_map": on_map}
+        return self._transport.call(Identity, "PATCH", _path(identity), json=change)
+
+    def erase(self, identity: Someone) -> None:
+        """Remove the name and the embeddings from the whole service."""
+        self._transport.send("DELETE", _path(identity))
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write a backup of every identity, to a file that only its owner can read."""
+        backup = self._transport.send("GET", "/v1/identities/export").content
+        file = Path(path).expanduser()
+        with tempfile.TemporaryDirectory(dir=file.parent) as staging:
+            draft = Path(staging, file.name)
+            draft.touch(0o600)
+            draft.write_bytes(backup)
+            draft.replace(file)
+
+    def restore(self, path: str | os.PathLike[str]) -> ImportSummary:
+        """Add a backup's identities, some at a time. It is safe to repeat."""
+        text = Path(path).expanduser().read_bytes().removeprefix(BOM_UTF8)
+        try:
+            backup = msgspec.json.decode(text, type=_Backup)
+        except msgspec.DecodeError as error:
+            raise KinesiaError(
+                f"{path} is not a backup of identities, in UTF-8: {error}."
+            ) from error
+        total = ImportSummary(imported=0, skipped=0)
+        for first in range(0, len(backup.identities), _IMPORT_STEP):
+            part = _Backup(backup.format, backup.identities[first : first + _IMPORT_STEP])
+            summary = self._transport.call(
+                ImportSummary, "POST", "/v1/identities/import", content=msgspec.json.encode(part)
+            )
+            total.imported += summary.imported
+            total.skipped += summary.skipped
+        return total
+
+    def list(self) -> Iterator[Identity]:
+        """Everyone who is enrolled, newest first."""
+        return self._transport.list(Page[Identity], "/v1/identities", {"limit": 1000})
+
+
+def _path(identity: Someone) -> str:
+    return f"/v1/identities/{segment(id_of(identity))}"
+
+
+def _parts(photos: Sequence[ImageInput]) -> list[Any]:
+    return [
+        ("image", (_filename(photo, at), image_bytes(photo))) for at, photo in enumerate(photos, 1)
+    ]
+
+
+def _filename(photo: ImageInput, number: int) -> str:
+    if isinstance(photo, str | os.PathLike):
+        return os.fsencode(Path(photo).name).decode(errors="replace")
+    return f"photo {number}"
