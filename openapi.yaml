@@ -205,6 +205,115 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/faces:
+    post:
+      operationId: find_faces
+      tags:
+      - faces
+      summary: Find the faces in an image, and name those who enrolled.
+      parameters:
+      - name: max_faces
+        in: query
+        description: The most faces to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 500
+          default: 100
+      - name: mirrored
+        in: query
+        description: 'The image is a selfie view: sides swap names, never coordinates.'
+        schema:
+          type: boolean
+          default: false
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  description: Base64, bare or as a data URI.
+              required:
+              - image
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  format: binary
+              required:
+              - image
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FacesResult'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/faces/verify:
+    post:
+      operationId: verify_faces
+      tags:
+      - faces
+      summary: Tell whether the main faces of two photos are one person's.
+      description: 'There is no liveness check: a photo of a photo passes. Do not use this for access
+        control.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  description: Base64, bare or as a data URI.
+                other:
+                  type: string
+                  description: Base64, bare or as a data URI.
+              required:
+              - image
+              - other
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  format: binary
+                other:
+                  type: string
+                  format: binary
+              required:
+              - image
+              - other
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Verification'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/gestures:
     post:
       operationId: find_gestures
@@ -325,6 +434,289 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/HandsResult'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/identities:
+    post:
+      operationId: create_identity
+      tags:
+      - identities
+      summary: Enrol someone who agreed to be recognised, from one photo or several.
+      description: Each photo gets a verdict, and none is kept. If all are refused, nobody is enrolled.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                name:
+                  description: Any text on one line. It may repeat.
+                  type: string
+                  maxLength: 200
+                  minLength: 1
+                consent:
+                  description: 'Must be true: the person agreed.'
+                  type: boolean
+                  default: false
+                image:
+                  type: array
+                  items:
+                    type: string
+                    description: Base64, bare or as a data URI.
+                  maxItems: 20
+                  minItems: 1
+                on_map:
+                  description: The person also agreed to be named on the map.
+                  type: boolean
+                  default: false
+              required:
+              - name
+              - image
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                name:
+                  description: Any text on one line. It may repeat.
+                  type: string
+                  maxLength: 200
+                  minLength: 1
+                consent:
+                  description: 'Must be true: the person agreed.'
+                  type: boolean
+                  default: false
+                image:
+                  type: array
+                  items:
+                    type: string
+                    format: binary
+                  maxItems: 20
+                  minItems: 1
+                on_map:
+                  description: The person also agreed to be named on the map.
+                  type: boolean
+                  default: false
+              required:
+              - name
+              - image
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolment'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    get:
+      operationId: list_identities
+      tags:
+      - identities
+      summary: List those who are enrolled, newest first.
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Identity_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/identities/{identity_id}/photos:
+    post:
+      operationId: add_photos
+      tags:
+      - identities
+      summary: Add photos of someone who is enrolled. One that shows another person is refused.
+      parameters:
+      - name: identity_id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: array
+                  items:
+                    type: string
+                    description: Base64, bare or as a data URI.
+                  maxItems: 20
+                  minItems: 1
+              required:
+              - image
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: array
+                  items:
+                    type: string
+                    format: binary
+                  maxItems: 20
+                  minItems: 1
+              required:
+              - image
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolment'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/identities/{identity_id}:
+    get:
+      operationId: get_identity
+      tags:
+      - identities
+      summary: Get an identity, with the time of its consent.
+      parameters:
+      - name: identity_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Identity'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      operationId: update_identity
+      tags:
+      - identities
+      summary: Rename someone, or change whether the map names them.
+      parameters:
+      - name: identity_id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/IdentityChange'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Identity'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      operationId: erase_identity
+      tags:
+      - identities
+      summary: Erase someone from the database, Redis and every worker, and answer once that is done.
+      parameters:
+      - name: identity_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/identities/export:
+    get:
+      operationId: export_identities
+      tags:
+      - identities
+      summary: Get every identity with its embeddings, as a backup. Guard it as you would the photos.
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IdentityBackup'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/identities/import:
+    post:
+      operationId: import_identities
+      tags:
+      - identities
+      summary: Add the identities of a backup that are not here, even those erased since it was made.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/IdentityBackup'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ImportSummary'
         default:
           description: A problem
           content:
@@ -767,7 +1159,7 @@ paths:
       operationId: analyze
       tags:
       - scenes
-      summary: Find people and hands at once, with each hand tied to its person.
+      summary: Find people, hands and faces at once, with each hand and face tied to its person.
       parameters:
       - name: max_people
         in: query
@@ -818,6 +1210,7 @@ paths:
           type: array
           items:
             enum:
+            - faces
             - hands
             - pose
       - name: max_hands
@@ -828,6 +1221,14 @@ paths:
           minimum: 1
           maximum: 100
           default: 20
+      - name: max_faces
+        in: query
+        description: The most faces to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 500
+          default: 100
       requestBody:
         required: true
         content:
@@ -922,6 +1323,7 @@ paths:
           type: array
           items:
             enum:
+            - faces
             - hands
             - pose
       - name: max_hands
@@ -932,6 +1334,20 @@ paths:
           minimum: 1
           maximum: 100
           default: 20
+      - name: max_faces
+        in: query
+        description: The most faces to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 500
+          default: 100
+      - name: blur
+        in: query
+        description: Blur the face of everyone not enrolled.
+        schema:
+          type: boolean
+          default: false
       requestBody:
         required: true
         content:
@@ -1135,10 +1551,15 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Hand'
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/Face'
       required:
       - image
       - people
       - hands
+      - faces
     Box:
       title: Box
       description: A rectangle, from its top left corner.
@@ -1339,6 +1760,40 @@ components:
       - rejected_count
       - credit
       - created
+    Enrolment:
+      title: Enrolment
+      description: 'An identity, with a verdict for each photo sent.
+
+
+        `resembles` is another identity that this face was already recognised as.'
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        consented_at:
+          type: string
+        on_map:
+          type: boolean
+        photo_count:
+          type: integer
+        photos:
+          type: array
+          items:
+            $ref: '#/components/schemas/PhotoVerdict'
+        resembles:
+          anyOf:
+          - $ref: '#/components/schemas/NamedIdentity'
+          - type: 'null'
+      required:
+      - id
+      - name
+      - consented_at
+      - on_map
+      - photo_count
+      - photos
+      - resembles
     ExportRequest:
       title: ExportRequest
       type: object
@@ -1351,6 +1806,57 @@ components:
           default: onnx
       required: []
       additionalProperties: false
+    Face:
+      title: Face
+      description: 'A face in an image. `identity` is null unless it is someone who enrolled.
+
+
+        `distance` is to the nearest enrolled person, and null if there is none or the face is too
+
+        small to compare. `person` is its body''s position in `people`, where both were included.'
+      type: object
+      properties:
+        box:
+          $ref: '#/components/schemas/Box'
+        score:
+          type: number
+        keypoints:
+          type: array
+          items:
+            $ref: '#/components/schemas/Keypoint'
+        identity:
+          anyOf:
+          - $ref: '#/components/schemas/NamedIdentity'
+          - type: 'null'
+        distance:
+          anyOf:
+          - type: number
+          - type: 'null'
+        person:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+      required:
+      - box
+      - score
+      - keypoints
+      - identity
+      - distance
+    FacesResult:
+      title: FacesResult
+      description: The faces in an image, largest first.
+      type: object
+      properties:
+        image:
+          $ref: '#/components/schemas/ImageSize'
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/Face'
+      required:
+      - image
+      - faces
     Gesture:
       title: Gesture
       description: 'A movement, from frame `start` up to but not including `end`.
@@ -1602,6 +2108,62 @@ components:
       - status
       - version
       - workers
+    Identity:
+      title: Identity
+      description: Someone who enrolled. Each of their photos left an embedding, and was not kept.
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        consented_at:
+          type: string
+        on_map:
+          type: boolean
+        photo_count:
+          type: integer
+      required:
+      - id
+      - name
+      - consented_at
+      - on_map
+      - photo_count
+    IdentityBackup:
+      title: IdentityBackup
+      description: Names and embeddings. Erasing someone does not reach a copy of this.
+      type: object
+      properties:
+        format:
+          enum:
+          - 1
+        identities:
+          type: array
+          items:
+            $ref: '#/components/schemas/SavedIdentity'
+      required:
+      - format
+      - identities
+    IdentityChange:
+      title: IdentityChange
+      type: object
+      properties:
+        name:
+          anyOf:
+          - description: Any text on one line. It may repeat.
+            type: string
+            maxLength: 200
+            minLength: 1
+          - type: 'null'
+          default: null
+        on_map:
+          anyOf:
+          - description: The person also agreed to be named on the map.
+            type: boolean
+          - type: 'null'
+          default: null
+      required: []
+      additionalProperties: false
     ImageSize:
       title: ImageSize
       description: Pixels of the original image, turned upright.
@@ -1614,6 +2176,18 @@ components:
       required:
       - width
       - height
+    ImportSummary:
+      title: ImportSummary
+      description: '`skipped` counts the identities that were already there, and were left as they are.'
+      type: object
+      properties:
+        imported:
+          type: integer
+        skipped:
+          type: integer
+      required:
+      - imported
+      - skipped
     Job:
       title: Job
       description: Long work, such as a training. Read it again until it is neither queued nor running.
@@ -1889,6 +2463,18 @@ components:
       - exports
       - card
       - created
+    NamedIdentity:
+      title: NamedIdentity
+      description: Someone who enrolled.
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+      required:
+      - id
+      - name
     Page_Dataset_:
       title: Page[Dataset]
       description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
@@ -1898,6 +2484,22 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Dataset'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - items
+    Page_Identity_:
+      title: Page[Identity]
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Identity'
         next:
           anyOf:
           - type: string
@@ -2008,6 +2610,23 @@ components:
       required:
       - posture
       - angles
+    PhotoVerdict:
+      title: PhotoVerdict
+      description: Whether a photo was enrolled and, if not, why.
+      type: object
+      properties:
+        filename:
+          type: string
+        accepted:
+          type: boolean
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - filename
+      - accepted
+      - reason
     PoseResult:
       title: PoseResult
       description: Everyone in an image, largest first.
@@ -2189,6 +2808,37 @@ components:
             type: string
           default: []
       required: []
+    SavedIdentity:
+      title: SavedIdentity
+      description: '`embeddings` holds 128 little-endian 32-bit floats for each photo.'
+      type: object
+      properties:
+        id:
+          type: string
+          maxLength: 30
+          pattern: ^[0-9a-f]{30}$
+        name:
+          description: Any text on one line. It may repeat.
+          type: string
+          maxLength: 200
+          minLength: 1
+        consented_at:
+          type: string
+          format: date-time
+        on_map:
+          type: boolean
+        network:
+          type: string
+        embeddings:
+          type: string
+          contentEncoding: base64
+      required:
+      - id
+      - name
+      - consented_at
+      - on_map
+      - network
+      - embeddings
     Sequence:
       title: Sequence
       description: 'One person''s joints, frame by frame, with either `fps` or `times`.
@@ -2320,3 +2970,18 @@ components:
       - dataset
       - name
       additionalProperties: false
+    Verification:
+      title: Verification
+      description: Whether two photos show one person, which is so if `distance` is within `threshold`.
+      type: object
+      properties:
+        same:
+          type: boolean
+        distance:
+          type: number
+        threshold:
+          type: number
+      required:
+      - same
+      - distance
+      - threshold

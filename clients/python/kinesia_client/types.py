@@ -43,32 +43,6 @@ class Dataset(Struct, kw_only=True):
     created: datetime
 
 
-class Alternative(Struct, kw_only=True):
-    """A class and its probability."""
-
-    label: str
-    score: float
-
-
-class Gesture(Struct, kw_only=True):
-    """A movement, from frame `start` up to but not including `end`.
-
-    `label` is null when no class fits; the best three are always given.
-    """
-
-    start: int
-    end: int
-    start_time: float
-    end_time: float
-    label: str | None
-    score: float
-    alternatives: list[Alternative]
-
-
-class GesturesResult(Struct, kw_only=True):
-    gestures: list[Gesture]
-
-
 class ImageSize(Struct, kw_only=True):
     """Pixels of the original image, turned upright."""
 
@@ -96,6 +70,69 @@ class Keypoint(Struct, kw_only=True):
     y: float | None
     z: float | None
     score: float
+
+
+class NamedIdentity(Struct, kw_only=True):
+    """Someone who enrolled."""
+
+    id: str
+    name: str
+
+
+class Face(Struct, kw_only=True):
+    """A face in an image. `identity` is null unless it is someone who enrolled.
+
+    `distance` is to the nearest enrolled person, and null if there is none or the face is too
+    small to compare. `person` is its body's position in `people`, where both were included.
+    """
+
+    box: Box
+    score: float
+    keypoints: list[Keypoint]
+    identity: NamedIdentity | None
+    distance: float | None
+    person: int | None = None
+
+
+class FacesResult(Struct, kw_only=True):
+    """The faces in an image, largest first."""
+
+    image: ImageSize
+    faces: list[Face]
+
+
+class Verification(Struct, kw_only=True):
+    """Whether two photos show one person, which is so if `distance` is within `threshold`."""
+
+    same: bool
+    distance: float
+    threshold: float
+
+
+class Alternative(Struct, kw_only=True):
+    """A class and its probability."""
+
+    label: str
+    score: float
+
+
+class Gesture(Struct, kw_only=True):
+    """A movement, from frame `start` up to but not including `end`.
+
+    `label` is null when no class fits; the best three are always given.
+    """
+
+    start: int
+    end: int
+    start_time: float
+    end_time: float
+    label: str | None
+    score: float
+    alternatives: list[Alternative]
+
+
+class GesturesResult(Struct, kw_only=True):
+    gestures: list[Gesture]
 
 
 class Prediction(Struct, kw_only=True):
@@ -126,6 +163,64 @@ class HandsResult(Struct, kw_only=True):
 
     image: ImageSize
     hands: list[Hand]
+
+
+class PhotoVerdict(Struct, kw_only=True):
+    """Whether a photo was enrolled and, if not, why."""
+
+    filename: str
+    accepted: bool
+    reason: str | None
+
+
+class Enrolment(Struct, kw_only=True):
+    """An identity, with a verdict for each photo sent.
+
+    `resembles` is another identity that this face was already recognised as.
+    """
+
+    id: str
+    name: str
+    consented_at: datetime
+    on_map: bool
+    photo_count: int
+    photos: list[PhotoVerdict]
+    resembles: NamedIdentity | None
+
+
+class Identity(Struct, kw_only=True):
+    """Someone who enrolled. Each of their photos left an embedding, and was not kept."""
+
+    id: str
+    name: str
+    consented_at: datetime
+    on_map: bool
+    photo_count: int
+
+
+class SavedIdentity(Struct, kw_only=True):
+    """`embeddings` holds 128 little-endian 32-bit floats for each photo."""
+
+    id: str
+    name: str
+    consented_at: datetime
+    on_map: bool
+    network: str
+    embeddings: bytes
+
+
+class IdentityBackup(Struct, kw_only=True):
+    """Names and embeddings. Erasing someone does not reach a copy of this."""
+
+    format: Literal[1]
+    identities: list[SavedIdentity]
+
+
+class ImportSummary(Struct, kw_only=True):
+    """`skipped` counts the identities that were already there, and were left as they are."""
+
+    imported: int
+    skipped: int
 
 
 class Job(Struct, kw_only=True):
@@ -266,6 +361,7 @@ class Analysis(Struct, kw_only=True):
     image: ImageSize
     people: list[Person]
     hands: list[Hand]
+    faces: list[Face]
 
 
 class Health(Struct, kw_only=True):

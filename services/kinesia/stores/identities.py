@@ -176,6 +176,8 @@ def _check_saved(identity: SavedIdentity) -> None:
             f"The embeddings of {identity.id} come from another network than {EMBEDDING_NETWORK}. "
             "Enrol that person again from photos."
         )
+    if not 1970 < identity.consented_at.year <= now().year + 1:
+        raise InvalidError(f"The time of consent of {identity.id} is wrong. Use another backup.")
     photos, rest = divmod(len(identity.embeddings), EMBEDDING_BYTES)
     is_whole = not rest and 1 <= photos <= MAX_PHOTOS
     if not (is_whole and are_embeddings(unpack(identity.embeddings))):
