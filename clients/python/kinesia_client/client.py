@@ -5,7 +5,9 @@ import ssl
 from typing import Self
 
 from kinesia_client.datasets import DatasetCalls
+from kinesia_client.faces import FaceCalls
 from kinesia_client.hands import HandCalls
+from kinesia_client.identities import IdentityCalls
 from kinesia_client.jobs import JobCalls
 from kinesia_client.pose import PoseCalls
 from kinesia_client.postures import PostureCalls
@@ -15,7 +17,7 @@ from kinesia_client.transport import Transport
 from kinesia_client.types import Health, Ticket
 
 
-class Kinesia(PoseCalls, PostureCalls, HandCalls, SceneCalls):
+class Kinesia(PoseCalls, PostureCalls, HandCalls, FaceCalls, SceneCalls):
     """A connection to a Kinesia service. Threads may share one.
 
     `url` and `api_key` default to KINESIA_URL and KINESIA_API_KEY, and then to the local service.
@@ -37,6 +39,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, SceneCalls):
         super().__init__(transport)
         self.datasets = DatasetCalls(transport)
         self.trainings = TrainingCalls(transport)
+        self.identities = IdentityCalls(transport)
         self.jobs = JobCalls(transport)
         self.models = ModelCalls(transport)
 
