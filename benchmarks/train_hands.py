@@ -93,7 +93,9 @@ def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> 
         seen, test_size=options.validation, stratify=labels[seen], random_state=0
     )
     trainer = Trainer(torch.tensor(learnt), torch.tensor(validated), arguments.device, seed=fold)
-    batches = HandBatches(crops, labels.tolist(), options.augment, arguments.device)
+    batches = HandBatches(
+        crops, labels.tolist(), sorted({*labels}), options.augment, arguments.device
+    )
     network = training.train(recipe, trainer, batches, options, pretrained_in(arguments.weights))
     answers = batches.predict(network, torch.tensor(test)).argmax(axis=1)
     history = trainer.histories["classifier"]

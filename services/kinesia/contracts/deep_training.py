@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from kinesia.catalog import Kind
+from kinesia.catalog import Kind, Recipe
+from kinesia.contracts.pose_models import POSE_KIND
 
 Epochs = Annotated[int, Meta(ge=1, le=10_000, description="The most passes over the data.")]
 BatchSize = Annotated[int, Meta(ge=2, le=1024, description="Examples in one step.")]
@@ -170,8 +171,28 @@ class DeepPoseOptions(PoseNetworkOptions, kw_only=True):
 
 
 POSES = Kind(
-    "poses",
+    POSE_KIND,
     "A poses dataset is a zip of photos with FLIC's examples.mat, LSP's joints.mat or COCO "
     "keypoint JSON.",
     read="kinesia.formats.pose_sets:read",
 )
+
+
+def _pose_recipe(name: str, options: type[Struct], *, default: bool = False) -> Recipe:
+    train = f"kinesia_workers.pose.networks.recipes:train_{name}"
+    export = "kinesia_workers.training.stored_onnx:export"
+    return Recipe(name, POSE_KIND, options, train, default, "torch", export, exports=("onnx",))
+
+
+def _hand_recipe(name: str, options: type[Struct]) -> Recipe:
+    train = "kinesia_workers.hands.networks.recipes:train"
+    export = "kinesia_workers.hands.networks.export:export"
+    return Recipe(name, "hands", options, train, False, "torch", export, ("onnx", "tflite"))
+
+
+HEATMAP = _pose_recipe("heatmap", HeatmapOptions, default=True)
+DEEPPOSE = _pose_recipe("deeppose", DeepPoseOptions)
+HANDS_SIMPLE_CNN = _hand_recipe("hands-simple-cnn", SimpleCnnOptions)
+HANDS_MOBILENET = _hand_recipe("hands-mobilenet", MobileNetOptions)
+HANDS_RESNET50 = _hand_recipe("hands-resnet50", ResNetOptions)
+HANDS_SEGMENTED = _hand_recipe("hands-segmented", SegmentedHandOptions)

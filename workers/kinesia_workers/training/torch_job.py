@@ -41,14 +41,16 @@ def trainer_for(
     stages: dict[str, LoopOptions],
     examples: Sequence[Example[Any]],
     split: Split,
-    vectors: Floats | None = None,
+    vectors: Floats,
+    near: float,
 ) -> Trainer:
     """Validation comes out of the training side, so the test side chooses nothing."""
     inner = split_examples(
         [examples[at] for at in split.train],
-        None if vectors is None else vectors[split.train],
+        vectors[split.train],
         seed=options.seed,
         test_share=options.validation,
+        near=near,
     )
     learnt, validated = split.train[inner.train], split.train[inner.test]
     if not len(validated):
@@ -67,7 +69,7 @@ def trainer_for(
         number = sum(map(len, trainer.histories.values()))
         run.job.epoch({"epoch": number, loss: epoch.loss, f"val_{loss}": epoch.validation_loss})
 
-    torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
+    torch.set_num_threads(usable_cores())  # A job is niced, so serving keeps its share.
     trainer = Trainer(
         torch.from_numpy(learnt),
         torch.from_numpy(validated),

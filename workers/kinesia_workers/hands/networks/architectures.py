@@ -72,6 +72,10 @@ class Segmented(nn.Module):
         return self
 
 
+def with_softmax(network: nn.Module) -> nn.Module:
+    return nn.Sequential(network, nn.Softmax(dim=1)).eval()
+
+
 ARCHITECTURES: dict[str, Callable[[int, int, Pretrained], nn.Module]] = {
     "hands-simple-cnn": simple_cnn,
     "hands-mobilenet": mobilenet,

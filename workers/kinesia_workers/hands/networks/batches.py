@@ -31,12 +31,15 @@ class HandBatches:
         self,
         crops: NDArray[np.uint8],
         labels: Sequence[str],
+        classes: Sequence[str],
         augment: HandAugmentations | None,
         device: str,
     ) -> None:
         self.size = crops.shape[1]
-        self.classes = sorted(set(labels))
-        self.targets = torch.tensor([self.classes.index(name) for name in labels], device=device)
+        self.classes = classes
+        # A test example may be of a class that is not learnt.
+        position = {name: at for at, name in enumerate(classes)}
+        self.targets = torch.tensor([position.get(label, -1) for label in labels], device=device)
         self._augment = augment
         self._crops = ImageBank(crops, device)
         # Mirrored, `point_left` would teach the network the wrong label.

@@ -9,7 +9,7 @@ from kinesia.formats.skeletons import HAND21
 from kinesia_workers.perception.regions import Region
 
 # The crop's side over the joints' extent. It stays upright: `like` and `dislike` differ by a turn.
-_PADDING = 1.6
+PADDING = 1.6
 _PALM = [at for at, joint in enumerate(HAND21.joints) if joint.endswith(("wrist", "cmc", "mcp"))]
 _BONES = [[HAND21.index[joint] for joint in bone] for bone in HAND21.bones]
 
@@ -18,7 +18,7 @@ def crop_region(joints: Floats) -> Region:
     """The square around a hand's (21, 2) joints."""
     low, high = joints.min(axis=0), joints.max(axis=0)
     x, y = ((low + high) / 2).tolist()
-    return Region(x, y, float(max(*(high - low), 1)) * _PADDING)
+    return Region(x, y, float(max(*(high - low), 1)) * PADDING)
 
 
 def draw_mask(joints: Floats, size: int) -> NDArray[np.uint8]:

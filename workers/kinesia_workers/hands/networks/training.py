@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, cast
 from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
-from kinesia_workers.hands.networks.architectures import ARCHITECTURES, Segmented, Segmenter
+from kinesia_workers.hands.networks.architectures import (
+    ARCHITECTURES,
+    Segmented,
+    Segmenter,
+    with_softmax,
+)
 from kinesia_workers.hands.networks.batches import HandBatches
 from kinesia_workers.training.torch_layers import Pretrained
 from kinesia_workers.training.torch_loop import Trainer
@@ -33,7 +38,7 @@ def train(
         return F.cross_entropy(network(images), batches.targets[rows])
 
     trainer.fit("classifier", network, cross_entropy, options)
-    return nn.Sequential(network, nn.Softmax(dim=1)).eval()
+    return with_softmax(network)
 
 
 def _train_segmenter(

@@ -1,0 +1,116 @@
+import shutil
+
+import numpy as np
+import onnxruntime
+import pytest
+from PIL import Image
+
+from kinesia.contracts.deep_training import (
+    HandAugmentations,
+    SegmentedHandOptions,
+    SegmenterOptions,
+)
+
+torch = pytest.importorskip("torch")
+
+from kinesia_workers.hands.networks import training  # noqa: E402
+from kinesia_workers.hands.networks.architectures import ARCHITECTURES  # noqa: E402
+from kinesia_workers.hands.networks.batches import HandBatches  # noqa: E402
+from kinesia_workers.training.torch_loop import Trainer  # noqa: E402
+
+CROPS = np.random.default_rng(0).integers(0, 256, (6, 32, 32, 4), np.uint8)
+AUGMENTATIONS = HandAugmentations.__struct_fields__
+LABELS = ["dislike", "no_gesture", "palm"]
+
+
+def augmented(labels, **chances):
+    only = HandAugmentations(**dict.fromkeys(AUGMENTATIONS, 0) | chances)
+    batches = HandBatches(CROPS, labels, sorted({*labels}), only, "cpu")
+    torch.manual_seed(0)
+    return torch.cat(batches(torch.arange(6), True), dim=1), torch.cat(
+        batches(torch.arange(6), False), dim=1
+    )
+
+
+@pytest.mark.parametrize("name", [None, *AUGMENTATIONS])
+def test_each_augmentation_is_an_option_and_only_moves_change_the_mask(name):
+    changed, plain = augmented(["a"] * 6, **({name: 1} if name else {}))
+    differs = ((changed - plain).abs() > 0.05).any(dim=(0, 2, 3)).tolist()
+    assert differs == [name is not None] * 3 + [name in ("flip", "rotation", "crop")]
+
+
+def test_labels_that_name_a_side_are_not_mirrored():
+    changed, plain = augmented(["point_left", "PointRight", "fist"] * 2, flip=1)
+    torch.testing.assert_close(changed[:2], plain[:2], atol=0.05, rtol=0)
+    torch.testing.assert_close(changed[2], plain[2].flip(-1), atol=0.05, rtol=0)
+
+
+@pytest.mark.parametrize("recipe", ARCHITECTURES)
+def test_every_network_takes_the_papers_size(recipe):
+    network = ARCHITECTURES[recipe](19, 300, None).eval()
+    assert network(torch.zeros(1, 3, 300, 300)).shape == (1, 19)
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_a_frozen_segmenter_does_not_change_while_the_classifier_learns(frozen):
+    def segmenter_after(epochs):
+        options = SegmentedHandOptions(
+            epochs=epochs,
+            keep="last",
+            segmenter=SegmenterOptions(epochs=1),
+            freeze_segmenter=frozen,
+        )
+        trainer = Trainer(torch.arange(4), torch.arange(4, 6), mixed_precision=False)
+        batches = HandBatches(CROPS, ["a", "b"] * 3, ["a", "b"], None, "cpu")
+        network = training.train("hands-segmented", trainer, batches, options, None)
+        return network[0].segmenter.state_dict().values()
+
+    assert all(map(torch.equal, segmenter_after(1), segmenter_after(2))) == frozen
+
+
+@pytest.fixture(scope="module")
+def photos(test_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hands")
+    for label in LABELS:
+        (folder / label).mkdir()
+        for number, photo in enumerate(sorted((test_data / "hagrid_crops" / label).iterdir())[:6]):
+            shutil.copy(photo, folder / label / f"{number}.jpg")
+    Image.new("RGB", (64, 64)).save(folder / "palm" / "wall.jpg")
+    Image.new("L", Image.open(folder / "palm/0.jpg").size, 1).save(folder / "palm/0.mask.png")
+    Image.new("L", (5, 5)).save(folder / "palm/1.mask.png")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def segmented(client, photos):
+    options = {"epochs": 1, "image_size": 64, "segmenter": {"epochs": 1}}
+    dataset = client.datasets.create(photos, kind="hands")
+    return client.trainings.create(
+        dataset, name="masked", recipe="hands-segmented", options=options
+    ).wait()
+
+
+def test_the_card_says_which_masks_were_derived_and_what_was_left_out(segmented):
+    report = segmented.card.report
+    reasons = {rejection.item: rejection.reason for rejection in report.rejected}
+    assert "No hand" in reasons["palm/wall.jpg"]
+    assert "mask has another size" in reasons["palm/1.jpg"]
+    usable = 19 - len(reasons)
+    assert any(f"{usable - 1} of {usable} photos had no mask" in note for note in report.notes)
+    assert (segmented.labels, report.test_examples >= 3) == (LABELS, True)
+
+
+def test_it_is_served(client, segmented, photos):
+    gesture = client.hands(photos / "palm/0.jpg", model="masked").hands[0].gesture
+    assert {choice.label for choice in gesture.alternatives} == {"dislike", "palm"}
+
+
+def test_onnx_and_tflite_agree(client, segmented, photos):
+    litert = pytest.importorskip("ai_edge_litert.interpreter")
+    image = np.asarray(Image.open(photos / "palm/0.jpg").resize((64, 64)))[None]
+    session = onnxruntime.InferenceSession(
+        client.models.export("masked").wait().artifact("model.onnx")
+    )
+    flat = client.models.export("masked", "tflite").wait().artifact("model.tflite")
+    [answer] = litert.Interpreter(model_content=flat).get_signature_runner()(image=image).values()
+    np.testing.assert_allclose(answer, session.run(None, {"image": image})[0], atol=1e-5)
