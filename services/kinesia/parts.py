@@ -13,6 +13,8 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _ONE_THREAD["OMP_WAIT_POLICY"] = "PASSIVE"
 # glibc gives each thread an arena, and the API's many threads would each keep old images there.
 _FEW_ARENAS = {"MALLOC_ARENA_MAX": "2"}
+# Otherwise it also asks the kernel for fresh pages for each image, which doubles a decode's time.
+_REUSE_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 # -P keeps the working folder, and whatever Python files lie there, off the import path.
 _PYTHON = (sys.executable, "-P", "-m")
 
@@ -35,14 +37,14 @@ def redis_part(socket: Path, settings: Settings) -> Part:
 
 
 def api_part(settings: Settings) -> Part:
-    environment = settings.environment() | _ONE_THREAD | _FEW_ARENAS
+    environment = settings.environment() | _ONE_THREAD | _REUSE_PAGES | _FEW_ARENAS
     return Part("api", [*_PYTHON, "kinesia", "api"], environment)
 
 
 def worker_parts(settings: Settings) -> list[Part]:
     """A worker for each core on the `infer` queue, and a few on each of the others."""
     counts = {"infer": settings.workers, "slow": 1 + settings.workers // 4, "jobs": 1}
-    environment = settings.environment() | _ONE_THREAD
+    environment = settings.environment() | _ONE_THREAD | _REUSE_PAGES
     return [
         Part(f"{queue} worker {number + 1}", [*_PYTHON, "kinesia_workers", queue], environment)
         for queue in dict.fromkeys(settings.queues)
