@@ -9,10 +9,9 @@ from typing import IO, Any, TypedDict
 import msgspec
 
 from kinesia_client.pose import BodyLayout
-from kinesia_client.types import Sequence
 
 SequenceInput = (
-    str | os.PathLike[str] | bytes | IO[bytes] | Sequence | Mapping[str, Any] | Iterable[Any]
+    str | os.PathLike[str] | bytes | IO[bytes] | Mapping[str, Any] | Iterable[Any]
 )
 
 
@@ -34,8 +33,6 @@ def sequence_bytes(sequence: SequenceInput, fields: SequenceFields) -> bytes:
         if fields:
             raise TypeError(f"A file says for itself what its {' and '.join(fields)} should be.")
         return sequence.encode() if isinstance(sequence, str) else sequence
-    if isinstance(sequence, Sequence):
-        sequence = msgspec.structs.asdict(sequence)
     if not isinstance(sequence, Mapping):
         # A frame may be a person from `pose`, whose keypoints are what counts.
         sequence = {"frames": [getattr(frame, "keypoints", frame) for frame in sequence]}
