@@ -6,6 +6,7 @@ from typing import Self
 
 from kinesia_client.datasets import DatasetCalls
 from kinesia_client.faces import FaceCalls
+from kinesia_client.gestures import GestureCalls
 from kinesia_client.hands import HandCalls
 from kinesia_client.identities import IdentityCalls
 from kinesia_client.jobs import JobCalls
@@ -17,7 +18,7 @@ from kinesia_client.transport import Transport
 from kinesia_client.types import Health, Ticket
 
 
-class Kinesia(PoseCalls, PostureCalls, HandCalls, FaceCalls, SceneCalls):
+class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, SceneCalls):
     """A connection to a Kinesia service. Threads may share one.
 
     `url` and `api_key` default to KINESIA_URL and KINESIA_API_KEY, and then to the local service.
