@@ -153,7 +153,10 @@ class Database:
             return list(connection.exec_driver_sql(sql))
 
     def scrub(self) -> None:
-        """Remove deleted rows from SQLite's log too. Call it after the commit that erased them."""
+        """Remove deleted rows from SQLite's files. Call it after the commit that erased them."""
+        if self._sqlite:  # `secure_delete` misses the copy that a row leaves when it changes page.
+            with _explained(), self.engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM")
         deadline = time.monotonic() + _LOCK_WAIT_SECONDS
         while self._sqlite and self.fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0].busy:
             if time.monotonic() > deadline:
