@@ -1,10 +1,12 @@
 """The processes that make up the service."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
-from kinesia.settings import Settings
+from kinesia.errors import InvalidError
+from kinesia.settings import MEBIBYTE, Settings, usable_cores
 from kinesia.supervisor import Part
 
 # There is a worker for each core, so a library's own threads would only fight them.
@@ -17,6 +19,10 @@ _FEW_ARENAS = {"MALLOC_ARENA_MAX": "2"}
 _REUSE_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 # -P keeps the working folder, and whatever Python files lie there, off the import path.
 _PYTHON = (sys.executable, "-P", "-m")
+# Processes take turns on a GPU, so more than this only shrink each other's batches.
+_MAX_WORKERS_ON_A_GPU = 8
+# A worker's CUDA context and networks, with room for the other queues' workers.
+_GPU_BYTES_FOR_A_WORKER = 3072 * MEBIBYTE
 
 
 def redis_part(socket: Path, settings: Settings) -> Part:
@@ -50,6 +56,17 @@ def worker_parts(settings: Settings) -> list[Part]:
         for queue in dict.fromkeys(settings.queues)
         for number in range(counts[queue])
     ]
+
+
+def workers_for_gpu() -> int:
+    """How many workers the GPU suits. Raises if there is none that works."""
+    command = [*_PYTHON, "kinesia_workers.runtime.cuda.probe"]
+    probe = subprocess.run(command, capture_output=True, text=True)
+    if probe.returncode:
+        reason = probe.stderr.strip().rpartition("\n")[2] or "starting CUDA crashed"
+        raise InvalidError(f"No GPU can be used: {reason}. Or run with `--device cpu`.")
+    fitting = int(probe.stdout) // _GPU_BYTES_FOR_A_WORKER
+    return max(1, min(usable_cores(), fitting, _MAX_WORKERS_ON_A_GPU))
 
 
 def _redis_server() -> str:

@@ -1,11 +1,15 @@
 """`kinesia serve`, and its parts for several machines."""
 
+import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from kinesia.cli.networks import pull_networks
+
+if TYPE_CHECKING:
+    from kinesia.settings import Settings
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,8 +39,20 @@ _api_options = _options(
     tls_key="The certificate's private key.",
 )
 _worker_options = _options(
-    workers="Inference workers (one for each core).", device="Where the networks run: cpu."
+    workers="Inference workers (one for each core, or as many as suit the GPU).",
+    device="Where the networks run: cpu or cuda (cpu).",
 )
+
+
+def _worker_settings(options: dict[str, object]) -> "Settings":
+    """A GPU is tried before anything starts, since a worker that failed on it would restart."""
+    from kinesia.parts import workers_for_gpu
+    from kinesia.settings import Settings
+
+    if Settings.load(**options).device == "cuda":
+        suited = workers_for_gpu()
+        options["workers"] = options["workers"] or os.environ.get("KINESIA_WORKERS") or suited
+    return Settings.load(**options)
 
 
 @click.command()
@@ -46,9 +62,8 @@ _worker_options = _options(
 def serve(**options: object) -> None:
     """Run the API, the workers and Redis together. Ctrl-C stops them all."""
     from kinesia.launch import run_everything
-    from kinesia.settings import Settings
 
-    settings = Settings.load(**options)
+    settings = _worker_settings(options)
     run_everything(settings, prepare=lambda: pull_networks(settings.cache_dir, everything=False))
 
 
@@ -70,7 +85,6 @@ def api(**options: object) -> None:
 def worker(**options: object) -> None:
     """Run workers alone."""
     from kinesia.launch import run_workers
-    from kinesia.settings import Settings
 
-    settings = Settings.load(**options)
+    settings = _worker_settings(options)
     run_workers(settings, prepare=lambda: pull_networks(settings.cache_dir, everything=False))

@@ -36,10 +36,15 @@ class Worker:
 
     @cached_property
     def engine(self) -> Engine:
+        cache = NetworkCache(self.settings.cache_dir)
+        full_precision = self.settings.precision == "f32"
+        if self.settings.device == "cuda":
+            from kinesia_workers.runtime.cuda.engine import CudaEngine
+
+            return CudaEngine(cache, full_precision=full_precision)
         from kinesia_workers.runtime.cpu import CpuEngine
 
-        cache = NetworkCache(self.settings.cache_dir)
-        return CpuEngine(cache, full_precision=self.settings.precision == "f32")
+        return CpuEngine(cache, full_precision=full_precision)
 
     @cached_property
     def extras(self) -> tuple[str, ...]:

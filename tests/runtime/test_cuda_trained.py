@@ -1,0 +1,52 @@
+"""The networks that the recipes train, with random weights, on the torch engine."""
+
+import numpy as np
+import pytest
+
+from kinesia.contracts.deep_training import HeatmapOptions
+from kinesia_workers.runtime.cpu import CpuEngine
+
+torch = pytest.importorskip("torch")
+
+from kinesia_workers.hands.networks.architectures import Segmented  # noqa: E402
+from kinesia_workers.pose.networks.deeppose import DeepPose, Refiner  # noqa: E402
+from kinesia_workers.pose.networks.heatmap import HeatmapNetwork  # noqa: E402
+from kinesia_workers.runtime.cuda.engine import CudaEngine, TorchNetwork  # noqa: E402
+from kinesia_workers.training.torch_export import to_onnx  # noqa: E402
+from kinesia_workers.training.torch_layers import Standardise, convolution, dense  # noqa: E402
+
+SIDE = 64
+
+
+def deeppose():
+    """A small stage with the same kinds of layer stands in for AlexNet's 230 MB."""
+    first = torch.nn.Sequential(
+        Standardise(),
+        convolution(3, 8, size=11, stride=4),
+        torch.nn.MaxPool2d(3, 2),
+        dense(8 * 7 * 7, 32, 32, 6, dropout=0.5),
+        torch.nn.Unflatten(1, (3, 2)),
+    )
+    return DeepPose(first, Refiner(3, window=0.2))
+
+
+def heatmap():
+    return HeatmapNetwork(3, HeatmapOptions(image_size=SIDE), None)
+
+
+def segmented_mobilenet():
+    return Segmented(5, SIDE, None)
+
+
+@pytest.mark.parametrize("build", [deeppose, heatmap, segmented_mobilenet])
+def test_a_trained_network_matches_openvino(build, network_cache, astronaut):
+    torch.manual_seed(0)
+    onnx = to_onnx(build(), SIDE, "output")
+    images = [np.asarray(astronaut.rotate(turn).resize((SIDE, SIDE))) for turn in (0, 30, 60)]
+    [expected] = CpuEngine(network_cache, full_precision=True).load(onnx)(images)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    network = CudaEngine(network_cache, full_precision=True, device=device).load(onnx)
+    assert isinstance(network, TorchNetwork)
+    [output] = network(images)
+    # The images must differ far more than the engines, or a mixed-up batch would pass.
+    assert abs(output - expected).max() < 0.01 * abs(expected[0] - expected[1]).max()

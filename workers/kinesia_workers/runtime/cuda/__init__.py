@@ -1,0 +1,1 @@
+"""The GPU engine. Importing a module here imports torch, but starts no CUDA."""
