@@ -104,7 +104,7 @@ def report(label: str, *runs: Run) -> None:
 
 
 def time_networks(device: str, seconds: float) -> None:
-    for spec in filter(NETWORKS.holds, all_specs()):
+    for spec in (spec for spec in all_specs() if spec.outputs and NETWORKS.holds(spec)):
         crops = noise(spec)
         for kind, batch in WAYS:
             network = engine_on(device, kind).network(spec)

@@ -21,6 +21,7 @@ torch = pytest.importorskip("torch")
 from kinesia_workers.runtime.cuda.engine import CudaEngine, TorchNetwork  # noqa: E402
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+SERVED = [spec for spec in all_specs() if spec.outputs]  # the others only start trainings
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +64,7 @@ def graph(body, output="float[N, 8, 8, 3]"):
     return onnx.parser.parse_model(text).SerializeToString()
 
 
-@pytest.mark.parametrize("spec", all_specs(), ids=lambda spec: spec.name)
+@pytest.mark.parametrize("spec", SERVED, ids=lambda spec: spec.name)
 def test_every_built_in_network_matches_openvino(spec, network_cache, picture):
     if not (spec.fetched_at_start or network_cache.holds(spec)):
         pytest.skip("needs `kinesia models pull`")
