@@ -48,6 +48,7 @@ class JobKind(Generic[In]):
     run: str  # (job: RunningJob, request: In) -> Struct
     # How long an ended job and its artifacts last; None is for ever.
     keep: Callable[[In], timedelta] | None = None
+    present: str | None = None  # (result: dict) -> dict, in the API, each time that a job is read
 
 
 Declared = TypeVar("Declared", Kind, Recipe, JobKind[Any])

@@ -1,4 +1,5 @@
 import mimetypes
+import pkgutil
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
@@ -8,6 +9,7 @@ from flask import Response, request, send_file
 from kinesia.api.adapter.bodies import RAW
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
+from kinesia.catalog import JobKind, declared
 from kinesia.contracts.common import Page
 from kinesia.contracts.jobs import START_JOB, Job, JobQuery
 from kinesia.dispatch import REDIS_FAULTS
@@ -52,7 +54,10 @@ def list_jobs(query: JobQuery) -> Page[Job]:
 @resource.get("/v1/jobs/<job_id>")
 def get_job(job_id: str) -> Job:
     """Get a job's state, its progress and, in the end, its result."""
-    return _store().get(job_id)
+    job = _store().get(job_id)
+    if job.result and (present := declared(JobKind)[job.kind].present):
+        job.result = pkgutil.resolve_name(present)(job.result)
+    return job
 
 
 @resource.post("/v1/jobs/<job_id>/cancel")
