@@ -43,6 +43,8 @@ def main() -> None:
                 print(f"No copy of {spec.name} ({error}), so its usual source is tried.")
                 if failures := cache.pull([spec]):
                     sys.exit(f"The tests need {spec.name}: {failures[spec]}.")
+    for spec, reason in cache.pull(all_specs()).items():
+        sys.exit(f"The tests need {spec.name}: {reason}.")
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ class Kind:
     name: str
     description: str  # What such a dataset holds. It is shown when an upload has nothing usable.
     read: str  # (files: list[File]) -> Iterable[Example[T] | Rejection]
+    evaluate: str  # (run: Training[T], bundle: Bundle) -> Report, for all of `run.examples`
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Trainings, and the models that they make."""
 
+import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from kinesia_client.jobs import JobHandle, LiveJob, id_of
@@ -54,6 +56,23 @@ class TrainingCalls(Calls):
 
 class ModelCalls(Calls):
     """A model is given as itself, as `NAME` for the latest version, or as `NAME@2`."""
+
+    def create(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        name: str,
+        head: Literal["coordinates", "heatmaps", "simcc"],
+        **options: Any,
+    ) -> Training:
+        """Start importing a top-down pose network from ONNX. Give `skeleton` or `joints`.
+
+        `options` are the other parts of `POST /v1/models`.
+        """
+        fields = {"name": name, "head": head} | {k: v for k, v in options.items() if v is not None}
+        with Path(file).open("rb") as network:
+            form = {"data": fields, "files": {"file": network}}
+            return Training.call(self._transport, "POST", "/v1/models", **form)
 
     def get(self, model: Model | str) -> Model:
         return self._transport.call(Model, "GET", _path(model))

@@ -11,28 +11,30 @@ import click
 from kinesia.cli import photos
 
 if TYPE_CHECKING:
-    from kinesia_client.types import Model, Rejection
+    from kinesia_client.types import Model, Rejection, Report
 
-_SOURCE = click.Path(exists=True, path_type=Path)
+SOURCE = click.Path(exists=True, path_type=Path)
 _KIND_BY_NAME = {"postures": r"X_.*\.txt", "gestures": r".*\.log", "poses": r".*\.mat"}
 _KIND_BY_FIELD = {"gestures": b'"frames"', "postures": b'"keypoints"'}
 _MOST_REJECTIONS_SHOWN = 10
 
-
-@click.command()
-@click.argument("sources", metavar="FOLDER...", nargs=-1, required=True, type=_SOURCE)
-@click.option("--kind", help="postures, hands, gestures or poses. Photos alone do not tell.")
-@click.option("--name", help="The model's name (the folder's).")
-@click.option("--recipe", help="See `kinesia recipes` (the best for the kind).")
-@click.option("--test", "tests", multiple=True, type=_SOURCE, help="Data to score it on.")
-@click.option("--option", "-o", "options", multiple=True, help="One of the recipe's: NAME=VALUE.")
-@click.option("--credit", help="Whose data it is, for the model's card.")
-@click.option("--activate", is_flag=True, help="Make it the active model of its kind.")
-@click.option(
+report_option = click.option(
     "--report",
     type=click.Path(file_okay=False, path_type=Path),
     help="Also save the report and its pictures in this folder.",
 )
+
+
+@click.command()
+@click.argument("sources", metavar="FOLDER...", nargs=-1, required=True, type=SOURCE)
+@click.option("--kind", help="postures, hands, gestures or poses. Photos alone do not tell.")
+@click.option("--name", help="The model's name (the folder's).")
+@click.option("--recipe", help="See `kinesia recipes` (the best for the kind).")
+@click.option("--test", "tests", multiple=True, type=SOURCE, help="Data to score it on.")
+@click.option("--option", "-o", "options", multiple=True, help="One of the recipe's: NAME=VALUE.")
+@click.option("--credit", help="Whose data it is, for the model's card.")
+@click.option("--activate", is_flag=True, help="Make it the active model of its kind.")
+@report_option
 @click.option("--json", "as_json", is_flag=True, help="Print the model and its report as JSON.")
 @photos.url_option
 def train(
@@ -53,11 +55,11 @@ def train(
     chosen = dict(map(_option, options))
     with Kinesia(given["url"]) as client:
         by_recipe = [r.kind for r in client.trainings.recipes() if r.name == given["recipe"]]
-        kind = given["kind"] or next(iter(by_recipe), None) or _kind_of(sources)
+        kind = given["kind"] or next(iter(by_recipe), None) or kind_of(sources)
         dataset = client.datasets.create(sources, kind=kind, credit=given["credit"])
         test = client.datasets.create(tests, kind=kind) if tests else None
         click.echo(f"Dataset {dataset.id}: {dataset.examples:,} examples", err=True)
-        name = given["name"] or _name_after(sources[0])
+        name = given["name"] or name_after(sources[0])
         training = client.trainings.create(
             dataset, name=name, recipe=given["recipe"], test_dataset=test, options=chosen
         )
@@ -101,12 +103,12 @@ def _option(text: str) -> tuple[str, Any]:
         return name, value
 
 
-def _name_after(source: Path) -> str:
+def name_after(source: Path) -> str:
     stem = source.resolve().name.partition(".")[0]
     return re.sub("[^A-Za-z0-9_-]+", "-", stem).strip("-_")[:64] or "model"
 
 
-def _kind_of(sources: tuple[Path, ...]) -> str:
+def kind_of(sources: tuple[Path, ...]) -> str:
     files = [file for path in sources for file in (path.rglob("*") if path.is_dir() else [path])]
     for kind, pattern in _KIND_BY_NAME.items():
         if any(re.fullmatch(pattern, file.name) for file in files):
@@ -127,6 +129,14 @@ def _summarise(model: "Model") -> str:
         f"{model.name}@{model.version} learnt from {report.train_examples:,} examples, and was "
         f"tested on {report.test_examples:,}."
     ]
+    lines += report_lines(report)
+    if not model.active:
+        lines.append(f"Use it with model={model.name}, or `kinesia models activate {model.name}`.")
+    return "\n".join(lines)
+
+
+def report_lines(report: "Report") -> list[str]:
+    lines = []
     if report.accuracy is not None and report.accuracy_interval:
         low, high = report.accuracy_interval
         lines.append(f"accuracy {report.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})")
@@ -140,10 +150,7 @@ def _summarise(model: "Model") -> str:
             slips = [f"{to or 'nothing'} ({n})" for to, n in counts if n and to != row.label]
             scores = f"{row.precision:9.3f} {row.recall:7.3f} {row.f1:6.3f} {row.support:7}"
             lines.append(f"{row.label:{width}}  {scores}  {', '.join(slips)}".rstrip())
-    lines += ["", *_left_out(report.rejected), *report.notes]
-    if not model.active:
-        lines.append(f"Use it with model={model.name}, or `kinesia models activate {model.name}`.")
-    return "\n".join(lines)
+    return [*lines, "", *_left_out(report.rejected), *report.notes]
 
 
 def _left_out(rejected: list["Rejection"]) -> list[str]:

@@ -175,6 +175,7 @@ POSES = Kind(
     "A poses dataset is a zip of photos with FLIC's examples.mat, LSP's joints.mat or COCO "
     "keypoint JSON.",
     read="kinesia.formats.pose_sets:read",
+    evaluate="kinesia_workers.pose.evaluation:evaluate",
 )
 
 

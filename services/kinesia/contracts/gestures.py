@@ -85,6 +85,7 @@ GESTURE_SETS = Kind(
     "A gestures dataset is JSON lines of sequences, each with a `label` or with `segments`, or "
     "Kinect .log files, in a folder for each label or named like wave_01.log.",
     read="kinesia.formats.gesture_sets:read",
+    evaluate="kinesia_workers.gestures.scoring:evaluate",
 )
 
 _KIND, _TRAIN = GESTURE_SETS.name, "kinesia_workers.gestures.recipes:train"

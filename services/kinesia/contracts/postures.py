@@ -62,6 +62,7 @@ POSTURES = Kind(
     "A postures dataset is a folder of photos for each label, JSON lines with `label` and "
     "`keypoints`, or X_*.txt and Y_*.txt files with an optional labels.txt.",
     read="kinesia.formats.posture_sets:read",
+    evaluate="kinesia_workers.postures.evaluation:evaluate",
 )
 POSTURE_MLP = Recipe(
     "posture-mlp",

@@ -41,6 +41,14 @@ class Annotation:
     film: str | None = None
     held_out: bool = False
 
+    def check_size(self, size: tuple[int, int]) -> None:
+        """Refuse a photo whose upright size is not the one that was labelled."""
+        if self.image_size not in (None, size):
+            raise InvalidError(
+                "It was labelled at {}×{} pixels, but its photo is {}×{} when upright. Use the "
+                "photo as it was labelled.".format(*self.image_size or (), *size)
+            )
+
 
 def read_mat(content: bytes) -> list[Annotation]:
     variables = read_variables(content)

@@ -93,6 +93,11 @@ class ModelStore(Store):
                 return _describe_builtin(session, kind)
             return _describe(session, _versions(session, choice)[-1])
 
+    def active(self, kind: str) -> Model:
+        with self.database.read() as session:
+            row = session.scalar(select(ModelRow).join(ActiveRow).filter_by(kind=kind))
+            return _describe(session, row) if row else _describe_builtin(session, kind)
+
     def page(self, query: PageQuery) -> Page[Model]:
         """Every version, newest first, and then the built-ins."""
         kinds = sorted(declared(Kind))

@@ -66,7 +66,8 @@ class NetworkCache:
                     return spec
         raise InvalidError(
             f"{file} is not a network that Kinesia knows: its SHA-256 is {digest}. "
-            "`kinesia models networks` lists the right hashes."
+            "`kinesia models networks` lists the right hashes, and `kinesia models add` takes a "
+            "pose network of your own."
         )
 
     def _keep(self, spec: ModelSpec, file: Path) -> None:

@@ -32,7 +32,7 @@ class ModelSpec:
     to_onnx: Callable[[Path], bytes] | None = None
     # Whether the CPU runs it in 8 bits, from the ranges that `tools/calibrate.py` wrote.
     int8: bool = False
-    # Whether `kinesia serve` fetches it unasked. Large ones wait for `kinesia models pull`.
+    # Whether `kinesia serve` fetches it unasked. Large ones wait until they are needed.
     fetched_at_start: bool = True
 
     @property

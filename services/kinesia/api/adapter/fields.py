@@ -54,7 +54,7 @@ def fill(struct: Any, values: Mapping[str, Sequence[Any]], noun: str) -> Any:
         if name not in fields:
             for meant in get_close_matches(name[:100].lower(), fields, n=1, cutoff=0.8):
                 raise InvalidError(f"There is no {noun} `{name[:100]}`. Did you mean `{meant}`?")
-        elif fields[name].repeats and fields[name].choices:  # no choice holds a comma
+        elif fields[name].repeats and not fields[name].is_file:  # no item of a list holds a comma
             chosen[name] = [item.strip() for text in given for item in str(text).split(",")]
         elif fields[name].repeats:
             chosen[name] = given

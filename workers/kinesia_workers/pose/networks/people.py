@@ -77,11 +77,7 @@ def cut_people(
 
 
 def person_region(annotation: Annotation, picture: Picture) -> Region:
-    if annotation.image_size not in (None, picture.size):
-        raise InvalidError(
-            "It was labelled at {}×{} pixels, but its photo is {}×{} when upright. Use the photo "
-            "as it was labelled.".format(*annotation.image_size, *picture.size)
-        )
+    annotation.check_size(picture.size)
     low, high = annotation.box.reshape(2, 2).clip(0, picture.size)
     if min(high - low) <= 0:
         raise InvalidError("Its box is empty, or outside the photo. Give positions in pixels.")
