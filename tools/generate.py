@@ -13,6 +13,7 @@ from kinesia.api.adapter.bodies import JSON
 from kinesia.api.adapter.openapi import openapi_yaml
 from kinesia.api.app import all_routes
 from kinesia.contracts.common import Page, Problem
+from kinesia.contracts.videos import VideoResult
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -79,7 +80,11 @@ class _Classes:
 
 def sdk_types() -> str:
     classes = _Classes()
-    results: list[Any] = [Problem, *(route.result for route in all_routes() if route.media == JSON)]
+    results: list[Any] = [
+        Problem,
+        VideoResult,
+        *(route.result for route in all_routes() if route.media == JSON),
+    ]
     for result in results:
         for kind in get_args(result) if get_origin(result) is Page else [result]:
             classes.annotation(types.type_info(kind))

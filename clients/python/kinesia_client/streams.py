@@ -1,0 +1,90 @@
+"""Streams: frames in order, with tracks and events."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
+from typing import Any, Literal, Self, TypedDict, Unpack
+
+from kinesia_client.errors import KinesiaError, NotFoundError
+from kinesia_client.images import ImageInput
+from kinesia_client.pose import BodyLayout
+from kinesia_client.sequences import SequenceFields, SequenceInput, sequence_bytes
+from kinesia_client.sockets import Socket, open_socket
+from kinesia_client.transport import Calls, Transport, segment
+from kinesia_client.types import Ending, Event, FrameResult, Model, Stream
+
+
+class FollowOptions(TypedDict, total=False):
+    include: Iterable[Literal["pose", "hands", "faces", "gestures"]]
+    models: Iterable[Model | str]
+    mirrored: bool
+    max_people: int
+    quality: Literal["fast", "accurate"]
+    skeleton: BodyLayout
+    exercise: str
+    hold: float
+    cooldown: float
+
+
+class StreamOptions(FollowOptions, total=False):
+    pass
+
+
+def plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """As the service takes them. One name may stand for a list of one."""
+    plain = {name: value for name, value in options.items() if value is not None}
+    for name in plain.keys() & {"include", "models"}:
+        items = [plain[name]] if isinstance(plain[name], str | Model) else plain[name]
+        plain[name] = [f"{i.name}@{i.version}" if isinstance(i, Model) else i for i in items]
+    return plain
+
+
+class OpenStream:
+    """A stream. Leaving its `with` block closes it, and leaves the last events in `pending`."""
+
+    def __init__(self, transport: Transport, stream: Stream) -> None:
+        self.id, self.options = stream.id, stream.options
+        self.pending: list[Event] = []
+        self._transport, self._path = transport, f"/v1/streams/{stream.id}"
+
+    def send(self, image: ImageInput, time: float | None = None) -> FrameResult:
+        """Send the next image. Give a `time` in seconds unless it was taken just now."""
+        path = f"{self._path}/frames"
+        return self._transport.post_image(FrameResult, path, image, {"time": time})
+
+    def send_joints(self, sequence: SequenceInput, **fields: Unpack[SequenceFields]) -> FrameResult:
+        """Send the next frames of one person's joints, as `Kinesia.gestures` takes them."""
+        body = sequence_bytes(sequence, fields)
+        return self._transport.call(FrameResult, "POST", f"{self._path}/frames", content=body)
+
+    def socket(self) -> AbstractContextManager[Socket[FrameResult]]:
+        """For a live camera: `send` never waits, and the service skips images that go stale."""
+        return open_socket(self._transport, f"{self._path}/socket", FrameResult)
+
+    def reset(self) -> None:
+        """Forget tracks, counts and votes."""
+        self._transport.send("POST", f"{self._path}/reset")
+
+    def close(self) -> list[Event]:
+        """End the stream, and get the events that were still pending."""
+        with suppress(NotFoundError):
+            self.pending = self._transport.call(Ending, "DELETE", self._path).events
+        return self.pending
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        # It will expire, so failing to close it must not hide why the block failed.
+        with suppress(*[KinesiaError] if failure else []):
+            self.close()
+
+
+class StreamCalls(Calls):
+    def open(self, **options: Unpack[StreamOptions]) -> OpenStream:
+        stream = self._transport.call(Stream, "POST", "/v1/streams", json=plain_options(options))
+        return OpenStream(self._transport, stream)
+
+    def get(self, stream_id: str) -> OpenStream:
+        """A stream that was opened elsewhere."""
+        stream = self._transport.call(Stream, "GET", f"/v1/streams/{segment(stream_id)}")
+        return OpenStream(self._transport, stream)

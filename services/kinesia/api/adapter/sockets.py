@@ -1,0 +1,146 @@
+"""WebSockets: a route with `**SOCKET` returns `converse(answer)`.
+
+Each message gets one reply, in order. One that fails gets a problem, and the socket stays open.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple, NoReturn
+
+import msgspec
+from flask import Response, request
+from websockets import CloseCode, ConnectionClosed, Headers, Request, ServerProtocol, Side, State
+from websockets.protocol import Protocol
+from websockets.sync.connection import Connection
+
+from kinesia.api.adapter.access import check_origin
+from kinesia.api.adapter.problems import problem_for
+from kinesia.api.adapter.service import service
+from kinesia.errors import KinesiaError
+
+SOCKET: dict[str, Any] = {"status": 101, "access": "ticket", "long_lived": True}
+
+_PING_SECONDS = 20
+_MOST_WAITING = 256
+
+
+class Message(NamedTuple):
+    data: bytes | str
+    arrived: float  # as `time.time` gives it
+    dropped: int  # how many stale messages it replaced
+
+
+def converse(
+    answer: Callable[[Message], bytes],
+    perishable: Callable[[bytes | str], bool],
+    on_idle: Callable[[], object] = lambda: None,
+) -> Response:
+    """Answer messages with JSON until the peer leaves, or what it talks to is not found.
+
+    A `perishable` message that still waits is replaced by the next such. `on_idle` runs now and
+    then while none comes.
+    """
+    connection = _accept()
+    inbox = _Inbox(connection, perishable, service().settings.max_message_bytes)
+    code = CloseCode.NORMAL_CLOSURE
+    with suppress(ConnectionClosed):
+        for message in inbox:
+            try:
+                reply = answer(message) if message else on_idle()
+            except Exception as error:
+                problem = problem_for(error)
+                connection.send(msgspec.json.encode(problem), text=True)
+                if problem.status == 404:
+                    code = CloseCode.POLICY_VIOLATION
+                    break
+            else:
+                if isinstance(reply, bytes):
+                    connection.send(reply, text=True)
+    inbox.close()
+    connection.close(code)
+    return _Ended()
+
+
+def _accept() -> Connection:
+    # A proxy that ends TLS hides the page's scheme.
+    check_origin(f"http://{request.host}", f"https://{request.host}")
+    names = ("Connection", "Upgrade", "Sec-WebSocket-Key", "Sec-WebSocket-Version")
+    headers = Headers({name: request.headers.get(name, "") for name in names})
+    response = ServerProtocol().accept(Request(request.path, headers))
+    if response.status_code != 101:
+        raise KinesiaError(
+            "This route is a WebSocket. Open it as ws://, and let any proxy pass the upgrade.", 426
+        )
+    socket = request.environ["gunicorn.socket"]
+    socket.sendall(response.serialize())
+    socket.settimeout(_PING_SECONDS)  # or a peer that reads nothing would hold `send` for ever
+    protocol = Protocol(
+        Side.SERVER, state=State.OPEN, max_size=service().settings.max_message_bytes
+    )
+    connection = Connection(
+        socket,
+        protocol,
+        ping_interval=_PING_SECONDS,
+        ping_timeout=_PING_SECONDS,
+        close_timeout=1,
+        max_queue=1,
+    )
+    connection.start_keepalive()
+    return connection
+
+
+class _Inbox:
+    """Messages that wait for an answer. While it is full, the peer is made to wait too."""
+
+    def __init__(
+        self, connection: Connection, perishable: Callable[[bytes | str], bool], size: int
+    ) -> None:
+        self._perishable, self._size = perishable, size
+        self._waiting: deque[Message] = deque()
+        self._changed = threading.Condition()
+        self._open = True
+        threading.Thread(target=self._fill, args=(connection,), daemon=True).start()
+
+    def __iter__(self) -> Iterator[Message | None]:
+        """Each message, even those left when the peer went, and None after a silence."""
+        while self._open or self._waiting:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or not self._open, _PING_SECONDS)
+                message = self._waiting.popleft() if self._waiting else None
+                self._changed.notify_all()
+            yield message
+
+    def close(self) -> None:
+        with self._changed:
+            self._open = False
+            self._changed.notify_all()
+
+    def _fill(self, connection: Connection) -> None:
+        with suppress(ConnectionClosed):
+            for data in connection:
+                self._put(Message(data, time.time(), 0))
+        self.close()
+
+    def _put(self, message: Message) -> None:
+        waiting = self._waiting
+        with self._changed:
+            if waiting and self._perishable(message.data) and self._perishable(waiting[-1].data):
+                message = message._replace(dropped=waiting.pop().dropped + 1)
+            self._changed.wait_for(self._has_room)
+            if self._open:
+                waiting.append(message)
+                self._changed.notify_all()
+
+    def _has_room(self) -> bool:
+        held = sum(len(message.data) for message in self._waiting)
+        return not self._open or (len(self._waiting) < _MOST_WAITING and held < self._size)
+
+
+class _Ended(Response):
+    """The connection has left HTTP behind, so nothing more may be written to it."""
+
+    def __call__(self, *_: object) -> NoReturn:
+        raise StopIteration  # gunicorn's sign to close it quietly

@@ -1,0 +1,189 @@
+import time
+from codecs import BOM_UTF8
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from flask import Response
+from msgspec.structs import replace
+
+from kinesia.api.adapter import bodies
+from kinesia.api.adapter.routes import Resource
+from kinesia.api.adapter.service import service
+from kinesia.api.adapter.sockets import SOCKET, Message, converse
+from kinesia.api.models import choose_models
+from kinesia.catalog import Kind, declared
+from kinesia.contracts.models import ModelIds
+from kinesia.contracts.operation import Reply
+from kinesia.contracts.sequences import Seconds, Sequence
+from kinesia.contracts.streams import (
+    LONG_STEP,
+    STEP,
+    Ending,
+    Event,
+    FollowOptions,
+    FrameQuery,
+    FrameResult,
+    Stepped,
+    Stream,
+    StreamOptions,
+    StreamSetup,
+    StreamStep,
+)
+from kinesia.contracts.uploads import Upload
+from kinesia.errors import KinesiaError
+from kinesia.stores.identities import IdentityStore
+from kinesia.stores.streams import Session, StreamStore
+
+resource = Resource("streams")
+
+_QUICK_SEQUENCE_BYTES = 256 * 1024
+_STEPPED = msgspec.msgpack.Decoder(Stepped)
+
+
+class TimedImage(bodies.OneImage):
+    time: Seconds | None = None
+
+
+class Frame(NamedTuple):
+    image: bytes = b""
+    sequence: bytes = b""
+    time: float | None = None
+
+
+class FrameBody(bodies.Body):
+    def read(self, kind: Any) -> Frame:
+        return _read_frame(bodies.read_image_body())
+
+    def media(self, kind: Any) -> dict[str, Any]:
+        return {bodies.JSON: Sequence, bodies.MULTIPART: TimedImage, bodies.RAW: Upload}
+
+
+def _store() -> StreamStore:
+    return StreamStore(service().redis, service().settings)
+
+
+def models_for(options: FollowOptions) -> ModelIds:
+    return choose_models(options.models, *declared(Kind))
+
+
+def named(events: list[Event]) -> list[Event]:
+    """A worker labels an identity with its id. Those of anyone erased since are left out."""
+    names = IdentityStore(service().settings).names(event.identity for event in events)
+    return [
+        replace(event, label=names[event.identity].name) if event.identity else event
+        for event in events
+        if event.identity is None or event.identity in names
+    ]
+
+
+@resource.post("/v1/streams", status=201)
+def open_stream(body: StreamOptions) -> Stream:
+    """Open a stream. It keeps the models that are active now, and expires when left idle."""
+    setup = StreamSetup(body, models_for(body), time.time())
+    return Stream(_store().open(setup), body, 0)
+
+
+@resource.get("/v1/streams/<stream_id>")
+def get_stream(stream_id: str) -> Stream:
+    """Get a stream's options. This also puts off its expiry."""
+    session = _store().read(stream_id)
+    return Stream(stream_id, session.setup.options, session.state.frames)
+
+
+@resource.post("/v1/streams/<stream_id>/frames")
+def send_frame(
+    stream_id: str, frame: Annotated[Frame, FrameBody()], query: FrameQuery
+) -> Reply[FrameResult]:
+    """Send the next image, or the next frames of one person's joints.
+
+    As JSON, an image is `{"image": "<base64>", "time": 0.5}`. The answer is 409 while another
+    frame is in flight.
+    """
+    timed = frame if query.time is None else frame._replace(time=query.time)
+    return Reply(_answer(stream_id, timed, time.time()), FrameResult)
+
+
+@resource.get("/v1/streams/<stream_id>/socket", **SOCKET)
+def open_stream_socket(stream_id: str) -> Response:
+    """Send frames over a WebSocket: binary is an image, timed on arrival, and text is JSON.
+
+    Each gets the reply of /frames, or a problem. An image that is still waiting when the next
+    arrives is dropped, and counted in `dropped`. Skeletons never are.
+    """
+    _store().read(stream_id)
+
+    def answer(message: Message) -> bytes:
+        data = message.data
+        frame = _read_frame(data.encode() if isinstance(data, str) else data)
+
+        def attempt() -> bytes:
+            return _answer(stream_id, frame, message.arrived, message.dropped)
+
+        return _insist(attempt) if frame.sequence else attempt()
+
+    return converse(answer, _is_image, on_idle=lambda: _store().read(stream_id))
+
+
+@resource.post("/v1/streams/<stream_id>/reset")
+def reset_stream(stream_id: str) -> None:
+    """Forget a stream's tracks, counts and votes."""
+    with _store().lease(stream_id, overtake=True) as session:
+        session.state.memory = b""
+
+
+@resource.delete("/v1/streams/<stream_id>")
+def close_stream(stream_id: str) -> Ending:
+    """Close a stream, and get the events that were still pending."""
+    ending = Ending([])
+    with _store().lease(stream_id, overtake=True, last=True) as session:
+        if session.state.memory:
+            reply = _step(session, StreamStep(session.setup, session.state))
+            ending = Reply(reply, Ending).decode()
+    return ending
+
+
+def _read_frame(data: bytes) -> Frame:
+    if bodies.is_json_object(data) and b'"image"' not in data:
+        return Frame(sequence=data.removeprefix(BOM_UTF8))
+    image, form = bodies.decode_image(data, TimedImage)
+    return Frame(image, time=form.time if form else None)
+
+
+def _is_image(data: bytes | str) -> bool:
+    return '"image"' in data if isinstance(data, str) else not bodies.is_json_object(data)
+
+
+def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> bytes:
+    with _store().lease(stream_id) as session:
+        setup = session.setup
+        at = round(arrived - setup.opened, 3) if frame.time is None else frame.time
+        step = StreamStep(setup, session.state, frame.image, frame.sequence, at, dropped)
+        if "faces" not in setup.options.include:
+            return _step(session, step)
+        identities = IdentityStore(service().settings)
+        step.gallery_revision = identities.revision()
+        result = Reply(_step(session, step), FrameResult).decode()
+    identities.name_faces(result.faces)
+    result.events = named(result.events)
+    return msgspec.json.encode(result)
+
+
+def _step(session: Session, step: StreamStep) -> bytes:
+    is_accurate = step.image and step.setup.options.quality == "accurate"
+    is_long = is_accurate or len(step.sequence) > _QUICK_SEQUENCE_BYTES
+    stepped = _STEPPED.decode(service().dispatcher.call(LONG_STEP if is_long else STEP, step).body)
+    session.state = stepped.state
+    return stepped.reply
+
+
+def _insist(attempt: Callable[[], bytes]) -> bytes:
+    """Wait out a busy or lost worker, which is safe because a failed step changes nothing."""
+    deadline = time.monotonic() + service().settings.deadline
+    while True:
+        try:
+            return attempt()
+        except KinesiaError as error:
+            if error.status not in (409, 503) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.05)

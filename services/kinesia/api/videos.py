@@ -1,0 +1,42 @@
+from datetime import timedelta
+from typing import Annotated, Any
+
+from msgspec import convert, to_builtins
+from msgspec.structs import asdict, replace
+
+from kinesia.api.adapter.bodies import UploadForm
+from kinesia.api.adapter.routes import Resource
+from kinesia.api.adapter.service import service
+from kinesia.api.jobs import submit
+from kinesia.api.streams import models_for, named
+from kinesia.contracts.jobs import Job
+from kinesia.contracts.streams import Event
+from kinesia.contracts.videos import VIDEO, VideoForm, VideoOptions, VideoOrder
+from kinesia.errors import InvalidError
+from kinesia.stores.jobs import NewJob
+
+resource = Resource("videos")
+
+
+@resource.post("/v1/videos", status=202)
+def create_video(form: Annotated[VideoForm, UploadForm()], query: VideoOptions) -> Job:
+    """Follow everyone through a video file, as a job.
+
+    Options may be parts or in the query. The job's `result` has `frames`, `tracks` and `events`,
+    and its artifacts are frames.jsonl, joints.csv and overlay.mp4. The upload is deleted when the
+    job ends.
+    """
+    usual = asdict(VideoOptions())
+    parts = {name: getattr(form, name) for name in usual if getattr(form, name) != usual[name]}
+    options = replace(query, **parts)
+    if not form.video.file.read(1):
+        raise InvalidError("The video is empty. With curl, send it as `-F video=@clip.mp4`.")
+    form.video.file.seek(0)
+    keep = timedelta(seconds=service().settings.video_keep)
+    order = VideoOrder(options, models_for(options), keep)
+    return submit(NewJob(VIDEO, order, inputs={"video": form.video.file}))
+
+
+def with_names(result: dict[str, Any]) -> dict[str, Any]:
+    """A job stores only ids, so its names are looked up each time that it is read."""
+    return result | {"events": to_builtins(named(convert(result["events"], list[Event])))}

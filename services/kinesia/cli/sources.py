@@ -1,0 +1,100 @@
+"""Where `kinesia watch` gets its frames: a file, a webcam or a camera's address."""
+
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from kinesia.errors import InvalidError, KinesiaError
+
+if TYPE_CHECKING:
+    from kinesia_workers.perception.footage import Still
+
+RETRY_SECONDS = 1.0
+
+
+class Picture(NamedTuple):
+    jpeg: bytes
+    time: float  # seconds from the first
+
+
+def pictures_from(source: str, max_fps: float | None = None) -> Iterator[Picture]:
+    """Every frame of a file; or for ever the newest of a camera, which is reopened if it fails."""
+    import cv2
+
+    is_live = source.isdigit() or source.startswith("/dev/video") or "://" in source
+    stills = _newest(source) if is_live else _open(Path(source))
+    due = 0.0
+    for pixels, at in stills:
+        if max_fps:
+            if at < due - 1e-3:
+                continue
+            due = max(due + 1 / max_fps, at)
+        bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+        yield Picture(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes(), at)
+
+
+def _open(source: Path | str) -> Iterator["Still"]:
+    from kinesia.settings import Settings
+    from kinesia_workers.perception.footage import Footage
+
+    if isinstance(source, Path) and not source.is_file():
+        raise InvalidError(
+            f"There is no file {source}. Give a video, a webcam's number such as 0, or an address "
+            "such as rtsp://camera/live."
+        )
+    with Footage(source, Settings.load().max_image_pixels) as footage:
+        yield from footage
+
+
+def _webcam(source: str) -> Iterator["Still"]:
+    import cv2
+    import numpy as np
+
+    from kinesia_workers.perception.footage import Still
+
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    camera = cv2.VideoCapture(int(source)) if source.isdigit() else cv2.VideoCapture(source)
+    try:
+        if not camera.isOpened():
+            raise InvalidError(f"The webcam {source} is absent, in use, or not allowed to you.")
+        while (bgr := camera.read()[1]) is not None:
+            yield Still(np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)), 0)
+    finally:
+        camera.release()
+
+
+def _newest(source: str) -> Iterator["Still"]:
+    """A thread keeps reading, so that frames do not grow old in the camera's buffers."""
+    latest: queue.Queue[Still | Exception] = queue.Queue(1)
+
+    def offer(item: "Still | Exception") -> None:
+        with suppress(queue.Empty):
+            latest.get_nowait()
+        latest.put(item)
+
+    def read() -> None:
+        started, is_lost = None, False
+        while True:
+            try:
+                for still in _open(source) if "://" in source else _webcam(source):
+                    started, is_lost = started or time.monotonic(), False
+                    offer(still._replace(time=round(time.monotonic() - started, 3)))
+            except Exception as error:
+                # One that has never worked is likelier mistyped than down.
+                if started is None or not isinstance(error, KinesiaError):
+                    return offer(error)
+            if not is_lost:
+                click.echo("The camera has stopped. Trying it again until it is back.", err=True)
+            is_lost = True
+            time.sleep(RETRY_SECONDS)
+
+    threading.Thread(target=read, daemon=True).start()
+    while not isinstance(item := latest.get(), Exception):
+        yield item
+    raise item

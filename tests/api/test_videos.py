@@ -1,0 +1,96 @@
+import csv
+import io
+import json
+from datetime import timedelta
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from kinesia_client import InvalidRequestError
+from kinesia_client.jobs import JobError
+from tests.footage import staged, video
+from tests.images import joints
+from tools.stack import wait_for
+
+
+@pytest.fixture(scope="module")
+def frames(astronaut):
+    person = astronaut.resize((256, 256))
+    return [staged((person, 4 * at), size=(401, 301)) for at in range(20)]
+
+
+def decoded(data):
+    with av.open(io.BytesIO(data)) as container:
+        return container.streams.video[0].codec_context.name, list(container.decode(video=0))
+
+
+def test_a_phone_video_gives_upright_joints_true_times_and_an_overlay(client, stack, frames):
+    times = [at / 30 + (at > 9) * 0.2 for at in range(20)]
+    lying = [frame.transpose(Image.Transpose.ROTATE_90) for frame in frames]
+    job = client.videos.create(video(lying, times, rotation=-90), skeleton="coco17").wait()
+
+    summary, results = job.summary, list(job.frames())
+    assert (summary.frames, summary.image.width, summary.image.height) == (20, 401, 301)
+    assert [(track.kind, track.frames) for track in summary.tracks] == [("person", 20)]
+    assert [result.time for result in results] == pytest.approx(times, abs=1e-3)
+    expected = joints(client.pose(frames[-1]).people[0], "nose")
+    assert joints(results[-1].people[0], "nose") == pytest.approx(expected, abs=6)
+
+    rows = list(csv.DictReader(io.StringIO(job.artifact("joints.csv").decode())))
+    assert [float(row["nose_x"]) for row in rows] == [r.people[0].keypoints[0].x for r in results]
+    for row, result in zip(rows, results, strict=True):
+        angles = result.people[0].angles
+        assert {name: json.loads(row[f"{name}_angle"] or "null") for name in angles} == angles
+
+    overlay = job.artifact("overlay.mp4")
+    codec, drawn = decoded(overlay)
+    assert (codec, drawn[0].format.name, drawn[0].width, drawn[0].height) == (
+        "h264",
+        "yuv420p",
+        402,
+        302,
+    )
+    assert overlay.index(b"moov") < overlay.index(b"mdat")
+    assert [frame.time for frame in drawn] == pytest.approx(times, abs=1e-3)
+    changed = np.abs(np.asarray(drawn[0].to_image().resize((401, 301)), int) - frames[0]).max(
+        axis=2
+    )
+    assert 0.002 < (changed > 80).mean() < 0.1
+
+    assert job.expires - job.finished == timedelta(days=1)
+    wait_for(lambda: not [*stack.data_dir.rglob(f"{job.id}/inputs/*")], "the upload's deletion")
+
+
+def test_options_may_be_parts_and_a_cut_off_video_gives_what_is_readable(client, http, frames):
+    whole = video(frames, container="matroska", g="1")
+    parts = {"include": "pose,hands", "overlay": "false"}
+    reply = http.post("/v1/videos", data=parts, files={"video": whole[: len(whole) // 2]})
+    assert reply.status_code == 202
+    job = client.videos.get(reply.json()["id"]).wait()
+    assert 5 < job.summary.frames < 20
+    assert job.artifacts == ["frames.jsonl", "joints.csv"]
+
+
+def test_what_is_no_video_fails_with_the_cause(client, frames, tmp_path):
+    with pytest.raises(InvalidRequestError, match="empty"):
+        client.videos.create(b"")
+    with pytest.raises(JobError, match="not a video"):
+        client.videos.create(b"some text").wait()
+
+
+def test_the_commands_follow_a_file(cli, frames, tmp_path):
+    (clip := tmp_path / "clip: 1.mp4").write_bytes(video(frames))
+    made = cli("video", clip, "--out", tmp_path / "out", "--text")
+    assert "20 frames of 401×301" in made.stdout
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        "frames.jsonl",
+        "joints.csv",
+        "overlay.mp4",
+    ]
+    watched = cli("watch", clip, "--frames", "--fps", 15)
+    results = [json.loads(line) for line in watched.stdout.splitlines()]
+    assert [result["time"] for result in results] == pytest.approx(np.arange(10) / 15, abs=1e-3)
+    assert {result["people"][0]["track"] for result in results} == {1}
+    assert "There is no file" in cli("watch", tmp_path / "absent.mp4").stderr

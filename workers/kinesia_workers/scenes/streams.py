@@ -1,0 +1,63 @@
+"""What the workers do for streams. A step changes nothing here: the API commits its result."""
+
+import msgspec
+
+from kinesia.contracts.streams import (
+    LONG_STEP,
+    MAX_SKELETON_FRAMES,
+    STEP,
+    Ending,
+    FrameResult,
+    Stepped,
+    StreamStep,
+)
+from kinesia.errors import InvalidError
+from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequence, read_sequence
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.runtime.worker import Worker, handles
+from kinesia_workers.scenes.following import Follower, Shot, track
+
+
+@handles(STEP)
+@handles(LONG_STEP)
+def take_steps(worker: Worker, steps: list[StreamStep]) -> list[bytes]:
+    followers = [Follower(worker, step.setup, step.state) for step in steps]
+    limit = worker.settings.max_image_pixels
+    shots = {
+        follower: Shot(
+            follower, Picture.decode(step.image, limit), step.time, step.gallery_revision
+        )
+        for follower, step in zip(followers, steps, strict=True)
+        if step.image
+    }
+    track(worker, list(shots.values()))
+    results = []
+    for follower, step in zip(followers, steps, strict=True):
+        reply: FrameResult | Ending
+        if step.image:
+            reply = follower.describe(shots[follower])
+            reply.dropped = step.dropped
+        elif step.sequence:
+            reply = follower.perform(_read_frames(follower, step))
+        else:
+            reply = Ending(follower.finish())
+        results.append(
+            msgspec.msgpack.encode(Stepped(follower.state(), msgspec.json.encode(reply)))
+        )
+    return results
+
+
+def _read_frames(follower: Follower, step: StreamStep) -> Recording:
+    """Frames with only `fps` follow on from those before; a lone one may be timed like an image."""
+    sequence = decode_sequence(step.sequence, EncodedSequence)
+    count = len(sequence.frames)
+    if not 0 < count <= MAX_SKELETON_FRAMES:
+        raise InvalidError(
+            f"The sequence has {count:,} frames. Send from 1 to {MAX_SKELETON_FRAMES:,} at a time."
+        )
+    if sequence.times is None and sequence.fps:
+        first = follower.memory.clock.following(1 / sequence.fps)
+        sequence.times = [first + at / sequence.fps for at in range(count)]
+    elif sequence.times is None and count == 1:
+        sequence.times = [step.time]
+    return read_sequence(sequence)

@@ -1,0 +1,87 @@
+"""The files that a video job writes."""
+
+import csv
+import math
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import msgspec
+from av.video.reformatter import VideoReformatter
+
+from kinesia.contracts.streams import FrameResult
+from kinesia.formats.angles import ANGLE_NAMES
+from kinesia_workers.runtime.engine import Pixels
+
+_TICK = Fraction(1, 90_000)
+_MAX_SIDE = 1920
+
+
+class Lines:
+    """Each frame's result, as a line of JSON."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("wb")
+
+    def write(self, result: FrameResult) -> None:
+        self._file.write(msgspec.json.encode(result) + b"\n")
+
+    def close(self) -> None:
+        self._file.close()
+
+
+class Table:
+    """A row of angles and joints for each person in each frame. An unknown is an empty cell."""
+
+    def __init__(self, path: Path, joints: tuple[str, ...]) -> None:
+        self._file = path.open("w", encoding="utf-8", newline="")
+        self._rows = csv.writer(self._file)
+        header = ["frame", "time", "track", "posture", *(f"{name}_angle" for name in ANGLE_NAMES)]
+        header += [f"{joint}_{part}" for joint in joints for part in ("x", "y", "z", "score")]
+        self._rows.writerow(map(_as_text, header))
+
+    def write(self, result: FrameResult) -> None:
+        for person in result.people or ():
+            posture = _as_text((person.posture and person.posture.label) or "")
+            numbers = [*person.angles.values()]
+            numbers += [value for k in person.keypoints for value in (k.x, k.y, k.z, k.score)]
+            cells = [value if value == value else None for value in numbers]  # NaN is not itself
+            self._rows.writerow([result.frame, result.time, person.track, posture, *cells])
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _as_text(cell: str) -> str:
+    """Labels and joints' names are the users' own, and a spreadsheet must not run one."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+class Film:
+    """H.264 as every browser plays it: 4:2:0, even sides, and the index first."""
+
+    def __init__(self, path: Path, size: tuple[int, int], rate: float) -> None:
+        self._container = av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"})
+        options = {"preset": "superfast", "crf": "24", "threads": "1", "bf": "0"}
+        stream = self._container.add_stream(
+            "libx264", Fraction(rate).limit_denominator(1001), options
+        )
+        scale = min(1, _MAX_SIDE / max(size))
+        stream.width, stream.height = (2 * math.ceil(side * scale / 2) for side in size)
+        stream.pix_fmt = "yuv420p"
+        stream.time_base = stream.codec_context.time_base = _TICK
+        # Without a tag, a player guesses the colours from the size.
+        stream.codec_context.colorspace = 6  # BT.601, as the reformatter converts
+        self._stream, self._reformatter, self._last = stream, VideoReformatter(), -1
+
+    def write(self, pixels: Pixels, time: float) -> None:
+        stream = self._stream
+        rgb = av.VideoFrame.from_numpy_buffer(pixels, "rgb24")
+        frame = self._reformatter.reformat(rgb, stream.width, stream.height, "yuv420p")
+        frame.pts = self._last = max(round(time / _TICK), self._last + 1)
+        frame.time_base = _TICK
+        self._container.mux(stream.encode(frame))
+
+    def close(self) -> None:
+        self._container.mux(self._stream.encode(None))
+        self._container.close()

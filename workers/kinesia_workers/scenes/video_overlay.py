@@ -1,0 +1,41 @@
+"""What is drawn on a video's frames. No name ever is, since no erasure could take it back."""
+
+from kinesia.contracts.streams import Event, FrameResult
+from kinesia_workers.perception.drawing import SIDE_COLOURS, Canvas
+from kinesia_workers.pose.people import joints_asked_for
+from kinesia_workers.runtime.engine import Pixels
+from kinesia_workers.scenes.scene import Scene
+
+_GESTURE_SECONDS = 1.5
+
+
+class Overlay:
+    def __init__(self) -> None:
+        # Each track's last event of each type, and when it was told.
+        self._latest: dict[tuple[int, str], tuple[Event, float]] = {}
+
+    def draw(self, scene: Scene, result: FrameResult) -> Pixels:
+        self._latest |= {(event.track, event.type): (event, result.time) for event in result.events}
+        canvas = Canvas(scene.picture)
+        for body, person in zip(scene.bodies, result.people, strict=True):
+            canvas.skeleton(joints_asked_for(body, scene.options), body.box)
+            canvas.caption(self._caption(person.track, result.time), body.box)
+        for figure, hand in zip(scene.hands, result.hands, strict=True):
+            canvas.skeleton(figure.keypoints, figure.box, SIDE_COLOURS[hand.side])
+            canvas.caption(hand.gesture.label, figure.box, SIDE_COLOURS[hand.side])
+        for figure, face in zip(scene.faces, result.faces, strict=True):
+            canvas.box(figure.box)
+            canvas.caption(f"#{face.track}" if face.person is None else None, figure.box)
+        return canvas.pixels
+
+    def _caption(self, track: int, time: float) -> str:
+        words = [f"#{track}"]
+        if posture := self._latest.get((track, "posture")):
+            words.append(posture[0].label)
+        if repetition := self._latest.get((track, "repetition")):
+            words.append(f"×{repetition[0].count}")
+        if (gesture := self._latest.get((track, "gesture"))) and time - gesture[
+            1
+        ] < _GESTURE_SECONDS:
+            words.append(gesture[0].label)
+        return " ".join(words)
