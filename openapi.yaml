@@ -1433,6 +1433,192 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/streams:
+    post:
+      operationId: open_stream
+      tags:
+      - streams
+      summary: Open a stream. It keeps the models that are active now, and expires when left idle.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StreamOptions'
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stream'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/streams/{stream_id}:
+    get:
+      operationId: get_stream
+      tags:
+      - streams
+      summary: Get a stream's options. This also puts off its expiry.
+      parameters:
+      - name: stream_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stream'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      operationId: close_stream
+      tags:
+      - streams
+      summary: Close a stream, and get the events that were still pending.
+      parameters:
+      - name: stream_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ending'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/streams/{stream_id}/frames:
+    post:
+      operationId: send_frame
+      tags:
+      - streams
+      summary: Send the next image, or the next frames of one person's joints.
+      description: 'As JSON, an image is `{"image": "<base64>", "time": 0.5}`. The answer is 409 while
+        another
+
+        frame is in flight.'
+      parameters:
+      - name: stream_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: time
+        in: query
+        description: The image's time in seconds; else its arrival's.
+        schema:
+          type: number
+          minimum: -10000000000000.0
+          maximum: 10000000000000.0
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Sequence'
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  format: binary
+                time:
+                  anyOf:
+                  - type: number
+                    minimum: -10000000000000.0
+                    maximum: 10000000000000.0
+                  - type: 'null'
+                  default: null
+              required:
+              - image
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FrameResult'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/streams/{stream_id}/socket:
+    get:
+      operationId: open_stream_socket
+      tags:
+      - streams
+      summary: 'Send frames over a WebSocket: binary is an image, timed on arrival, and text is JSON.'
+      description: 'Each gets the reply of /frames, or a problem. An image that is still waiting when
+        the next
+
+        arrives is dropped, and counted in `dropped`. Skeletons never are.'
+      security:
+      - key: []
+      - ticket: []
+      - {}
+      parameters:
+      - name: stream_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '101':
+          description: Switching Protocols
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/streams/{stream_id}/reset:
+    post:
+      operationId: reset_stream
+      tags:
+      - streams
+      summary: Forget a stream's tracks, counts and votes.
+      parameters:
+      - name: stream_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/trainings:
     post:
       operationId: create_training
@@ -1508,6 +1694,237 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_RecipeInfo_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/videos:
+    post:
+      operationId: create_video
+      tags:
+      - videos
+      summary: Follow everyone through a video file, as a job.
+      description: 'Options may be parts or in the query. The job''s `result` has `frames`, `tracks` and
+        `events`,
+
+        and its artifacts are frames.jsonl, joints.csv and overlay.mp4. The upload is deleted when the
+
+        job ends.'
+      parameters:
+      - name: include
+        in: query
+        description: '`gestures` brings `pose` with it.'
+        schema:
+          type: array
+          items:
+            enum:
+            - faces
+            - gestures
+            - hands
+            - pose
+          minItems: 1
+      - name: models
+        in: query
+        description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own
+          kind.'
+        schema:
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
+      - name: mirrored
+        in: query
+        description: 'The image is a selfie view: sides swap names, never coordinates.'
+        schema:
+          type: boolean
+          default: false
+      - name: max_people
+        in: query
+        description: The most people to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+          default: 10
+      - name: quality
+        in: query
+        description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+        schema:
+          enum:
+          - accurate
+          - fast
+          default: fast
+      - name: skeleton
+        in: query
+        schema:
+          enum:
+          - blazepose33
+          - body25
+          - coco17
+          - kinect20
+          - openpose18
+      - name: exercise
+        in: query
+        description: 'What repetitions are counted: any, an exercise, or a joint''s.'
+        schema:
+          enum:
+          - arm_curl
+          - auto
+          - deadlift
+          - elbow
+          - hip
+          - jumping_jack
+          - knee
+          - left_elbow
+          - left_hip
+          - left_knee
+          - left_shoulder
+          - lunge
+          - none
+          - pull_up
+          - push_up
+          - right_elbow
+          - right_hip
+          - right_knee
+          - right_shoulder
+          - shoulder
+          - sit_up
+          - squat
+          default: auto
+      - name: hold
+        in: query
+        description: The seconds for which a hand sign must be held.
+        schema:
+          type: number
+          minimum: 0
+          maximum: 60
+          default: 0.5
+      - name: cooldown
+        in: query
+        description: The seconds from one sign of a hand to its next.
+        schema:
+          type: number
+          minimum: 0
+          maximum: 3600
+          default: 1.0
+      - name: overlay
+        in: query
+        description: Whether to make overlay.mp4.
+        schema:
+          type: boolean
+          default: true
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                include:
+                  description: '`gestures` brings `pose` with it.'
+                  type: array
+                  items:
+                    enum:
+                    - faces
+                    - gestures
+                    - hands
+                    - pose
+                  minItems: 1
+                models:
+                  description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one
+                    of its own kind.'
+                  type: array
+                  items:
+                    type: string
+                    pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+                  maxItems: 8
+                  default: []
+                mirrored:
+                  description: 'The image is a selfie view: sides swap names, never coordinates.'
+                  type: boolean
+                  default: false
+                max_people:
+                  description: The most people to return.
+                  type: integer
+                  minimum: 1
+                  maximum: 100
+                  default: 10
+                quality:
+                  description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+                  enum:
+                  - accurate
+                  - fast
+                  default: fast
+                skeleton:
+                  description: The layout of the joints, if not the model's own.
+                  anyOf:
+                  - enum:
+                    - blazepose33
+                    - body25
+                    - coco17
+                    - kinect20
+                    - openpose18
+                  - type: 'null'
+                  default: null
+                exercise:
+                  description: 'What repetitions are counted: any, an exercise, or a joint''s.'
+                  enum:
+                  - arm_curl
+                  - auto
+                  - deadlift
+                  - elbow
+                  - hip
+                  - jumping_jack
+                  - knee
+                  - left_elbow
+                  - left_hip
+                  - left_knee
+                  - left_shoulder
+                  - lunge
+                  - none
+                  - pull_up
+                  - push_up
+                  - right_elbow
+                  - right_hip
+                  - right_knee
+                  - right_shoulder
+                  - shoulder
+                  - sit_up
+                  - squat
+                  default: auto
+                hold:
+                  description: The seconds for which a hand sign must be held.
+                  type: number
+                  minimum: 0
+                  maximum: 60
+                  default: 0.5
+                cooldown:
+                  description: The seconds from one sign of a hand to its next.
+                  type: number
+                  minimum: 0
+                  maximum: 3600
+                  default: 1.0
+                overlay:
+                  description: Whether to make overlay.mp4.
+                  type: boolean
+                  default: true
+                video:
+                  type: string
+                  format: binary
+              required:
+              - video
+              additionalProperties: false
+      responses:
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
         default:
           description: A problem
           content:
@@ -1760,6 +2177,17 @@ components:
       - rejected_count
       - credit
       - created
+    Ending:
+      title: Ending
+      description: The events that were still pending.
+      type: object
+      properties:
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+      required:
+      - events
     Enrolment:
       title: Enrolment
       description: 'An identity, with a verdict for each photo sent.
@@ -1794,6 +2222,95 @@ components:
       - photo_count
       - photos
       - resembles
+    Event:
+      title: Event
+      description: 'Something that happened, told once. Times are seconds on the frames'' clock.
+
+
+        `end` is null for what still goes on: a posture, a hand sign or an identity. A repetition''s
+
+        `down_seconds` are those in which its joint closes, and `up_seconds` those in which it opens.
+
+        `owner` is the track of the person to whom a hand or a face belongs. An identity has its id
+
+        in `identity`, and its name in `label`.'
+      type: object
+      properties:
+        type:
+          enum:
+          - gesture
+          - hand_gesture
+          - identity
+          - posture
+          - repetition
+        track:
+          type: integer
+        label:
+          type: string
+        start:
+          type: number
+        end:
+          anyOf:
+          - type: number
+          - type: 'null'
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        owner:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        identity:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        side:
+          anyOf:
+          - enum:
+            - left
+            - right
+          - type: 'null'
+          default: null
+        count:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        joint:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        min_angle:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        max_angle:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        down_seconds:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        up_seconds:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+      required:
+      - type
+      - track
+      - label
+      - start
+      - end
     ExportRequest:
       title: ExportRequest
       type: object
@@ -1857,6 +2374,50 @@ components:
       required:
       - image
       - faces
+    FrameResult:
+      title: FrameResult
+      description: 'What a frame holds. After a sequence it is the last frame''s, with the events of them
+        all.
+
+
+        `frame` counts from 0, and `dropped` is how many stale images a socket skipped for this one.'
+      type: object
+      properties:
+        frame:
+          type: integer
+        time:
+          type: number
+        image:
+          anyOf:
+          - $ref: '#/components/schemas/ImageSize'
+          - type: 'null'
+        people:
+          type: array
+          items:
+            $ref: '#/components/schemas/TrackedPerson'
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/TrackedHand'
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/TrackedFace'
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+        dropped:
+          type: integer
+          default: 0
+      required:
+      - frame
+      - time
+      - image
+      - people
+      - hands
+      - faces
+      - events
     Gesture:
       title: Gesture
       description: 'A movement, from frame `start` up to but not including `end`.
@@ -2912,6 +3473,112 @@ components:
           default: null
       required:
       - frames
+    Stream:
+      title: Stream
+      description: An open stream, and how many frames it has answered.
+      type: object
+      properties:
+        id:
+          type: string
+        options:
+          $ref: '#/components/schemas/StreamOptions'
+        frames:
+          type: integer
+      required:
+      - id
+      - options
+      - frames
+    StreamOptions:
+      title: StreamOptions
+      description: How a stream's frames are read. Every field is optional.
+      type: object
+      properties:
+        include:
+          description: '`gestures` brings `pose` with it.'
+          type: array
+          items:
+            enum:
+            - faces
+            - gestures
+            - hands
+            - pose
+          minItems: 1
+        models:
+          description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its
+            own kind.'
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
+        mirrored:
+          description: 'The image is a selfie view: sides swap names, never coordinates.'
+          type: boolean
+          default: false
+        max_people:
+          description: The most people to return.
+          type: integer
+          minimum: 1
+          maximum: 100
+          default: 10
+        quality:
+          description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+          enum:
+          - accurate
+          - fast
+          default: fast
+        skeleton:
+          description: The layout of the joints, if not the model's own.
+          anyOf:
+          - enum:
+            - blazepose33
+            - body25
+            - coco17
+            - kinect20
+            - openpose18
+          - type: 'null'
+          default: null
+        exercise:
+          description: 'What repetitions are counted: any, an exercise, or a joint''s.'
+          enum:
+          - arm_curl
+          - auto
+          - deadlift
+          - elbow
+          - hip
+          - jumping_jack
+          - knee
+          - left_elbow
+          - left_hip
+          - left_knee
+          - left_shoulder
+          - lunge
+          - none
+          - pull_up
+          - push_up
+          - right_elbow
+          - right_hip
+          - right_knee
+          - right_shoulder
+          - shoulder
+          - sit_up
+          - squat
+          default: auto
+        hold:
+          description: The seconds for which a hand sign must be held.
+          type: number
+          minimum: 0
+          maximum: 60
+          default: 0.5
+        cooldown:
+          description: The seconds from one sign of a hand to its next.
+          type: number
+          minimum: 0
+          maximum: 3600
+          default: 1.0
+      required: []
+      additionalProperties: false
     Ticket:
       title: Ticket
       description: Stands in for the key on one path, as `?ticket=`, for `expires_in` seconds.
@@ -2936,6 +3603,109 @@ components:
       required:
       - path
       additionalProperties: false
+    TrackedFace:
+      title: TrackedFace
+      description: A face in a frame, with a `track` of its own. It is named once a few frames agree.
+      type: object
+      properties:
+        box:
+          $ref: '#/components/schemas/Box'
+        score:
+          type: number
+        keypoints:
+          type: array
+          items:
+            $ref: '#/components/schemas/Keypoint'
+        identity:
+          anyOf:
+          - $ref: '#/components/schemas/NamedIdentity'
+          - type: 'null'
+        distance:
+          anyOf:
+          - type: number
+          - type: 'null'
+        person:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        track:
+          type: integer
+      required:
+      - box
+      - score
+      - keypoints
+      - identity
+      - distance
+      - track
+    TrackedHand:
+      title: TrackedHand
+      description: A hand in a frame, with a `track` of its own.
+      type: object
+      properties:
+        box:
+          $ref: '#/components/schemas/Box'
+        score:
+          type: number
+        side:
+          enum:
+          - left
+          - right
+        keypoints:
+          type: array
+          items:
+            $ref: '#/components/schemas/Keypoint'
+        gesture:
+          $ref: '#/components/schemas/Prediction'
+        person:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        track:
+          type: integer
+      required:
+      - box
+      - score
+      - side
+      - keypoints
+      - gesture
+      - track
+    TrackedPerson:
+      title: TrackedPerson
+      description: Someone in a frame. `track` stays theirs while they are in view, or hidden briefly.
+      type: object
+      properties:
+        box:
+          $ref: '#/components/schemas/Box'
+        score:
+          type: number
+        skeleton:
+          type: string
+        keypoints:
+          type: array
+          items:
+            $ref: '#/components/schemas/Keypoint'
+        angles:
+          type: object
+          additionalProperties:
+            anyOf:
+            - type: number
+            - type: 'null'
+        posture:
+          anyOf:
+          - $ref: '#/components/schemas/Prediction'
+          - type: 'null'
+          default: null
+        track:
+          type: integer
+      required:
+      - box
+      - score
+      - skeleton
+      - keypoints
+      - angles
+      - track
     TrainingRequest:
       title: TrainingRequest
       type: object

@@ -24,6 +24,60 @@ class Problem(Struct, kw_only=True):
     detail: str
 
 
+class ImageSize(Struct, kw_only=True):
+    """Pixels of the original image, turned upright."""
+
+    width: int
+    height: int
+
+
+class TrackSummary(Struct, kw_only=True):
+    """One person, hand or face: when it was first and last seen, and in how many frames."""
+
+    track: int
+    kind: Literal["face", "hand", "person"]
+    start: float
+    end: float
+    frames: int = 0
+    repetitions: int = 0
+
+
+class Event(Struct, kw_only=True):
+    """Something that happened, told once. Times are seconds on the frames' clock.
+
+    `end` is null for what still goes on: a posture, a hand sign or an identity. A repetition's
+    `down_seconds` are those in which its joint closes, and `up_seconds` those in which it opens.
+    `owner` is the track of the person to whom a hand or a face belongs. An identity has its id
+    in `identity`, and its name in `label`.
+    """
+
+    type: Literal["gesture", "hand_gesture", "identity", "posture", "repetition"]
+    track: int
+    label: str
+    start: float
+    end: float | None
+    score: float | None = None
+    owner: int | None = None
+    identity: str | None = None
+    side: Literal["left", "right"] | None = None
+    count: int | None = None
+    joint: str | None = None
+    min_angle: float | None = None
+    max_angle: float | None = None
+    down_seconds: float | None = None
+    up_seconds: float | None = None
+
+
+class VideoResult(Struct, kw_only=True):
+    """A video's summary. `tracks` has the longest in view first."""
+
+    frames: int
+    seconds: float
+    image: ImageSize
+    tracks: list[TrackSummary]
+    events: list[Event]
+
+
 class Rejection(Struct, kw_only=True):
     """A file or a row that was left out."""
 
@@ -41,13 +95,6 @@ class Dataset(Struct, kw_only=True):
     rejected_count: int
     credit: str | None
     created: datetime
-
-
-class ImageSize(Struct, kw_only=True):
-    """Pixels of the original image, turned upright."""
-
-    width: int
-    height: int
 
 
 class Box(Struct, kw_only=True):
@@ -377,6 +424,109 @@ class Ticket(Struct, kw_only=True):
 
     ticket: str
     expires_in: int
+
+
+class StreamOptions(Struct, kw_only=True):
+    """How a stream's frames are read. Every field is optional."""
+
+    include: list[Literal["faces", "gestures", "hands", "pose"]]
+    models: list[str] = []
+    mirrored: bool = False
+    max_people: int = 10
+    quality: Literal["accurate", "fast"] = "fast"
+    skeleton: Literal["blazepose33", "body25", "coco17", "kinect20", "openpose18"] | None = None
+    exercise: Literal[
+        "arm_curl",
+        "auto",
+        "deadlift",
+        "elbow",
+        "hip",
+        "jumping_jack",
+        "knee",
+        "left_elbow",
+        "left_hip",
+        "left_knee",
+        "left_shoulder",
+        "lunge",
+        "none",
+        "pull_up",
+        "push_up",
+        "right_elbow",
+        "right_hip",
+        "right_knee",
+        "right_shoulder",
+        "shoulder",
+        "sit_up",
+        "squat",
+    ] = "auto"
+    hold: float = 0.5
+    cooldown: float = 1.0
+
+
+class Stream(Struct, kw_only=True):
+    """An open stream, and how many frames it has answered."""
+
+    id: str
+    options: StreamOptions
+    frames: int
+
+
+class TrackedPerson(Struct, kw_only=True):
+    """Someone in a frame. `track` stays theirs while they are in view, or hidden briefly."""
+
+    box: Box
+    score: float
+    skeleton: str
+    keypoints: list[Keypoint]
+    angles: dict[str, float | None]
+    posture: Prediction | None = None
+    track: int
+
+
+class TrackedHand(Struct, kw_only=True):
+    """A hand in a frame, with a `track` of its own."""
+
+    box: Box
+    score: float
+    side: Literal["left", "right"]
+    keypoints: list[Keypoint]
+    gesture: Prediction
+    person: int | None = None
+    track: int
+
+
+class TrackedFace(Struct, kw_only=True):
+    """A face in a frame, with a `track` of its own. It is named once a few frames agree."""
+
+    box: Box
+    score: float
+    keypoints: list[Keypoint]
+    identity: NamedIdentity | None
+    distance: float | None
+    person: int | None = None
+    track: int
+
+
+class FrameResult(Struct, kw_only=True):
+    """What a frame holds. After a sequence it is the last frame's, with the events of them all.
+
+    `frame` counts from 0, and `dropped` is how many stale images a socket skipped for this one.
+    """
+
+    frame: int
+    time: float
+    image: ImageSize | None
+    people: list[TrackedPerson]
+    hands: list[TrackedHand]
+    faces: list[TrackedFace]
+    events: list[Event]
+    dropped: int = 0
+
+
+class Ending(Struct, kw_only=True):
+    """The events that were still pending."""
+
+    events: list[Event]
 
 
 class RecipeInfo(Struct, kw_only=True):
