@@ -13,9 +13,11 @@ from kinesia_client.jobs import JobCalls
 from kinesia_client.pose import PoseCalls
 from kinesia_client.postures import PostureCalls
 from kinesia_client.scenes import SceneCalls
+from kinesia_client.streams import StreamCalls
 from kinesia_client.trainings import ModelCalls, TrainingCalls
 from kinesia_client.transport import Transport
 from kinesia_client.types import Health, Ticket
+from kinesia_client.videos import VideoCalls
 
 
 class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, SceneCalls):
@@ -38,6 +40,8 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         api_key = api_key or os.environ.get("KINESIA_API_KEY")
         transport = Transport(url, api_key, timeout, retries, verify)
         super().__init__(transport)
+        self.streams = StreamCalls(transport)
+        self.videos = VideoCalls(transport)
         self.datasets = DatasetCalls(transport)
         self.trainings = TrainingCalls(transport)
         self.identities = IdentityCalls(transport)
