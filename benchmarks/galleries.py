@@ -1,15 +1,21 @@
-"""Galleries of people who do not exist, for measuring and testing at size."""
+"""Setting up galleries to measure and test: made-up people in any number, and the SVM."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 import numpy as np
+from redis import Redis
 
 from kinesia.contracts.faces import EMBEDDING_NETWORK, EMBEDDING_SIZE
 from kinesia.contracts.identities import IdentityBackup, SavedIdentity
 from kinesia.formats.embeddings import pack
+from kinesia.settings import Settings
 from kinesia.stores.database import new_id, now
+from kinesia.stores.gallery import SVM_KEY
+from kinesia.stores.identities import IdentityStore
+from kinesia_workers.faces import caches
+from tools.stack import Stack, wait_for
 
 
 def made_up_people(count: int, most_photos: int = 1) -> Iterator[SavedIdentity]:
@@ -25,3 +31,15 @@ def made_up_people(count: int, most_photos: int = 1) -> Iterator[SavedIdentity]:
 def write_backup(path: Path, people: Iterable[SavedIdentity]) -> Path:
     path.write_bytes(msgspec.json.encode(IdentityBackup(1, list(people))))
     return path
+
+
+def wait_for_svm(stack: Stack) -> caches.Derived:
+    """The SVM, once it has been trained on the gallery as it is now."""
+    version = IdentityStore(Settings(data_dir=stack.data_dir)).version()
+    with Redis.from_url(stack.redis_url) as redis:
+
+        def current() -> list[caches.Derived]:
+            svm = caches.load(redis, SVM_KEY, version)
+            return [svm] if svm and svm.version == version else []
+
+        return wait_for(current, "the SVM")[0]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from redis import Redis
 
-from benchmarks.galleries import made_up_people, write_backup
+from benchmarks.galleries import made_up_people, wait_for_svm, write_backup
 from kinesia.contracts.identities import IdentityBackup
 from kinesia.formats.embeddings import pack, unpack
 from kinesia.settings import Settings
@@ -19,7 +19,7 @@ from kinesia_workers.faces import caches
 from kinesia_workers.faces.gallery import Gallery
 from kinesia_workers.faces.templates import Templates
 from tests.images import encode
-from tools.stack import Stack, wait_for
+from tools.stack import Stack
 
 NAME = "Eileen Erasable"
 
@@ -53,23 +53,13 @@ def everything_stored(stack, redis):
     return b"".join([*files, *values, stack.log.encode()])
 
 
-def trained_svm(redis, settings):
-    version = IdentityStore(settings).version()
-
-    def current():
-        svm = caches.load(redis, SVM_KEY, version)
-        return svm if svm and svm.version == version else None
-
-    return wait_for(current, "the SVM")
-
-
 def test_the_svm_names_the_enrolled_behind_the_gate(
-    client, identities, redis, settings, photo, other_astronaut, admiral, tmp_path
+    stack, client, identities, redis, settings, photo, other_astronaut, admiral, tmp_path
 ):
     eileen = identities.create(NAME, photo, consent=True)
     for others in (1, 4):
         identities.restore(write_backup(tmp_path / "others", made_up_people(others)))
-        svm = trained_svm(redis, settings)
+        svm = wait_for_svm(stack)
         assert client.faces(other_astronaut).faces[0].identity.id == eileen.id
         assert client.faces(admiral).faces[0].identity is None
 
@@ -93,7 +83,7 @@ def test_erasure_under_load_leaves_no_trace(
     assert client.faces(photo).faces[0].identity.name == NAME
     identities.export(backup := tmp_path / "backup.json")
     _, saved = msgspec.json.decode(backup.read_bytes(), type=IdentityBackup).identities
-    svm = trained_svm(redis, settings)
+    svm = wait_for_svm(stack)
     traces = [
         NAME.encode(),
         eileen.id.encode(),
@@ -148,13 +138,15 @@ def test_the_gallery_outlives_its_cache(identities, redis, settings, photo):
         assert redis.exists(TEMPLATES_KEY)
 
 
-def test_no_row_lingers_in_the_pages_of_a_busy_database(redis, settings, tmp_path):
+def test_no_copy_lingers_in_the_pages_that_a_row_has_left(redis, settings, tmp_path):
     store = IdentityStore(msgspec.structs.replace(settings, data_dir=tmp_path))
-    people = list(made_up_people(300, most_photos=3))
-    order = np.random.default_rng(0).permutation(len(people))
-    store.restore([people[at] for at in order])
-    for at in order[::-2]:
-        person = people[at]
+    people = list(made_up_people(100, most_photos=2))
+    store.restore(people)
+    random = np.random.default_rng(7)  # with `secure_delete` alone, the ninth erased remains
+    for _ in range(30):
+        for at in random.integers(len(people), size=2):  # rows that grow are moved between pages
+            store.add_embeddings(people[at].id, pack(random.normal(size=128)))
+        person = people.pop(random.integers(len(people)))
         store.erase(person.id, redis)
         files = b"".join(path.read_bytes() for path in tmp_path.glob("kinesia.db*"))
         traces = (person.name.encode(), person.id.encode(), person.embeddings[-24:])

@@ -10,9 +10,7 @@ import msgspec
 
 from kinesia_client.pose import BodyLayout
 
-SequenceInput = (
-    str | os.PathLike[str] | bytes | IO[bytes] | Mapping[str, Any] | Iterable[Any]
-)
+SequenceInput = str | os.PathLike[str] | bytes | IO[bytes] | Mapping[str, Any] | Iterable[Any]
 
 
 class SequenceFields(TypedDict, total=False):
