@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar, cast
 
 from msgspec import Struct
 
@@ -57,7 +57,7 @@ Declared = TypeVar("Declared", Kind, Recipe, JobKind[Any])
 
 def declared(what: type[Declared]) -> dict[str, Declared]:
     """Every module-level `what` in the contracts, by name."""
-    return _by_name(what)
+    return _by_name(cast(type, what))
 
 
 @cache

@@ -9,7 +9,7 @@ from tools.stack import Stack, wait_for
 
 
 def test_a_job_survives_its_process_its_worker_redis_and_a_restart(tmp_path):
-    with Stack(workers=1, queues="jobs") as stack, Kinesia(stack.url, retries=30) as client:
+    with Stack(queues="jobs", job_niceness=0) as stack, Kinesia(stack.url, retries=30) as client:
         dataset = upload(client, tmp_path, json_lines(["lying", "cheering"]))
         job = client.trainings.create(dataset, name="tough", options={"epochs": 5})
 

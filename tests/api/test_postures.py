@@ -81,6 +81,11 @@ def test_the_builtin_keeps_its_accuracy_on_the_published_test_rows(client, test_
     )
 
 
+def test_a_whole_videos_people_are_answered_in_order(client):
+    people = client.posture(np.array([figure(pose) for pose in CLASSES] * 1100)).people
+    assert [person.posture.label for person in people] == CLASSES * 1100
+
+
 def test_nobody_is_an_empty_list(client):
     assert client.posture({"version": 1.3, "people": []}).people == client.posture([]).people == []
 

@@ -68,6 +68,27 @@ def test_rows_and_labels_that_do_not_agree_are_never_paired(labels):
     assert "Make them agree" in rejected["X_train.txt"]
 
 
+@pytest.mark.parametrize(
+    ("changed", "cause"),
+    [
+        ({"Y_train.txt": "1\n2\n3\n2\n"}, "from 0"),
+        ({"labels.txt": ""}, "0 names"),
+        ({"X_train.txt": ("1,250\t" * 35 + "900\n") * 4}, "ambiguous"),
+    ],
+)
+def test_what_could_be_misread_is_refused(changed, cause):
+    examples, rejected = read(CLEAN | changed)
+    assert examples == []
+    assert cause in rejected["X_train.txt"]
+
+
+def test_rows_that_begin_with_unknown_joints_are_no_heading():
+    rows = ROWS.splitlines()
+    rows[:2] = ["nan," * 35 + "nan", "#N/A," + rows[1].partition(",")[2]]
+    examples, _ = read(CLEAN | {"X_train.txt": "\n".join(["# joints", *rows])})
+    assert [example.label for example in examples] == POSES
+
+
 def test_test_files_are_held_out_and_unpaired_ones_are_listed():
     more = {"X_test.txt": ROWS, "Y_test.txt": "0\n0\n0\n0", "X_sample.txt": ROWS, "Y_old.txt": "0"}
     examples, rejected = read(CLEAN | more)

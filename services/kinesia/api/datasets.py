@@ -69,7 +69,8 @@ def delete_dataset(dataset_id: str) -> None:
 @contextmanager
 def _as_zips(uploads: Sequence[Upload]) -> Iterator[list[IO[bytes]]]:
     """The uploaded zips, and one more that holds the loose files."""
-    zips, loose = [], {}
+    zips = []
+    loose: dict[str, IO[bytes]] = {}
     for upload in uploads:
         if upload.filename.lower().endswith(_OTHER_ARCHIVES):
             raise InvalidError(f"{upload.filename[:200]} is not a zip. Pack its files as one.")

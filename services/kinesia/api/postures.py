@@ -4,6 +4,7 @@ from kinesia.api.models import choose_models
 from kinesia.contracts.keypoint_files import GivenPeople, KeypointFile
 from kinesia.contracts.operation import Reply
 from kinesia.contracts.postures import (
+    BULK_POSTURE,
     POSTURE,
     POSTURES,
     PostureQuery,
@@ -13,6 +14,8 @@ from kinesia.contracts.postures import (
 from kinesia.formats.keypoint_files import read_people
 
 resource = Resource("posture")
+
+_MOST_QUICK_PEOPLE = 3000
 
 
 @resource.post("/v1/posture")
@@ -24,4 +27,5 @@ def classify_posture(body: KeypointFile | GivenPeople, query: PostureQuery) -> R
     models = choose_models(query.model, POSTURES.name)
     people = read_people(body, query.skeleton)
     request = PostureRequest(people.points.tobytes(), people.scores.tobytes(), models)
-    return service().dispatcher.call(POSTURE, request)
+    operation = POSTURE if len(people) <= _MOST_QUICK_PEOPLE else BULK_POSTURE
+    return service().dispatcher.call(operation, request)

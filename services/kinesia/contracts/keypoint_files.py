@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from kinesia.contracts.common import BodyLayout, Box, Coordinate, ImageSize
 
-MAX_PEOPLE = 50_000
+MAX_PEOPLE = 100_000
 
 
 class GivenJoint(Struct, gc=False):

@@ -57,6 +57,8 @@ class KerasPostureOptions(TrainingOptions, kw_only=True):
 
 
 POSTURE = Operation("posture", "infer", PostureRequest, PostureResult)
+# A whole video's joints would hold up the quick requests behind them.
+BULK_POSTURE = Operation("bulk_posture", "slow", PostureRequest, PostureResult)
 POSTURES = Kind(
     "postures",
     "A postures dataset is a folder of photos for each label, JSON lines with `label` and "

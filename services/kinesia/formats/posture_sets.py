@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import PurePosixPath
 
 import msgspec
@@ -23,7 +24,11 @@ Found = Iterator[Example[Body] | Rejection]
 _TABLE = re.compile(r"([xy])([_ -].*)?\.(?:txt|csv|tsv)", re.IGNORECASE)
 _TEST_TABLE = re.compile(r"[_ -](test|val)", re.IGNORECASE)
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
+_THOUSANDS = re.compile(r"-?[1-9]\d?,\d{3}")
+_EMPTY_OR_COMMENT = re.compile(r'[\s,;"\x1a]*|\s*# .*')
+_LINE_FORM = 'Write {"label": ..., "keypoints": [...]} on each line, with null and never NaN.'
 _MAX_LINE = 20_000
+_MOST_HEADING_LINES = 10
 
 
 class _Line(KeypointFile, kw_only=True):
@@ -61,7 +66,7 @@ def _place(path: PurePosixPath) -> tuple[PurePosixPath, str]:
 def _lines(file: File) -> list[tuple[int, str]]:
     """The lines that hold something, with their numbers."""
     numbered = enumerate(re.split(r"\r\n?|\n", file.text()), 1)
-    return [(number, line) for number, line in numbered if line.strip(' \t,;"\xa0\x1a')]
+    return [(number, line) for number, line in numbered if not _EMPTY_OR_COMMENT.fullmatch(line)]
 
 
 def _cells(line: str) -> list[str]:
@@ -97,9 +102,11 @@ def _read_table(file: File, answers: File | None, names: File | None) -> Found:
         raise InvalidError(
             "It has no Y file of the same name beside it, with a label for each row."
         )
-    rows = [(at, _cells(line)) for at, line in _lines(file) if not line.lstrip().startswith("#")]
-    while rows and _is_heading(rows[0][1]):
-        del rows[0]
+    rows = [(number, _cells(line)) for number, line in _lines(file)]
+    rows = list(dropwhile(lambda row: _is_heading(row[1]), rows))
+    with_commas = [cell for _, cells in rows for cell in cells if "," in cell]
+    if with_commas and all(map(_THOUSANDS.fullmatch, with_commas)):
+        raise InvalidError(f"{with_commas[0]} is ambiguous. Write no separator of thousands.")
     labels = _labels(answers, names, len(rows))
     held_out = file.held_out or bool(_TEST_TABLE.search(file.path.name))
     for (number, cells), label in zip(rows, labels, strict=True):
@@ -119,30 +126,36 @@ def _read_table(file: File, answers: File | None, names: File | None) -> Found:
 
 def _is_heading(cells: list[str]) -> bool:
     """A title, column names, or the numbers that pandas gives to columns."""
-    counted = len(cells) > 1 and cells == [str(column) for column in range(len(cells))]
-    return counted or 2 * sum(map(_is_number, cells)) <= sum(
-        c.lower() not in _UNKNOWN for c in cells
-    )
+    if len(cells) > 1 and cells == [str(column) for column in range(len(cells))]:
+        return True
+    filled = [cell for cell in cells if cell.lower() not in _UNKNOWN]
+    return bool(filled) and 2 * sum(map(_is_number, filled)) <= len(filled)
 
 
 def _labels(answers: File, names: File | None, rows: int) -> list[str | InvalidError]:
     given = [line.strip(' \t,;"\xa0') for _, line in _lines(answers)]
-    given = [label for label in given if not label.startswith("#")]
-    surplus = given[: max(len(given) - rows, 0)]
-    if not any(_is_number(line) or given.count(line) > 1 for line in surplus[:10]):
-        del given[: len(surplus[:10])]  # a heading
+    surplus = given[: min(max(len(given) - rows, 0), _MOST_HEADING_LINES)]
+    if not any(_is_number(line) or given.count(line) > 1 for line in surplus):
+        del given[: len(surplus)]
     if len(given) != rows:
         raise InvalidError(f"It has {rows} rows, but {answers} has {len(given)}. Make them agree.")
-    classes = [line.strip() for _, line in _lines(names)] if names else []
+    numbers = {label: _number(label) for label in set(given) if _is_number(label)}
+    indices = {label: int(n) for label, n in numbers.items() if n is not None and n.is_integer()}
+    if names is None:
+        return [str(indices.get(label, label)) for label in given]
+    classes = [line.strip() for _, line in _lines(names)]
+    used = set(indices.values())
+    if used and (not classes or (0 not in used and len(classes) in used)):
+        raise InvalidError(
+            f"{names} has {len(classes)} names, and {answers} goes up to {max(used)}. List one "
+            "name a line, and number the classes from 0."
+        )
 
     def named(label: str) -> str | InvalidError:
-        index = _number(label) if _is_number(label) else None
-        if index is None or not index.is_integer() or label in classes:
+        if label not in indices:
             return label
-        if not classes:
-            return str(int(index))
-        if 0 <= index < len(classes):
-            return classes[int(index)]
+        if 0 <= indices[label] < len(classes):
+            return classes[indices[label]]
         return InvalidError(f"{names} names classes 0 to {len(classes) - 1}, and not {label}.")
 
     return [named(label) for label in given]
@@ -150,7 +163,8 @@ def _labels(answers: File, names: File | None, rows: int) -> list[str | InvalidE
 
 def _read_json(file: File) -> Found:
     """JSON lines, or one JSON document: a list of such lines, or a keypoint file."""
-    if not file.read().lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
+    opens_as_json = file.read().lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+    if not opens_as_json and file.suffix not in (".jsonl", ".ndjson"):
         raise InvalidError(
             "It is no photo, no JSON, and not named like X_train.txt or Y_train.txt."
         )
@@ -169,9 +183,7 @@ def _read_json(file: File) -> Found:
         except InvalidError as error:
             yield Rejection(item, error.detail)
         except (msgspec.DecodeError, RecursionError) as error:
-            yield Rejection(
-                item, f'{error}. Write {{"label": ..., "keypoints": [...]}} on each line.'
-            )
+            yield Rejection(item, f"{error}. {_LINE_FORM}")
 
 
 def _example(item: str, line: _Line, file: File) -> Example[Body]:

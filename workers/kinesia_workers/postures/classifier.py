@@ -28,6 +28,9 @@ from kinesia_workers.training.graphs import NUMPY, Matrix, Ops
 from kinesia_workers.training.mlp import Activation, Mlp
 from kinesia_workers.training.served import predictions, served
 
+# People at a time. More would leave the processor's cache, and be slower.
+_GROUP = 128
+
 
 class Design(msgspec.Struct, frozen=True):
     """What a model's arrays do not say. It is stored with them."""
@@ -91,6 +94,7 @@ class PostureModel:
         flip, swap = reflections(self.skeleton)
         same, classes = flip @ flip, np.eye(len(self.labels), dtype=np.float32)
         twins = self.design.twins
+        views: list[tuple[Floats, Floats]]
         if twins is None:
             views = [(same, classes)]
         elif twins == sorted(twins):
@@ -108,7 +112,8 @@ class PostureModel:
 
     def classify(self, bodies: Keypoints) -> list[Prediction | None]:
         """An answer for each body, or None where the joints in view cannot decide."""
-        return self._answers(as_rows(bodies, self.skeleton))
+        groups = (bodies[start : start + _GROUP] for start in range(0, len(bodies), _GROUP))
+        return [one for group in groups for one in self._answers(as_rows(group, self.skeleton))]
 
     def classify_each(self, bodies: Sequence[Keypoints]) -> list[Prediction | None]:
         """The same for bodies that are not one array."""
@@ -116,8 +121,8 @@ class PostureModel:
         return self._answers(np.array(rows)) if rows else []
 
     def _answers(self, rows: Floats) -> list[Prediction | None]:
-        decidable = parts_seen(rows, self.skeleton, self.design.needs).all(axis=1)
-        if not decidable.any():
+        decidable = parts_seen(rows, self.skeleton, self.design.needs).min(axis=1).tolist()
+        if not any(decidable):
             return [None] * len(rows)
         rows = rows[decidable]
         answers = iter(predictions(self.labels, self.probabilities(NUMPY, rows), self._fits(rows)))
@@ -129,7 +134,7 @@ class PostureModel:
             return None
         shown, _ = self._views
         views = stances(features, (rows @ shown).reshape(-1, len(shown)))
-        fits: list[bool] = self.familiar.fits(views).reshape(len(rows), -1).any(axis=1).tolist()
+        fits: list[bool] = self.familiar.fits(views).reshape(len(rows), -1).max(axis=1).tolist()
         return fits
 
 

@@ -1,5 +1,6 @@
 """What both posture recipes do before and after they fit a network."""
 
+import math
 from dataclasses import dataclass
 
 import msgspec
@@ -81,7 +82,7 @@ def _shapes(bodies: Keypoints) -> Floats:
         return np.empty((0, 0))
     size = np.hypot(*(xy.max(axis=1) - xy.min(axis=1)).T)[:, None, None]
     shapes: Floats = ((xy - xy.mean(axis=1, keepdims=True)) / size).filled(0)
-    return shapes.reshape(len(xy), -1) / np.sqrt(len(LIMBS))
+    return shapes.reshape(len(xy), -1) / math.sqrt(len(LIMBS))
 
 
 def _preprocessing(model: PostureModel) -> str:

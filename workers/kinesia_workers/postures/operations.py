@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from kinesia.contracts.postures import POSTURE, PersonPosture, PostureRequest, PostureResult
+from kinesia.contracts.postures import (
+    BULK_POSTURE,
+    POSTURE,
+    PersonPosture,
+    PostureRequest,
+    PostureResult,
+)
 from kinesia.formats.angles import ANGLE_NAMES, joint_angles
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import OPENPOSE18
@@ -11,6 +17,7 @@ from kinesia_workers.runtime.worker import Worker, handles_each
 
 
 @handles_each(POSTURE)
+@handles_each(BULK_POSTURE)
 def classify_postures(worker: Worker, request: PostureRequest) -> PostureResult:
     points = np.frombuffer(request.points, np.float32).reshape(-1, len(OPENPOSE18), 3)
     scores = np.frombuffer(request.scores, np.float32).reshape(-1, len(OPENPOSE18))
