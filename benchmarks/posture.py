@@ -4,6 +4,7 @@ import json
 import statistics
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -16,6 +17,9 @@ from tools.stack import Stack, wait_for
 
 CLASSES = ["standing", "bending", "crouching"]
 CROWD = 1000
+# Positions in `coco17`.
+_SHOULDERS, _LEGS = [5, 6], [13, 14, 15, 16]
+_UPPER, _LOWER = [5, 6, 11, 12, 13, 14], [11, 12, 13, 14, 15, 16]
 
 
 def accuracy(client: Kinesia, folder: Path, model: str) -> str:
@@ -26,6 +30,30 @@ def accuracy(client: Kinesia, folder: Path, model: str) -> str:
         f"{model}: {sum(right)} right, which is {sum(right) / len(right):.2%} of the {len(right)} "
         f"answered and {sum(right) / len(people):.2%} of all {len(people)}"
     )
+
+
+def on_photos(client: Kinesia, folder: Path) -> str:
+    """What /v1/pose says of the people whose posture follows from COCO's labelled joints."""
+    said: dict[str, Counter[str | None]] = {"upright": Counter(), "legs out of view": Counter()}
+    for labelled in json.loads((folder / "person_keypoints_val2017.json").read_text())[
+        "annotations"
+    ]:
+        joints = np.reshape(labelled["keypoints"], (-1, 3)).astype(float)
+        xy = np.where(joints[:, 2:] > 0, joints[:, :2], np.nan)
+        across, down = (xy[_LOWER] - xy[_UPPER]).T
+        if (np.abs(across) < 0.5 * down).all():  # Trunk, thighs and shins within 27° of plumb.
+            group = "upright"
+        elif np.isnan(xy[_LEGS]).all() and not np.isnan(xy[_SHOULDERS]).any():
+            group = "legs out of view"
+        else:
+            continue
+        photo = folder / f"val2017/{labelled['image_id']:012}.jpg"
+        for person in client.pose(photo, skeleton="coco17").people:
+            found = np.array([(joint.x, joint.y) for joint in person.keypoints])
+            if np.abs(found - xy)[_SHOULDERS].max() < 0.15 * max(labelled["bbox"][2:]):
+                said[group][person.posture and (person.posture.label or "no label")] += 1
+                break
+    return "; ".join(f"COCO, {group}: {dict(counts)}" for group, counts in said.items())
 
 
 def crowds(client: Kinesia, folder: Path, photos: list[bytes]) -> dict[str, bytes]:
@@ -49,6 +77,7 @@ def main(data: Path, keras: bool) -> None:
     photos = [path.read_bytes() for path in sorted((data / "flic/images").iterdir())[:50]]
     with Stack() as stack, Kinesia(stack.url) as client, tempfile.TemporaryDirectory() as scratch:
         click.echo(accuracy(client, folder, "builtin-postures"))
+        click.echo(on_photos(client, data / "coco"))
         (names := Path(scratch, "labels.txt")).write_text("\n".join(CLASSES))
         started = time.perf_counter()
         dataset = client.datasets.create([*folder.glob("?_train.txt"), names], kind="postures")
@@ -68,7 +97,8 @@ def main(data: Path, keras: bool) -> None:
         for _ in range(3):
             idle.append(pose_ms())
             job = client.trainings.create(dataset, name="endless", options={"epochs": 100_000})
-            wait_for(lambda job=job: job.refresh().epochs, "the first epoch")  # type: ignore[misc]
+            while not job.refresh().epochs:
+                time.sleep(0.1)
             busy.append(pose_ms())
             started = time.perf_counter()
             job.cancel()

@@ -1,15 +1,37 @@
 """An accepted job yields one model, whatever happens to the processes."""
 
+import os
+
 import psutil
+import pytest
 import redis
 
-from kinesia_client import Kinesia
+from kinesia_client import InvalidRequestError, Kinesia
 from tests.figures import json_lines, upload
 from tools.stack import Stack, wait_for
 
 
-def test_a_job_survives_its_process_its_worker_redis_and_a_restart(tmp_path):
-    with Stack(queues="jobs", job_niceness=0) as stack, Kinesia(stack.url, retries=30) as client:
+@pytest.fixture(scope="module")
+def plain_stack(tmp_path_factory):
+    """A service of its own, in which the `tensorflow` extra cannot be imported."""
+    site = tmp_path_factory.mktemp("site")
+    (site / "sitecustomize.py").write_text("import sys; sys.modules['litert_torch'] = None")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+        with Stack(queues="jobs", job_niceness=0) as stack:
+            yield stack
+
+
+def test_a_job_that_no_worker_can_run_is_refused_with_the_install_command(plain_stack):
+    with Kinesia(plain_stack.url) as client:
+        with pytest.raises(InvalidRequestError, match=r"pip install 'kinesia\[tensorflow\]'"):
+            client.models.export("builtin-postures", "tflite")
+        assert list(client.jobs.list(kind="export")) == []
+
+
+def test_a_job_survives_its_process_its_worker_redis_and_a_restart(plain_stack, tmp_path):
+    stack = plain_stack
+    with Kinesia(stack.url, retries=30) as client:
         dataset = upload(client, tmp_path, json_lines(["lying", "cheering"]))
         job = client.trainings.create(dataset, name="tough", options={"epochs": 5})
 
