@@ -1139,7 +1139,7 @@ paths:
               - type: array
                 items:
                   $ref: '#/components/schemas/GivenPerson'
-                maxItems: 50000
+                maxItems: 100000
               - $ref: '#/components/schemas/KeypointFile'
       responses:
         '200':
@@ -2956,7 +2956,7 @@ components:
           - type: array
             items:
               $ref: '#/components/schemas/GivenPerson'
-            maxItems: 50000
+            maxItems: 100000
           - type: 'null'
           default: null
         annotations:
@@ -2965,7 +2965,7 @@ components:
           - type: array
             items:
               $ref: '#/components/schemas/GivenPerson'
-            maxItems: 50000
+            maxItems: 100000
           - type: 'null'
           default: null
         image:
