@@ -14,6 +14,8 @@ from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.networks.face import FACE_EMBEDDER
 
+ALL_LOOKS = 6
+
 # Where the network expects these points, as x + yj in shares of the crop from its middle. It is
 # the mean face under dlib's alignment, which uses the first five; the rest make the fit steadier.
 _TEMPLATE = {
@@ -36,26 +38,22 @@ def aligned_region(face: Figure) -> Region:
     return Region(centre.real, centre.imag, max(abs(scale), 1), cmath.phase(scale))
 
 
-def embed_faces(
-    engine: Engine, faces: Sequence[tuple[Picture, Figure]], *, careful: bool = False
-) -> Floats:
-    """A row for each face: the mean over its crop and the mirror image, or more if `careful`."""
+def embed_faces(engine: Engine, faces: Sequence[tuple[Picture, Figure]], looks: int = 2) -> Floats:
+    """A row for each face: the mean over some crops of it, up to `ALL_LOOKS`."""
     if not faces:
         return np.empty((0, EMBEDDING_SIZE), np.float32)
     crops = [
         picture.crop(region, FACE_EMBEDDER.side)
         for picture, face in faces
-        for region in _looks(aligned_region(face), careful)
+        for region in _looks(aligned_region(face))[:looks]
     ]
     [embeddings] = engine.network(FACE_EMBEDDER)(crops)
     means: Floats = embeddings.reshape(len(faces), -1, EMBEDDING_SIZE).mean(axis=1)
     return means
 
 
-def _looks(region: Region, careful: bool) -> list[Region]:
+def _looks(region: Region) -> list[Region]:
     mirrored = region._replace(flipped=True)
-    if not careful:
-        return [region, mirrored]
     return [
         region,
         mirrored,

@@ -10,7 +10,7 @@ from kinesia.errors import InvalidError, NotFoundError, TooLargeError
 from kinesia.formats.embeddings import pack
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.faces.distances import SAME_PERSON, distances
-from kinesia_workers.faces.embedding import embed_faces
+from kinesia_workers.faces.embedding import ALL_LOOKS, embed_faces
 from kinesia_workers.faces.gallery import gallery_of
 from kinesia_workers.faces.recognition import can_be_named
 from kinesia_workers.perception.faces import find_faces, main_face
@@ -37,7 +37,7 @@ def embed_portrait(worker: Worker, image: bytes, *, to_enrol: bool = False) -> F
         raise InvalidError(
             f"The face is too small, at {face.box.width:.0f} pixels wide. Use a closer photo."
         )
-    embedding: Floats = embed_faces(worker.engine, [(picture, face)], careful=True)[0]
+    embedding: Floats = embed_faces(worker.engine, [(picture, face)], ALL_LOOKS)[0]
     return embedding
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from kinesia.contracts.faces import Face, NamedIdentity
-from kinesia_workers.faces.embedding import embed_faces
+from kinesia_workers.faces.distances import naming_threshold
+from kinesia_workers.faces.embedding import ALL_LOOKS, embed_faces
 from kinesia_workers.faces.gallery import Match, gallery_of
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
@@ -12,6 +13,8 @@ from kinesia_workers.runtime.worker import Worker
 
 # Narrower faces all begin to look alike.
 _MIN_NAMED_WIDTH = 20
+# One look settles most faces. More could move only one that is this near the threshold.
+_CLOSE_BELOW, _CLOSE_ABOVE = 0.02, 0.06
 
 
 def can_be_named(face: Figure) -> bool:
@@ -23,11 +26,22 @@ def recognise(
 ) -> list[Match]:
     """Who each face is. Its embedding goes no further than this function."""
     gallery = gallery_of(worker.settings)
-    if not faces or not gallery.size(revision):
-        return [Match()] * len(faces)
-    clear = [(picture, face) for picture, face in faces if can_be_named(face)]
-    matches = iter(gallery.match(embed_faces(worker.engine, clear), revision))
-    return [next(matches) if can_be_named(face) else Match() for _, face in faces]
+    matches = [Match()] * len(faces)
+    clear = [at for at, (_, face) in enumerate(faces) if can_be_named(face)]
+    if not clear or not (people := gallery.size(revision)):
+        return matches
+
+    def look_at(chosen: list[int], looks: int) -> None:
+        embeddings = embed_faces(worker.engine, [faces[at] for at in chosen], looks)
+        for at, match in zip(chosen, gallery.match(embeddings, revision), strict=True):
+            matches[at] = match
+
+    look_at(clear, looks=1)
+    threshold = naming_threshold(people)
+    low, high = threshold - _CLOSE_BELOW, threshold + _CLOSE_ABOVE
+    close = [at for at in clear if low < (matches[at].distance or 0) < high]
+    look_at(close, ALL_LOOKS)
+    return matches
 
 
 def describe_face(face: Figure, match: Match, mirrored: bool, person: int | None = None) -> Face:
