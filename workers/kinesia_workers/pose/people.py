@@ -21,6 +21,8 @@ from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import box_result, keypoint_results
 from kinesia_workers.pose.top_down import TopDownModel
 from kinesia_workers.runtime.engine import Engine
+from kinesia_workers.runtime.networks.accurate import HEAVY_POSE_LANDMARKS, PERSON_DETECTOR
+from kinesia_workers.runtime.on_demand import fetch_once
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.training.served import served
 
@@ -42,10 +44,35 @@ def find_people(
     for (quality, _), rows in alike.items():
         model = pose_model(worker, models[rows[0]])
         wanted = [options[row].max_people for row in rows]
-        group = _find(worker.engine, [pictures[row] for row in rows], wanted, quality, model)
+        group = locate_people(worker, [pictures[row] for row in rows], wanted, quality, model)
         for row, bodies in zip(rows, group, strict=True):
             found[row] = list(map(_sides_swapped, bodies)) if options[row].mirrored else bodies
     return found
+
+
+def locate_people(
+    worker: Worker,
+    pictures: list[Picture],
+    wanted: list[int],
+    quality: Quality,
+    model: TopDownModel | None,
+) -> list[list[Figure]]:
+    """The same for one quality and model, and for pictures that are not mirrored."""
+    engine = worker.engine
+    if quality == "fast" and not model:
+        return find_bodies(engine, pictures, wanted)
+    if quality == "accurate":
+        large = [PERSON_DETECTOR] if model else [PERSON_DETECTOR, HEAVY_POSE_LANDMARKS]
+        fetch_once(worker.settings.cache_dir, *large)
+    boxes = (fast_boxes if quality == "fast" else accurate_boxes)(engine, pictures)
+    if not model:
+        return list(map(partial(bodies_in_boxes, engine), pictures, boxes, wanted))
+    people = [
+        [(picture, person) for person in found[:most]]
+        for picture, found, most in zip(pictures, boxes, wanted, strict=True)
+    ]
+    bodies = iter(model.locate([person for group in people for person in group]))
+    return [sorted(islice(bodies, len(group)), key=lambda body: -body.box.area) for group in people]
 
 
 def pose_model(worker: Worker, models: ModelIds) -> TopDownModel | None:
@@ -69,26 +96,6 @@ def describe_person(body: Figure, options: PoseOptions) -> Person:
         keypoints=keypoint_results(joints),
         angles=dict(zip(ANGLE_NAMES, angles, strict=True)),
     )
-
-
-def _find(
-    engine: Engine,
-    pictures: list[Picture],
-    wanted: list[int],
-    quality: Quality,
-    model: TopDownModel | None,
-) -> list[list[Figure]]:
-    if quality == "fast" and not model:
-        return find_bodies(engine, pictures, wanted)
-    boxes = (fast_boxes if quality == "fast" else accurate_boxes)(engine, pictures)
-    if not model:
-        return list(map(partial(bodies_in_boxes, engine), pictures, boxes, wanted))
-    people = [
-        [(picture, person) for person in found[:most]]
-        for picture, found, most in zip(pictures, boxes, wanted, strict=True)
-    ]
-    bodies = iter(model.locate([person for group in people for person in group]))
-    return [sorted(islice(bodies, len(group)), key=lambda body: -body.box.area) for group in people]
 
 
 def _sides_swapped(body: Figure) -> Figure:
