@@ -11,6 +11,7 @@ from kinesia.cli import photos
 if TYPE_CHECKING:
     from kinesia_client.types import PoseResult
 
+LAYOUT = click.Choice(["blazepose33", "coco17", "openpose18", "body25", "kinect20"])
 quality_option = click.option(
     "--quality",
     type=click.Choice(["fast", "accurate"]),
@@ -25,7 +26,7 @@ quality_option = click.option(
 @click.option("--model", multiple=True, help="A pose or posture model: NAME, or NAME@2.")
 @click.option(
     "--skeleton",
-    type=click.Choice(["blazepose33", "coco17", "openpose18", "body25", "kinect20"]),
+    type=LAYOUT,
     help="The layout of the joints (blazepose33, or the pose model's own).",
 )
 @photos.mirrored_option

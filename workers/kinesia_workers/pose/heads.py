@@ -23,7 +23,9 @@ _NEIGHBOURS = np.array([-1, 0, 1])
 def _coordinates(outputs: Sequence[Floats], network: PoseNetwork) -> tuple[Floats, Floats]:
     rows = outputs[0].reshape(len(network.joints), -1)
     unit = (network.width, network.height) if network.units == "fractions" else 1
-    return rows[:, :2] * unit, rows[:, 2] if rows.shape[1] > 2 else np.ones(len(rows))
+    # Scores are a third column, or else a second output, if there are any.
+    scores = [*rows.T[2:], *(output.ravel() for output in outputs[1:]), np.ones(len(rows))]
+    return rows[:, :2] * unit, scores[0]
 
 
 def _heatmaps(outputs: Sequence[Floats], network: PoseNetwork) -> tuple[Floats, Floats]:
@@ -56,4 +58,27 @@ def _simcc(outputs: Sequence[Floats], network: PoseNetwork) -> tuple[Floats, Flo
     return np.stack([x, y], axis=1) + _FIRST_PIXEL, np.minimum(across.max(axis=1), down.max(axis=1))
 
 
+def fits(outputs: Sequence[Floats], network: PoseNetwork) -> bool:
+    """Whether one person's outputs have the `SHAPES` that the network's head is read from."""
+    joints = len(network.joints)
+    match network.head, [output.shape for output in outputs]:
+        case "coordinates", [(count, 2 | 3)]:
+            return bool(count == joints)
+        case "coordinates", [(numbers,)]:
+            return bool(numbers == 2 * joints)
+        case "coordinates", [(count, 2), (scores,) | (scores, 1)]:
+            return bool(count == scores == joints)
+        case "heatmaps", [(count, rows, columns), *_]:
+            return bool(count == joints and min(rows, columns) > 1)
+        case "simcc", [(count, across), (again, down), *_]:
+            in_proportion = across * network.height == down * network.width
+            return bool(count == again == joints and in_proportion and across > 3)
+    return False
+
+
+SHAPES: dict[Head, str] = {
+    "coordinates": "(N, {0}, 2 or 3)",
+    "heatmaps": "(N, {0}, rows, columns)",
+    "simcc": "(N, {0}, bins) for x and then for y, in the input's proportions",
+}
 READERS: dict[Head, Reader] = {"coordinates": _coordinates, "heatmaps": _heatmaps, "simcc": _simcc}

@@ -15,13 +15,14 @@ from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.pose.heads import READERS
 from kinesia_workers.runtime.engine import Engine
+from kinesia_workers.training.stored_onnx import ONNX_FILE
 
 
 class TopDownModel:
     def __init__(self, engine: Engine, bundle: Bundle) -> None:
         self._config = config = msgspec.convert(bundle.config, PoseNetwork)
         self.skeleton = Skeleton(config.skeleton, tuple(config.joints), tuple(config.bones))
-        self._network = engine.load(bundle.files["model.onnx"])
+        self._network = engine.load(bundle.files[ONNX_FILE])
         # The input is cut from the middle of a square crop.
         self._side = max(config.width, config.height)
         self._corner = (self._side - config.width) // 2, (self._side - config.height) // 2

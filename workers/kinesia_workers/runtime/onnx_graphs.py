@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 _OPSET, _IR_VERSION = 17, 8  # Old enough for runtimes from 2022 on.
+_FLOAT = onnx.TensorProto.FLOAT
 
 
 class OnnxGraph:
@@ -16,10 +17,10 @@ class OnnxGraph:
 
     def __init__(self, name: str) -> None:
         opsets = [helper.make_opsetid("", _OPSET)]
-        self._model = onnx.ModelProto(
+        self.model = onnx.ModelProto(
             ir_version=_IR_VERSION, opset_import=opsets, producer_name="kinesia"
         )
-        self._graph = self._model.graph
+        self._graph = self.model.graph
         self._graph.name = name
 
     def node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
@@ -37,18 +38,10 @@ class OnnxGraph:
         """A 0 keeps the size that the axis had."""
         return self.node("Reshape", tensor, np.array(shape, np.int64))
 
-    def input(self, name: str, shape: Sequence[int | str]) -> str:
-        self._graph.input.append(_described(name, shape))
+    def input(self, name: str, shape: Sequence[int | str], kind: int = _FLOAT) -> str:
+        self._graph.input.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
     def output(self, name: str, tensor: str, shape: Sequence[int | str]) -> None:
         self._graph.node.append(helper.make_node("Identity", [tensor], [name]))
-        self._graph.output.append(_described(name, shape))
-
-    @property
-    def model(self) -> onnx.ModelProto:
-        return self._model
-
-
-def _described(name: str, shape: Sequence[int | str]) -> onnx.ValueInfoProto:
-    return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+        self._graph.output.append(helper.make_tensor_value_info(name, _FLOAT, shape))
