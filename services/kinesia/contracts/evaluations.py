@@ -1,0 +1,39 @@
+"""Evaluations: jobs that score a model on a dataset."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from kinesia.catalog import JobKind
+from kinesia.contracts.models import MODEL_CHOICE
+from kinesia.contracts.pose import Quality
+from kinesia.contracts.reports import Report
+from kinesia.contracts.trainings import DatasetSnapshot
+
+
+class EvaluationRequest(Struct, kw_only=True, forbid_unknown_fields=True):
+    """`model` is `NAME`, `NAME@2` or `builtin-KIND`; by default, the active one of the kind."""
+
+    dataset: Annotated[str, Meta(max_length=100, description="The id of the dataset to score on.")]
+    model: Annotated[str, Meta(pattern=MODEL_CHOICE.pattern)] | None = None
+    quality: Annotated[Quality | None, Meta(description="For a poses dataset only.")] = None
+
+
+class EvaluationOrder(Struct):
+    dataset: DatasetSnapshot
+    model: str
+    version: int
+    # Keywords for the kind's `evaluate`.
+    options: dict[str, Any]
+
+
+class EvaluationResult(Struct):
+    """The `result` of an evaluation's job."""
+
+    model: str
+    version: int
+    dataset: str
+    report: Report
+
+
+EVALUATION = JobKind("evaluation", EvaluationOrder, run="kinesia_workers.training.evaluate:run")

@@ -1,0 +1,58 @@
+"""The job behind an evaluation: read the data, and have its kind score the model."""
+
+import pkgutil
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+from kinesia.catalog import kind_named
+from kinesia.contracts.datasets import MAX_LISTED_REJECTIONS
+from kinesia.contracts.evaluations import EvaluationOrder, EvaluationResult
+from kinesia.contracts.models import Card
+from kinesia.contracts.reports import Report
+from kinesia.contracts.trainings import TrainingOptions
+from kinesia.errors import InvalidError
+from kinesia.stores.models import ModelStore
+from kinesia_workers.training.job import RunningJob
+from kinesia_workers.training.pictures import publish_report
+from kinesia_workers.training.recipes import Training
+from kinesia_workers.training.served import load_bundle
+
+_MOST_LABELS_NAMED = 10
+
+
+def run(job: RunningJob, order: EvaluationOrder) -> EvaluationResult:
+    kind, model_id = ModelStore(job.settings).resolve(f"{order.model}@{order.version}")
+    bundle = load_bundle(job.settings, kind, model_id)
+    test: Training[Any] = Training(job, TrainingOptions())
+    job.progress(0, "reading the dataset")
+    with ExitStack() as archives:
+        test.read(order.dataset, archives, held_out=False)
+        _choose_examples(test, bundle.card, order.dataset.id)
+        evaluate = pkgutil.resolve_name(kind_named(kind).evaluate)
+        report: Report = evaluate(test, bundle, **order.options) if test.examples else Report()
+    if not report.test_examples:
+        why = "".join(f" Such as {left.item}: {left.reason}" for left in test.rejected[-1:])
+        raise InvalidError(f"The dataset has no example that can be scored. Add some.{why}")
+
+    job.progress(0.98, "writing the report")
+    report.rejected = [*report.rejected, *test.rejected][:MAX_LISTED_REJECTIONS]
+    report.notes = [*test.notes, *report.notes]
+    publish_report(job, report)
+    return EvaluationResult(order.model, order.version, order.dataset.id, report)
+
+
+def _choose_examples(test: Training[Any], card: Card, dataset_id: str) -> None:
+    """Keep the test side, if there is one, and say what would make the scores misleading."""
+    everything = test.examples
+    marked = [example for example in everything if example.held_out]
+    test.examples = marked or [replace(example, held_out=True) for example in everything]
+    if left_out := len(everything) - len(test.examples):
+        test.note(f"Only the dataset's test examples are scored, and not its {left_out:,} others.")
+    # A test dataset takes the place of a dataset's own test side, which is then learnt too.
+    learnt = [used.dataset for used in card.data[:1]] == [dataset_id]
+    if learnt and not (left_out and marked and len(card.data) == 1):
+        test.note("The model was trained on this dataset, so these scores flatter it.")
+    if unknown := [label for label in test.labels if label not in card.labels]:
+        names = ", ".join(unknown[:_MOST_LABELS_NAMED])
+        test.note(f"The model has no class for {len(unknown)} of the labels: {names}.")
