@@ -205,6 +205,35 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/evaluations:
+    post:
+      operationId: create_evaluation
+      tags:
+      - evaluations
+      summary: Start scoring a model, or a built-in one, on a dataset.
+      description: 'If the dataset marks test examples, only those are scored. The job''s `result` has
+        `model`,
+
+        `version`, `dataset` and `report`; its artifacts are the report and its pictures.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EvaluationRequest'
+      responses:
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/faces:
     post:
       operationId: find_faces
@@ -904,6 +933,134 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_Model_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      operationId: import_model
+      tags:
+      - imports
+      summary: Start importing a top-down pose network, such as RTMPose or ViTPose, from ONNX.
+      description: 'The job tries it under limits of time and memory. Its `result` has `model` (the name),
+
+        `version` and `milliseconds`. `/v1/pose?model=NAME` then serves it.'
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              description: A top-down pose network. The defaults are those of RTMPose and ViTPose.
+              type: object
+              properties:
+                name:
+                  description: Up to 64 letters, digits, and `_`, `.` or `-`.
+                  type: string
+                  pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(?!\n)$
+                head:
+                  description: '`coordinates` gives (N, joints, 2 or 3): x, y and a score. `heatmaps`
+                    gives (N, joints, rows, columns). `simcc` gives (N, joints, bins) for x, and for y.'
+                  enum:
+                  - coordinates
+                  - heatmaps
+                  - simcc
+                skeleton:
+                  description: Its joints, if standard.
+                  anyOf:
+                  - enum:
+                    - blazepose33
+                    - body25
+                    - coco17
+                    - kinect20
+                    - openpose18
+                  - type: 'null'
+                  default: null
+                joints:
+                  description: Or else their names in order, such as `left_wrist`.
+                  type: array
+                  items:
+                    type: string
+                    pattern: ^[a-z][a-z0-9_]{0,63}$
+                  maxItems: 256
+                  default: []
+                width:
+                  description: Of the input, if the file leaves it.
+                  anyOf:
+                  - type: integer
+                    minimum: 16
+                    maximum: 1024
+                  - type: 'null'
+                  default: null
+                height:
+                  description: Of the input, if the file leaves it.
+                  anyOf:
+                  - type: integer
+                    minimum: 16
+                    maximum: 1024
+                  - type: 'null'
+                  default: null
+                padding:
+                  description: The crop's size over the person's box's.
+                  type: number
+                  minimum: 0.5
+                  maximum: 4
+                  default: 1.25
+                mean:
+                  description: Taken from each channel's 0 to 255, unless the input is `uint8`.
+                  type: array
+                  items:
+                    type: number
+                    minimum: 0
+                    maximum: 255
+                  maxItems: 3
+                  minItems: 3
+                std:
+                  description: What each channel is then divided by.
+                  type: array
+                  items:
+                    type: number
+                    minimum: 1
+                    maximum: 1000
+                  maxItems: 3
+                  minItems: 3
+                channels:
+                  enum:
+                  - bgr
+                  - rgb
+                  default: rgb
+                units:
+                  description: Of `coordinates`, within the input.
+                  enum:
+                  - fractions
+                  - pixels
+                  default: pixels
+                udp:
+                  description: The `heatmaps` span the input edge to edge. False for classic HRNet.
+                  type: boolean
+                  default: true
+                credit:
+                  description: For the model's card.
+                  type: string
+                  maxLength: 2000
+                  pattern: ^[^\x00]*$
+                  default: ''
+                file:
+                  type: string
+                  format: binary
+                  description: One ONNX file, with its weights inside.
+              required:
+              - name
+              - head
+              - file
+      responses:
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
         default:
           description: A problem
           content:
@@ -2222,6 +2379,33 @@ components:
       - photo_count
       - photos
       - resembles
+    EvaluationRequest:
+      title: EvaluationRequest
+      description: '`model` is `NAME`, `NAME@2` or `builtin-KIND`; by default, the active one of the kind.'
+      type: object
+      properties:
+        dataset:
+          description: The id of the dataset to score on.
+          type: string
+          maxLength: 100
+        model:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          - type: 'null'
+          default: null
+        quality:
+          description: For a poses dataset only.
+          anyOf:
+          - description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+            enum:
+            - accurate
+            - fast
+          - type: 'null'
+          default: null
+      required:
+      - dataset
+      additionalProperties: false
     Event:
       title: Event
       description: 'Something that happened, told once. Times are seconds on the frames'' clock.

@@ -97,6 +97,24 @@ class Dataset(Struct, kw_only=True):
     created: datetime
 
 
+class Job(Struct, kw_only=True):
+    """Long work, such as a training. Read it again until it is neither queued nor running."""
+
+    id: str
+    kind: str
+    state: Literal["canceled", "failed", "queued", "running", "succeeded"]
+    progress: float
+    stage: str | None
+    epochs: list[dict[str, float]]
+    attempt: int
+    result: dict[str, Any] | None
+    error: str | None
+    artifacts: list[str]
+    created: datetime
+    finished: datetime | None
+    expires: datetime | None
+
+
 class Box(Struct, kw_only=True):
     """A rectangle, from its top left corner."""
 
@@ -268,24 +286,6 @@ class ImportSummary(Struct, kw_only=True):
 
     imported: int
     skipped: int
-
-
-class Job(Struct, kw_only=True):
-    """Long work, such as a training. Read it again until it is neither queued nor running."""
-
-    id: str
-    kind: str
-    state: Literal["canceled", "failed", "queued", "running", "succeeded"]
-    progress: float
-    stage: str | None
-    epochs: list[dict[str, float]]
-    attempt: int
-    result: dict[str, Any] | None
-    error: str | None
-    artifacts: list[str]
-    created: datetime
-    finished: datetime | None
-    expires: datetime | None
 
 
 class DataUsed(Struct, kw_only=True):
