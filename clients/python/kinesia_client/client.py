@@ -5,6 +5,7 @@ import ssl
 from typing import Self
 
 from kinesia_client.datasets import DatasetCalls
+from kinesia_client.evaluations import EvaluationCalls
 from kinesia_client.faces import FaceCalls
 from kinesia_client.gestures import GestureCalls
 from kinesia_client.hands import HandCalls
@@ -45,6 +46,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         self.datasets = DatasetCalls(transport)
         self.trainings = TrainingCalls(transport)
         self.identities = IdentityCalls(transport)
+        self.evaluations = EvaluationCalls(transport)
         self.jobs = JobCalls(transport)
         self.models = ModelCalls(transport)
 
