@@ -91,6 +91,11 @@ class Stack:
         described = ((child, child.as_dict(["cmdline"])["cmdline"]) for child in children)
         return [child for child, words in described if command in " ".join(words or ())]
 
+    def resident_bytes(self) -> int:
+        """Summed over every process, so shared libraries count once for each."""
+        everyone = [psutil.Process(self.process.pid), *self.processes()]
+        return sum(process.memory_info().rss for process in everyone)
+
     def __enter__(self) -> Self:
         self.start()
         try:

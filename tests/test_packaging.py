@@ -1,0 +1,49 @@
+"""The project installs, and serves, away from its checkout."""
+
+import os
+import site
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from tools.stack import answers, free_port, wait_for
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def install(requirement, folder):
+    """A new environment's programs. It borrows this one's dependencies, but not its Kinesia."""
+    venv.create(folder)
+    python = folder / "bin/python"
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    subprocess.run([*pip, "install", "--quiet", "--no-deps", requirement], check=True, env=_clean())
+    [packages] = folder.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    return folder / "bin"
+
+
+def _clean():
+    return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+
+def wheel(folder):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", folder, ROOT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.mark.parametrize("source", [wheel, lambda _: f"git+{ROOT.as_uri()}"], ids=["wheel", "git"])
+def test_an_installed_copy_serves_a_pose(source, photo, tmp_path):
+    kinesia = install(source(tmp_path), tmp_path / "venv") / "kinesia"
+    (tmp_path / "a.jpg").write_bytes(photo)
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    options = f"--port {port} --workers 1 --data-dir data".split()
+    with subprocess.Popen([kinesia, "serve", *options], cwd=tmp_path, env=_clean()) as service:
+        try:
+            wait_for(lambda: answers(f"{url}/health"), "health")
+            command = [kinesia, "pose", "a.jpg", "--url", url]
+            assert b"left_wrist" in subprocess.check_output(command, cwd=tmp_path, env=_clean())
+        finally:
+            service.terminate()
