@@ -54,6 +54,8 @@ class ImageFile:
             raise
         except Exception as error:  # Pillow's readers raise many types on damaged files.
             raise InvalidError(_DAMAGED) from error
+        if self._image.format == "TIFF":  # Pillow turns this format, and no other, by itself
+            orientation = 1
         self._transposed, self._flip = _TURNS.get(orientation, (False, None))
         self.width, self.height = self._image.size[:: -1 if self._transposed else 1]
         self._plain_jpeg = self._image.format in ("JPEG", "MPO") and self._image.mode != "CMYK"

@@ -7,6 +7,7 @@ import msgspec
 from flask import Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
+from kinesia.api.adapter.reading import drain_unread_body
 from kinesia.contracts.common import Problem
 from kinesia.dispatch import REDIS_FAULTS, REDIS_IS_DOWN
 from kinesia.errors import KinesiaError
@@ -41,7 +42,8 @@ def problem_response(error: Exception) -> Response:
     headers = _HEADERS.get(problem.status, {})
     if isinstance(error, MethodNotAllowed):
         headers = {"Allow": _allowed(error)}
-    return Response(msgspec.json.encode(problem), problem.status, headers, content_type=PROBLEM)
+    body = msgspec.json.encode(problem)
+    return drain_unread_body(Response(body, problem.status, headers, content_type=PROBLEM))
 
 
 def _allowed(error: MethodNotAllowed) -> str:
