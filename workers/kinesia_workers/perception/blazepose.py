@@ -26,9 +26,13 @@ _FRAME_MARGIN = 0.01
 
 @dataclass(frozen=True)
 class Body(Figure):
-    # How plainly the heatmaps show the best joints, from 0 to 1. The network's presence score is
-    # near 1 for many things that are no person; this seldom passes 0.6 for them.
-    clarity: float
+    # The height of each joint's peak in its heatmap, from 0 to 1.
+    peaks: Floats
+
+    @property
+    def clarity(self) -> float:
+        """Seldom over 0.6 for a thing that is no person, for which `score` is often near 1."""
+        return float(sum(sorted(self.peaks.tolist())[-_CLEAREST_JOINTS:]) / _CLEAREST_JOINTS)
 
 
 def body_region(hips: Floats, top: Floats) -> Region:
@@ -57,7 +61,7 @@ def read_body(view: View, outputs: Sequence[Floats]) -> Body:
         float(presence[0]),
         Bounds.around(joints[:, :2], _BOX_MARGIN, view.picture),
         body_region(points[_JOINTS, :2], points[_JOINTS + 1, :2]),
-        sum(sorted(peaks[:_JOINTS].tolist())[-_CLEAREST_JOINTS:]) / _CLEAREST_JOINTS,
+        peaks[BLAZEPOSE33.mirror if view.region.flipped else slice(_JOINTS)],
     )
 
 

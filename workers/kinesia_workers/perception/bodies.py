@@ -1,7 +1,7 @@
 """Finding everyone in a picture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,13 @@ from kinesia_workers.runtime.engine import Engine
 
 MIN_PRESENCE = 0.3
 # The detector doubts many real people, so weak detections are tried, and must then show clearly:
-# a body's clarity, plus a share of its detection's score, has to reach the bar.
+# a body's clarity, plus a share of the two networks' own scores, has to reach the bar.
 _MIN_DETECTION = 0.15
 _DETECTION_SHARE = 0.4
 _EVIDENCE_BAR = 0.8
-# In this band of clarity a second look, mirrored and better placed, is worth its time.
-_UNCLEAR = (0.45, 0.8)
+# A second look, mirrored and better placed, is spared for what is too faint to be anyone, and for
+# the most prominent person when they are clear.
+_FAINT, _CLEAR = 0.45, 0.8
 # Two figures whose joints lie this close, as a share of their size, are one person.
 _SAME_BODY_DISTANCE = 0.04
 
@@ -30,6 +31,7 @@ class _Lead(NamedTuple):
 
     region: Region
     score: float
+    prominent: bool
     first: Body | None = None
 
 
@@ -46,13 +48,15 @@ class _Search:
         return leads
 
     def consider(self, lead: _Lead, body: Body) -> None:
-        if lead.first and lead.first.clarity > body.clarity:
-            body = lead.first
+        if lead.first:
+            body = _combined(lead.first, body)
         if any(same_body(body, other) for other in self.found):
             return
-        evidence = body.clarity + _DETECTION_SHARE * lead.score
-        if not lead.first and _UNCLEAR[0] < body.clarity < _UNCLEAR[1]:
-            self.leads.insert(0, _Lead(body.region._replace(flipped=True), lead.score, body))
+        evidence = body.clarity + _DETECTION_SHARE * lead.score * body.score
+        spared = body.clarity < _FAINT or (lead.prominent and body.clarity > _CLEAR)
+        if not lead.first and not spared:
+            mirrored = body.region._replace(flipped=True)
+            self.leads.insert(0, lead._replace(region=mirrored, first=body))
         elif body.score >= MIN_PRESENCE and evidence >= _EVIDENCE_BAR and body.box.area:
             self.found.append(body)
 
@@ -81,7 +85,18 @@ def same_body(one: Figure, other: Figure) -> bool:
     return bool(gaps @ weights < _SAME_BODY_DISTANCE * size * weights.sum())
 
 
+def _combined(*looks: Body) -> Body:
+    """The clearer look. Where the two agree, each joint leans to the one that saw it better."""
+    worse, better = sorted(looks, key=lambda look: look.clarity)
+    if not same_body(worse, better):
+        return better
+    weights = (np.array([worse.peaks, better.peaks])[..., None] + 0.01) ** 6
+    points = (weights * [worse.keypoints.points, better.keypoints.points]).sum(0) / weights.sum(0)
+    return replace(better, keypoints=replace(better.keypoints, points=points))
+
+
 def _leads(detections: list[Detection]) -> list[_Lead]:
     """The most prominent first: large counts, and plainly seen counts for much more."""
-    leads = [_Lead(body_region(*found.points[:2]), found.score) for found in detections]
-    return sorted(leads, key=lambda lead: -lead.region.size * lead.score**4)
+    places = [(body_region(*found.points[:2]), found.score) for found in detections]
+    places.sort(key=lambda place: -place[0].size * place[1] ** 4)
+    return [_Lead(region, score, rank == 0) for rank, (region, score) in enumerate(places)]
