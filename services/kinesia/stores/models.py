@@ -95,7 +95,7 @@ class ModelStore(Store):
 
     def active(self, kind: str) -> Model:
         with self.database.read() as session:
-            row = session.scalar(select(ModelRow).join(ActiveRow).filter_by(kind=kind))
+            row = session.scalar(select(ModelRow).join(ActiveRow).where(ActiveRow.kind == kind))
             return _describe(session, row) if row else _describe_builtin(session, kind)
 
     def page(self, query: PageQuery) -> Page[Model]:
