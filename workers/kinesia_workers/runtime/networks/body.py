@@ -11,6 +11,7 @@ POSE_DETECTOR = ModelSpec(
     side=224,
     pixel_range=(-1, 1),
     outputs=(0, 1),
+    half=False,  # rounding here shifts the crop, and the landmark network magnifies that
     int8=True,
 )
 POSE_LANDMARKS = ModelSpec(
