@@ -21,6 +21,7 @@ NEAR = 0.05 * JOINTS**0.5
 _REACH = 3.0
 _SLACK = 0.002
 _SLACK_OF_ONE_SHOT = 0.02
+_OUTLYING = 6  # times the median distance
 _FITTED_SHAPES = 4000
 _RESTING_PROTOTYPES = 8
 _HANDS_A_PROTOTYPE = 100
@@ -68,7 +69,10 @@ def _prototypes(taught: Lesson, rng: np.random.Generator) -> Prototypes:
         # The fewer the shots, the more that other people's hands may differ from them.
         slack = _SLACK + _SLACK_OF_ONE_SHOT / _shots(hands.shapes)
         if target < len(taught.labels):
-            parts.append(Prototypes.fit(taught.labels[target], shapes, slack))
+            # Misread and mislabelled hands would widen it until it took in other gestures.
+            distances = Prototypes.fit(None, shapes, slack).distances(NUMPY, shapes)[:, 0]
+            usual = distances <= _OUTLYING * np.median(distances)
+            parts.append(Prototypes.fit(taught.labels[target], shapes[usual], slack))
             continue
         count = min(_RESTING_PROTOTYPES, len(hands) // _HANDS_A_PROTOTYPE + 1)
         groups, _ = vq(shapes, kmeans(shapes, count, iter=2, rng=rng)[0])

@@ -10,8 +10,8 @@ from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.hands.crop_model import CropModel
 from kinesia_workers.hands.landmark_model import LandmarkModel
-from kinesia_workers.perception.hands_reading import HandFigure
-from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.hands_reading import HAND_LANDMARKER, HandFigure
+from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.results import box_result, keypoint_results
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.worker import Worker
@@ -19,6 +19,8 @@ from kinesia_workers.training.served import predictions, served
 from kinesia_workers.training.stored_onnx import ONNX_FILE
 
 HandModel = LandmarkModel | CropModel
+
+_UNSURE = (0.1, 0.9)
 
 
 def load_model(engine: Engine, bundle: Bundle) -> HandModel:
@@ -36,20 +38,37 @@ def gestures_of(labels: Sequence[str], probabilities: Floats) -> list[Prediction
     return predictions(labels, probabilities, fits.tolist())
 
 
+def read_gestures(
+    engine: Engine,
+    model: HandModel,
+    picture: Picture,
+    hands: Sequence[HandFigure],
+    mirrored: bool = False,
+) -> list[Prediction]:
+    """Where the model is unsure, the joints are read twice more, and the answers averaged."""
+    probabilities = model.probabilities(picture, hands, mirrored)
+    for row, hand in enumerate(hands):
+        if _UNSURE[0] < probabilities[row].max() < _UNSURE[1]:
+            regions = hand.region.scaled(1.2), hand.region._replace(flipped=True)
+            again = HAND_LANDMARKER.locate(engine, [View(picture, region) for region in regions])
+            others = model.probabilities(picture, again, mirrored)
+            probabilities[row] = (probabilities[row] + others.sum(axis=0)) / (1 + len(others))
+    return gestures_of(model.labels, probabilities)
+
+
 def describe_hands(
     worker: Worker, picture: Picture, hands: Sequence[HandFigure], mirrored: bool, models: ModelIds
 ) -> list[Hand]:
     """`hands` are as the finder gave them: a mirror is allowed for here."""
     if not hands:
         return []
-    hands = [hand.side_swapped() for hand in hands] if mirrored else hands
     model = served(worker.settings, models, HANDS.name, _loader(worker.engine))
-    gestures = gestures_of(model.labels, model.probabilities(picture, hands, mirrored))
+    gestures = read_gestures(worker.engine, model, picture, hands, mirrored)
     return [
         Hand(
             box_result(hand.box),
             round(hand.score, 4),
-            hand.side,
+            (hand.side_swapped() if mirrored else hand).side,
             keypoint_results(hand.keypoints),
             gesture,
         )

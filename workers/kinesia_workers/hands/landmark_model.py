@@ -75,8 +75,8 @@ class LandmarkModel:
         fits = ops.sigmoid(
             (prototypes.distances(ops, shapes) / -self.reach + 1.0) * _EDGE_STEEPNESS
         )
-        fit = ops.maximum(ops.reshape(fits, len(sum_fits)) @ -sum_fits, -1.0) * -1.0  # at most 1
-        return (ops.reshape(answers, len(sum_answers)) @ sum_answers) * fit
+        misfit = ops.maximum(ops.reshape(fits, len(sum_fits)) @ -sum_fits + 1.0, 0.0)
+        return (ops.reshape(answers, len(sum_answers)) @ sum_answers) * (misfit * -1.0 + 1.0)
 
     def of_joints(self, rows: Floats, rightness: Floats) -> Floats:
         probabilities: Floats = self.graph(NUMPY, np.column_stack([rows, rightness]))
@@ -87,4 +87,6 @@ class LandmarkModel:
     ) -> Floats:
         rows = as_rows(np.array([hand.keypoints.xy for hand in hands]))
         rightness = np.array([hand.rightness for hand in hands], np.float32)
-        return self.of_joints(rows * MIRROR if mirrored else rows, rightness)
+        if mirrored:
+            rows, rightness = rows * MIRROR, 1 - rightness
+        return self.of_joints(rows, rightness)

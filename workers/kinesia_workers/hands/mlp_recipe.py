@@ -4,16 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
 from kinesia.catalog import ExportFormat
 from kinesia.contracts.hands import HANDS, HandMlpOptions
-from kinesia.contracts.reports import Report
 from kinesia.errors import InvalidError
 from kinesia.formats.bundles import Bundle, builtin_bundle
 from kinesia.formats.hand_sets import HandJoints, HandPhoto, is_gesture
+from kinesia_workers.hands.evaluation import answers_to, score
 from kinesia_workers.hands.fitting import NEAR, fit
-from kinesia_workers.hands.gestures import gestures_of
 from kinesia_workers.hands.landmark_model import (
     INPUT_DESCRIPTION,
     INPUT_WIDTH,
@@ -24,7 +22,6 @@ from kinesia_workers.hands.lessons import Lesson
 from kinesia_workers.hands.photos import main_hand
 from kinesia_workers.hands.prototypes import Prototypes
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.training.metrics import classification_report
 from kinesia_workers.training.photos import read_photos
 from kinesia_workers.training.recipes import Trained, Training
 
@@ -67,21 +64,15 @@ def train(run: Training[HandPhoto | HandJoints], options: HandMlpOptions) -> Tra
         final = fit(everything, borrowed, options, progress(0.7, "learning the rest"))
         run.note("Once scored, the model was trained again with the test examples too.")
     return Trained(
-        report=_report(tested, watched),
+        report=score(
+            labels, [examples[at].label for at in split.test], answers_to(tested, watched)
+        ),
         labels=labels,
         preprocessing=INPUT_DESCRIPTION,
         config=msgspec.to_builtins(Design(list(final.prototypes.owners), final.reach)),
         arrays=final.network.arrays() | final.prototypes.arrays(),
         credit=builtin.card.credit if borrowed else None,
     )
-
-
-def _report(model: LandmarkModel, test: Lesson) -> Report:
-    if not len(test):
-        return Report()
-    answers = gestures_of(model.labels, model.of_joints(test.shapes, test.rightness))
-    truths = np.array([*model.labels, None])[test.targets].tolist()
-    return classification_report(model.labels, truths, [answer.label for answer in answers])
 
 
 def export(bundle: Bundle, to: ExportFormat, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Finding every hand in a picture, with further looks where the first finds none."""
+"""Finding every hand in a picture, with further looks where the first falls short."""
 
 import math
 from collections.abc import Sequence
@@ -9,15 +9,30 @@ import numpy as np
 from kinesia.formats.keypoints import SEEN_SCORE
 from kinesia.formats.skeletons import COCO17
 from kinesia_workers.perception.bodies import find_bodies
-from kinesia_workers.perception.hands_reading import HAND_LANDMARKER, PALMS, HandFigure, palm_region
+from kinesia_workers.perception.hands_reading import (
+    HAND_LANDMARKER,
+    PALMS,
+    QUICK_HAND_LANDMARKER,
+    HandFigure,
+    mean_hand,
+    palm_region,
+)
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine
 
 MIN_PRESENCE = 0.5
-_MIN_PALM = 0.4
+# Weak palms, and places that are only guesses, must show a hand more clearly.
+_CLEAR_PRESENCE = 0.8
+_SURE_PALM, _WEAK_PALM = 0.5, 0.15
+_MOST_WEAK_PALMS = 2
+# A reading with a presence in this band, or of a hand this ill framed, is made again.
+_DOUBTFUL = (0.2, 0.9)
+_MISFRAMED = 1.35
 _PADDING = 2
+_CROP_SCALES = (1, 1.4)
+_MOST_PEOPLE = 10
 # Two figures whose joints lie this close, as a share of their size, are one hand.
 _SAME_HAND_DISTANCE = 0.2
 
@@ -25,13 +40,17 @@ _SAME_HAND_DISTANCE = 0.2
 @dataclass
 class _Search:
     picture: Picture
-    wanted: int
+    bodies: Sequence[Figure] | None
     found: list[HandFigure] = field(default_factory=list)
 
     def consider(self, hand: HandFigure) -> None:
-        is_new = not any(same_hand(hand, other) for other in self.found)
-        if hand.score >= MIN_PRESENCE and hand.box.area and is_new:
-            self.found.append(hand)
+        """Of two readings of one hand, the surer stays."""
+        rivals = [other for other in self.found if same_hand(hand, other)]
+        if hand.box.area and all(hand.score > rival.score for rival in rivals):
+            self.found = [other for other in self.found if not same_hand(hand, other)] + [hand]
+
+
+_Looks = list[tuple[_Search, Region]]
 
 
 def find_hands(
@@ -41,22 +60,15 @@ def find_hands(
     bodies: Sequence[Sequence[Figure] | None] | None = None,
 ) -> list[list[HandFigure]]:
     """The hands in each picture, largest first. `bodies` are its people, if they are known."""
-    searches = [_Search(*asked) for asked in zip(pictures, max_hands, strict=True)]
-    _look(engine, [(search, search.picture.whole) for search in searches])
-    lost = [search for search in searches if not search.found]
-    _look(engine, [(search, search.picture.whole.scaled(_PADDING)) for search in lost])
-    known = dict(enumerate(bodies or [None] * len(searches)))
-    rows = [row for row, search in enumerate(searches) if known[row] is None and not search.found]
-    sought = find_bodies(engine, [pictures[row] for row in rows], [max_hands[row] for row in rows])
-    known.update(zip(rows, sought, strict=True))
-    wrists = [
-        (searches[row], region)
-        for row, people in known.items()
-        for body in people or ()
-        for region in _around_wrists(body)
+    known = bodies or [None] * len(pictures)
+    searches = [_Search(*given) for given in zip(pictures, known, strict=True)]
+    _detect(engine, [(search, search.picture.whole) for search in searches], MIN_PRESENCE)
+    _look_for_close_ups(engine, [search for search in searches if not search.found])
+    _look_at_wrists(engine, searches)
+    return [
+        sorted(search.found, key=lambda hand: -hand.box.area)[:wanted]
+        for search, wanted in zip(searches, max_hands, strict=True)
     ]
-    _look(engine, wrists)
-    return [sorted(s.found, key=lambda hand: -hand.box.area)[: s.wanted] for s in searches]
 
 
 def same_hand(one: Figure, other: Figure) -> bool:
@@ -64,24 +76,67 @@ def same_hand(one: Figure, other: Figure) -> bool:
     return bool(gap < _SAME_HAND_DISTANCE * max(one.region.size, other.region.size))
 
 
-def _look(engine: Engine, places: Sequence[tuple[_Search, Region]]) -> None:
-    views = [View(search.picture, region) for search, region in places]
-    palms = PALMS.detect(engine, views, _MIN_PALM)
-    looks = [
-        (search, palm_region(palm))
-        for (search, _), found in zip(places, palms, strict=True)
-        for palm in found
+def _look_for_close_ups(engine: Engine, lost: list[_Search]) -> None:
+    """A hand that fills the picture is too large for the detector, but may need none."""
+    _detect(engine, [(s, s.picture.whole.scaled(_PADDING)) for s in lost], _CLEAR_PRESENCE)
+    crops = [(s, s.picture.whole.scaled(by)) for s in lost if not s.found for by in _CROP_SCALES]
+    _read(engine, crops, _CLEAR_PRESENCE)
+
+
+def _look_at_wrists(engine: Engine, searches: list[_Search]) -> None:
+    """A hand across the room is too small for the detector, but its owner is not."""
+    lost = [
+        search
+        for search in searches
+        if search.bodies is None and all(hand.score < _CLEAR_PRESENCE for hand in search.found)
     ]
+    people = find_bodies(engine, [search.picture for search in lost], [_MOST_PEOPLE] * len(lost))
+    for search, bodies in zip(lost, people, strict=True):
+        search.bodies = bodies
+    _read(engine, _bare_wrists(searches), _CLEAR_PRESENCE)
+    around = [
+        (s, region.scaled(_PADDING)._replace(angle=0)) for s, region in _bare_wrists(searches)
+    ]
+    _detect(engine, around, _CLEAR_PRESENCE)
+
+
+def _bare_wrists(searches: list[_Search]) -> _Looks:
+    """Where a hand should be, at each seen wrist that has none yet."""
+    looks = []
+    for search, body in [(s, body) for s in searches for body in s.bodies or ()]:
+        joints = body.keypoints.to(COCO17)
+        span = math.dist(joints.joint("left_shoulder")[:2], joints.joint("right_shoulder")[:2])
+        for side in ("left", "right"):
+            elbow, wrist = (joints.joint(f"{side}_{part}")[:2] for part in ("elbow", "wrist"))
+            size = max(math.dist(elbow, wrist), 0.8 * span)  # NaN for a layout with no arms
+            seen = joints.scores[COCO17.index[f"{side}_wrist"]] >= SEEN_SCORE and size > 1
+            if seen and all(math.dist(h.keypoints.xy[0], wrist) > size / 3 for h in search.found):
+                looks.append((search, Region.facing(wrist, size, elbow, wrist).raised(0.25)))
+    return looks
+
+
+def _detect(engine: Engine, looks: _Looks, min_presence: float) -> None:
+    """Read the sure palms, and then the best weak ones where there is still no hand."""
     views = [View(search.picture, region) for search, region in looks]
-    for (search, _), hand in zip(looks, HAND_LANDMARKER.locate(engine, views), strict=True):
-        search.consider(hand)
+    sure: _Looks = []
+    weak: _Looks = []
+    for (search, _), palms in zip(looks, PALMS.detect(engine, views, _WEAK_PALM), strict=True):
+        count = sum(palm.score >= _SURE_PALM for palm in palms)
+        sure += [(search, palm_region(palm)) for palm in palms[:count]]
+        weak += [(search, palm_region(palm)) for palm in palms[count:][:_MOST_WEAK_PALMS]]
+    _read(engine, sure, min_presence)
+    _read(engine, [look for look in weak if not look[0].found], _CLEAR_PRESENCE)
 
 
-def _around_wrists(body: Figure) -> list[Region]:
-    joints = body.keypoints.to(COCO17)
-    size = 1.5 * math.dist(joints.joint("left_shoulder"), joints.joint("right_shoulder"))
-    return [
-        Region(*joints.joint(wrist)[:2].tolist(), size)
-        for wrist in ("left_wrist", "right_wrist")
-        if joints.scores[joints.skeleton.index[wrist]] >= SEEN_SCORE
-    ]
+def _read(engine: Engine, looks: _Looks, min_presence: float) -> None:
+    """A doubtful reading is made again, in a mirror and from where it says that the hand is."""
+    hands = QUICK_HAND_LANDMARKER.locate(engine, [View(s.picture, region) for s, region in looks])
+    for (search, region), hand in zip(looks, hands, strict=True):
+        framed = 1 / _MISFRAMED < hand.region.size / region.size < _MISFRAMED
+        if hand.score > _DOUBTFUL[0] and (hand.score < _DOUBTFUL[1] or not framed):
+            mirrored = View(search.picture, hand.region._replace(flipped=True))
+            views = [mirrored] if framed else [mirrored, View(search.picture, hand.region)]
+            readings = HAND_LANDMARKER.locate(engine, views)
+            hand = mean_hand([hand, *readings] if framed else readings, search.picture)
+        if hand.score >= min_presence:
+            search.consider(hand)

@@ -10,7 +10,7 @@ from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import HAND21
 from kinesia_workers.perception.detection import Detection, Detector
 from kinesia_workers.perception.landmarks import Bounds, Figure, Landmarker
-from kinesia_workers.perception.pictures import View
+from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.networks.hands import HAND_LANDMARKS, PALM_DETECTOR
 
@@ -53,16 +53,26 @@ def read_hand(view: View, outputs: Sequence[Floats]) -> HandFigure:
     landmarks, presence, rightness = outputs
     points = view.region.to_picture(landmarks.reshape(-1, 3), HAND_LANDMARKS.side)
     points[:, 2] -= points[0, 2]
-    score = float(presence[0])
-    hand = HandFigure(
-        Keypoints(HAND21, points, np.full(len(HAND21), score, np.float32)),
-        score,
-        Bounds.around(points[:, :2], _BOX_MARGIN, view.picture),
-        hand_region(points[:, :2]),
-        float(rightness[0]),
-    )
+    hand = _hand_at(points, float(presence[0]), float(rightness[0]), view.picture)
     return hand.side_swapped() if view.region.flipped else hand
+
+
+def mean_hand(readings: Sequence[HandFigure], picture: Picture) -> HandFigure:
+    """Several readings of one hand as one, in which the surer count for more."""
+    scores = np.array([hand.score for hand in readings], np.float32)
+    weights = scores**4 + 1e-9
+    points = np.average([hand.keypoints.points for hand in readings], 0, weights)
+    rightness = np.average([hand.rightness for hand in readings], weights=weights)
+    return _hand_at(points, float(scores.mean()), float(rightness), picture)
+
+
+def _hand_at(points: Floats, score: float, rightness: float, picture: Picture) -> HandFigure:
+    keypoints = Keypoints(HAND21, points, np.full(len(HAND21), score, np.float32))
+    box = Bounds.around(points[:, :2], _BOX_MARGIN, picture)
+    return HandFigure(keypoints, score, box, hand_region(points[:, :2]), rightness)
 
 
 PALMS = Detector(PALM_DETECTOR, grids=((8, 2), (16, 6)))
 HAND_LANDMARKER = Landmarker(HAND_LANDMARKS, read_hand)
+# In 8 bits a joint moves by a pixel of the crop, half as far as when the crop shifts by four.
+QUICK_HAND_LANDMARKER = Landmarker(replace(HAND_LANDMARKS, int8=True), read_hand)

@@ -11,6 +11,7 @@ PALM_DETECTOR = ModelSpec(
     side=192,
     pixel_range=(0, 1),
     outputs=(0, 1),
+    int8=True,
 )
 HAND_LANDMARKS = ModelSpec(
     filename="hand_landmark_full.tflite",
