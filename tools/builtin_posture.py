@@ -1,7 +1,7 @@
 """Make the built-in posture model from the folder that holds tringn's X and Y files.
 
-Those rows come from a few cameras, most of them overhead. Stick figures in plain postures, seen
-from all round, are learnt beside them, so that the model holds at eye level too.
+Those rows hold a narrow range of views. Stick figures in plain postures, seen
+from all round, are learnt beside them, so that the model holds for other cameras.
 """
 
 import json
