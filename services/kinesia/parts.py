@@ -17,6 +17,8 @@ _ONE_THREAD["OMP_WAIT_POLICY"] = "PASSIVE"
 _FEW_ARENAS = {"MALLOC_ARENA_MAX": "2"}
 # Otherwise it also asks the kernel for fresh pages for each image, which doubles a decode's time.
 _REUSE_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
+# Loading a large network would leave 150 MB in those pages, and slow work gains little from them.
+_RETURN_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(256 << 10)}
 # -P keeps the working folder, and whatever Python files lie there, off the import path.
 _PYTHON = (sys.executable, "-P", "-m")
 # Processes take turns on a GPU, so more than this only shrink each other's batches.
@@ -52,7 +54,11 @@ def worker_parts(settings: Settings) -> list[Part]:
     counts = {"infer": settings.workers, "slow": 1 + settings.workers // 4, "jobs": 1}
     environment = settings.environment() | _ONE_THREAD | _REUSE_PAGES
     return [
-        Part(f"{queue} worker {number + 1}", [*_PYTHON, "kinesia_workers", queue], environment)
+        Part(
+            f"{queue} worker {number + 1}",
+            [*_PYTHON, "kinesia_workers", queue],
+            environment | _RETURN_PAGES if queue == "slow" else environment,
+        )
         for queue in dict.fromkeys(settings.queues)
         for number in range(counts[queue])
     ]
