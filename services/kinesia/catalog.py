@@ -50,6 +50,7 @@ class JobKind(Generic[In]):
     # How long an ended job and its artifacts last; None is for ever.
     keep: Callable[[In], timedelta] | None = None
     present: str | None = None  # (result: dict) -> dict, in the API, each time that a job is read
+    lingers: bool = False  # Its process waits a while for the next, with its networks loaded.
 
 
 Declared = TypeVar("Declared", Kind, Recipe, JobKind[Any])

@@ -6,6 +6,7 @@ import pkgutil
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 Commit = Callable[[Session], msgspec.Struct]
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+_worker_of = lru_cache(1)(Worker)  # A process that lingers keeps its engine.
 
 
 class RunningJob:
@@ -32,7 +34,7 @@ class RunningJob:
 
     def __init__(self, settings: Settings, claim: Claim, folder: Path) -> None:
         self.settings = settings
-        self.worker = Worker(settings)
+        self.worker = _worker_of(settings)
         self.id = claim.job_id
         self.folder = folder
         self.claim = claim

@@ -3,6 +3,7 @@
 It runs one job of each kind at a time, so that a video never waits for a day-long training.
 """
 
+import json
 import logging
 import os
 import shutil
@@ -14,6 +15,8 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from pathlib import Path
+from typing import Self
 
 from kinesia.catalog import JobKind, declared
 from kinesia.settings import Settings
@@ -24,20 +27,33 @@ log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 1.0
 _TIDY_SECONDS = 600
+_LINGER_SECONDS = 120
 
 
 class _Child:
     def __init__(self, settings: Settings, claim: Claim) -> None:
-        self.claim = claim
-        self._folder = tempfile.mkdtemp(prefix="kinesia-job-")
         module = f"{__package__}.child"
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module, claim.job_id, str(claim.attempt), self._folder],
+            [sys.executable, "-P", "-m", module, *self._order(claim)],
             stdin=subprocess.PIPE,
             env=os.environ | settings.environment(),
             # A group, to kill what it starts; not a session, within which alone niceness counts.
             process_group=0,
         )
+
+    def _order(self, claim: Claim) -> list[str]:
+        self.claim, self._folder = claim, tempfile.mkdtemp(prefix="kinesia-job-")
+        return [claim.job_id, str(claim.attempt), self._folder]
+
+    @property
+    def is_idle(self) -> bool:
+        return self.process.poll() is None and not Path(self._folder).exists()
+
+    def take(self, claim: Claim) -> Self:
+        assert self.process.stdin
+        with suppress(BrokenPipeError):  # It has just died, which the next watch will find.
+            os.write(self.process.stdin.fileno(), f"{json.dumps(self._order(claim))}\n".encode())
+        return self
 
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -54,6 +70,7 @@ class Supervisor:
     ) -> None:
         self._settings, self._extras, self._send = settings, extras, send
         self._children: dict[str, _Child] = {}
+        self._idle: dict[str, tuple[_Child, float]] = {}  # and until when each is kept
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         self._tidied_at = -_TIDY_SECONDS * 1.0
@@ -73,13 +90,16 @@ class Supervisor:
         with self._lock:
             kind = self._startable().get(job_id)
             if kind and not self._stopping.is_set() and (claim := self._store.claim(job_id)):
-                self._children[kind] = _Child(self._settings, claim)
+                idle, _ = self._idle.pop(kind, (None, 0))
+                self._children[kind] = idle.take(claim) if idle else _Child(self._settings, claim)
                 log.info("Started attempt %d of %s %s", claim.attempt, kind, job_id)
 
     def stop(self) -> None:
         """Kill the children, and hand their jobs back for the next worker."""
         self._stopping.set()
         with self._lock:
+            while self._idle:
+                self._idle.popitem()[1][0].kill()
             while self._children:
                 _, child = self._children.popitem()
                 child.kill()
@@ -103,8 +123,13 @@ class Supervisor:
         with self._lock:
             ended = {kind: c for kind, c in self._children.items() if not self._renew(c)}
             for kind, child in ended.items():
-                child.kill()
                 del self._children[kind]
+                seconds = _LINGER_SECONDS if declared(JobKind)[kind].lingers else 0
+                self._idle[kind] = child, time.monotonic() + seconds
+            for kind, (child, until) in [*self._idle.items()]:
+                if time.monotonic() >= until or not child.is_idle:
+                    child.kill()
+                    del self._idle[kind]
         for child in ended.values():
             self._store.tidy(child.claim.job_id)
 
