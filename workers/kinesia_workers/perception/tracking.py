@@ -28,7 +28,9 @@ _SEARCH_FOR_MISSING = (0.15, 4)
 # Shares of a figure's size: a region that moves less stays put, so that still joints are steady;
 # one that moves more was seen too far off centre, and is looked at again.
 _STILL, _FAR = 0.03, 0.15
-_WORTH_A_LOOK = 0.3
+# Confidences: that is worth a second look; that keeps a track; and that starts one among others.
+_WORTH_A_LOOK, _KEEPS, _STARTS = 0.3, 0.5, 0.75
+_CLEARLY = 0.1
 _VELOCITY_SECONDS = 0.3
 _COLOUR_WEIGHT, _COLOUR_RECENCY = 4.0, 0.1
 _FOLLOWED_BONUS = 0.1
@@ -95,12 +97,17 @@ class Followed(NamedTuple, Generic[F]):
     unbroken: bool  # It was followed here from the frame before.
 
 
+class _Find(NamedTuple, Generic[F]):
+    figure: F
+    source: int | None  # the track whose look found it
+
+
 @dataclass(frozen=True)
 class Finder(Generic[F]):
     search: Callable[[Sequence[Picture], Sequence[int]], list[list[F]]]
     # None where a network cannot tell that its figure has gone: every frame is then searched.
     locate: Callable[[Sequence[View]], list[F]] | None
-    is_there: Callable[[F], bool]
+    confidence: Callable[[F], float]
     same: Callable[[F, F], bool]
     # How far from where it is expected a figure may be found, as a share of its size.
     reach: float
@@ -111,19 +118,19 @@ def follow(finder: Finder[F], steps: Sequence[Step[F]]) -> list[list[Followed[F]
     """Each step's figures, largest first. Its tracks are brought up to date."""
     if finder.locate:
         _glimpse(finder.locate, steps)
-    found: list[list[tuple[F, int | None]]] = [[] for _ in steps]
-    for step, figures in zip(steps, found, strict=True):
+    found: list[list[_Find[F]]] = [[] for _ in steps]
+    for step, finds in zip(steps, found, strict=True):
         _rescale(step.tracks, step.picture)
-        for track, (_, figure) in sorted(step.glimpses.items(), key=lambda g: -g[1].figure.score):
-            if finder.is_there(figure) and figure.box.area:
-                _add(finder, figures, figure, track)
+        for track, (_, figure) in sorted(step.glimpses.items()):
+            if finder.confidence(figure) >= _KEEPS and figure.box.area:
+                _add(finder, finds, _Find(figure, track))
     due = [at for at, step in enumerate(steps) if _is_due(step, len(found[at]))]
     pictures, wanted = [steps[at].picture for at in due], [steps[at].wanted for at in due]
-    for at, newcomers in zip(due, finder.search(pictures, wanted) if due else [], strict=True):
+    for at, figures in zip(due, finder.search(pictures, wanted) if due else [], strict=True):
         steps[at].tracks.searched, steps[at].tracks.frames_unsearched = steps[at].time, 0
-        for figure in newcomers:
-            if len(found[at]) < steps[at].wanted:
-                _add(finder, found[at], figure, None)
+        for figure in figures:
+            _add(finder, found[at], _Find(figure, None))
+        del found[at][steps[at].wanted :]
     return [_update(finder, step, figures) for step, figures in zip(steps, found, strict=True)]
 
 
@@ -159,11 +166,14 @@ def _rescale(tracks: Tracks, picture: Picture) -> None:
     tracks.size = picture.size
 
 
-def _add(
-    finder: Finder[F], found: list[tuple[F, int | None]], figure: F, track: int | None
-) -> None:
-    if not any(finder.same(figure, other) for other, _ in found):
-        found.append((figure, track))
+def _add(finder: Finder[F], finds: list[_Find[F]], new: _Find[F]) -> None:
+    """Of two looks at one figure the earlier stays, unless the later is clearly better."""
+    for at, old in enumerate(finds):
+        if finder.same(new.figure, old.figure):
+            if finder.confidence(new.figure) > finder.confidence(old.figure) + _CLEARLY:
+                finds[at] = _Find(new.figure, old.source)
+            return
+    finds.append(new)
 
 
 def _is_due(step: Step[F], followed: int) -> bool:
@@ -177,7 +187,7 @@ def _is_due(step: Step[F], followed: int) -> bool:
 
 
 def _update(
-    finder: Finder[F], step: Step[F], found: list[tuple[F, int | None]]
+    finder: Finder[F], step: Step[F], found: list[_Find[F]]
 ) -> list[Followed[F]]:
     alive = step.tracks.alive
     alive[:] = [t for t in alive if not t.missing or step.time - t.seen <= PATIENCE_SECONDS]
@@ -187,8 +197,11 @@ def _update(
         if track not in owners.values():
             track.missing, track.smoothing = True, b""
     followed = []
+    has_company = bool(owners)
     for at, (figure, source) in enumerate(found):
         if at not in owners:
+            if has_company and finder.confidence(figure) < _STARTS:
+                continue
             owners[at] = Track(step.new_id(), figure.region, step.time, colours=colours[at])
             alive.append(owners[at])
         track = owners[at]
@@ -205,7 +218,7 @@ def _update(
 
 
 def _match(
-    reach: float, step: Step[F], found: list[tuple[F, int | None]], colours: list[list[float]]
+    reach: float, step: Step[F], found: list[_Find[F]], colours: list[list[float]]
 ) -> dict[int, Track]:
     """The track of each figure that has one. The likeliest pairs are made first."""
     pairs = []

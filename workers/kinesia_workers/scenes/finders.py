@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.pose import PoseOptions, Quality
+from kinesia.formats.skeletons import Skeleton
 from kinesia_workers.perception.accurate_bodies import HEAVY_LANDMARKER
 from kinesia_workers.perception.blazepose import BODY_LANDMARKER, Body
 from kinesia_workers.perception.bodies import MIN_PRESENCE, same_body
@@ -19,7 +22,8 @@ from kinesia_workers.pose.people import find_people, pose_model
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.worker import Worker
 
-_MIN_CLARITY = 0.5
+_TRUNK = Skeleton("trunk", ("head", "neck", "mid_hip"))
+_SAME_PLACE = 0.07  # of a body's size
 
 
 def body_finder(worker: Worker, quality: Quality, models: ModelIds) -> Finder[Figure]:
@@ -29,7 +33,7 @@ def body_finder(worker: Worker, quality: Quality, models: ModelIds) -> Finder[Fi
 
     landmarker = BODY_LANDMARKER if quality == "fast" else HEAVY_LANDMARKER
     locate = None if pose_model(worker, models) else partial(landmarker.locate, worker.engine)
-    return Finder(search, locate, _is_a_body, same_body, reach=0.9, clothed=True)
+    return Finder(search, locate, _body_confidence, _same_body, reach=0.9, clothed=True)
 
 
 def hand_finder(engine: Engine, bodies: Mapping[Picture, list[Figure]]) -> Finder[HandFigure]:
@@ -39,7 +43,7 @@ def hand_finder(engine: Engine, bodies: Mapping[Picture, list[Figure]]) -> Finde
         return find_hands(engine, pictures, wanted, [bodies.get(picture) for picture in pictures])
 
     locate = partial(HAND_LANDMARKER.locate, engine)
-    return Finder(search, locate, _is_present, same_hand, reach=1.2)
+    return Finder(search, locate, _presence, same_hand, reach=1.2)
 
 
 def face_finder(engine: Engine) -> Finder[Figure]:
@@ -47,13 +51,20 @@ def face_finder(engine: Engine) -> Finder[Figure]:
         return same_place(one.region, other.region)
 
     search = partial(find_faces, engine, tilings=1)
-    return Finder(search, partial(FACE_LANDMARKER.locate, engine), _is_present, same, reach=1.2)
+    return Finder(search, partial(FACE_LANDMARKER.locate, engine), _presence, same, reach=1.2)
 
 
-def _is_a_body(body: Figure) -> bool:
+def _body_confidence(body: Figure) -> float:
     """Presence alone would let a track stay on the chair that its person has left."""
-    return isinstance(body, Body) and body.score >= MIN_PRESENCE and body.clarity >= _MIN_CLARITY
+    return body.clarity * (body.score >= MIN_PRESENCE) if isinstance(body, Body) else 1
 
 
-def _is_present(figure: Figure) -> bool:
-    return figure.score >= 0.5
+def _same_body(one: Figure, other: Figure) -> bool:
+    """Two looks at one person may disagree on the limbs, and on which side is which."""
+    gaps = np.hypot(*(one.keypoints.to(_TRUNK).xy - other.keypoints.to(_TRUNK).xy).T)
+    together = gaps < _SAME_PLACE * min(one.region.size, other.region.size)
+    return bool(together.sum() >= 2) or same_body(one, other)
+
+
+def _presence(figure: Figure) -> float:
+    return figure.score
