@@ -54,5 +54,6 @@ VIDEO = JobKind(
     VideoOrder,
     run="kinesia_workers.scenes.videos:run",
     keep=lambda order: order.keep,
+    lingers=True,
     present="kinesia.api.videos:with_names",
 )

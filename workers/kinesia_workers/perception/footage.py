@@ -50,6 +50,8 @@ class Footage:
             raise InvalidError("There is no picture in it that can be decoded. Send H.264 or VP9.")
         check_size(stream.width, stream.height, max_pixels)
         stream.codec_context.options = {"max_pixels": str(max_pixels)}
+        if is_file:  # Threads hold back a few frames, which would delay a live camera.
+            stream.thread_type, stream.thread_count = "AUTO", 2
         self._stream = stream
         self.rate = float(stream.guessed_rate or stream.average_rate or 25)
         self.seconds = (self._container.duration or 0) / av.time_base or None

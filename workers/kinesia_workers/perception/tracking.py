@@ -106,7 +106,7 @@ class _Find(NamedTuple, Generic[F]):
 class Finder(Generic[F]):
     search: Callable[[Sequence[Picture], Sequence[int]], list[list[F]]]
     # None where a network cannot tell that its figure has gone: every frame is then searched.
-    locate: Callable[[Sequence[View]], list[F]] | None
+    locate: Callable[[Sequence[View]], Sequence[F]] | None
     confidence: Callable[[F], float]
     same: Callable[[F, F], bool]
     # How far from where it is expected a figure may be found, as a share of its size.
@@ -134,7 +134,7 @@ def follow(finder: Finder[F], steps: Sequence[Step[F]]) -> list[list[Followed[F]
     return [_update(finder, step, figures) for step, figures in zip(steps, found, strict=True)]
 
 
-def _glimpse(locate: Callable[[Sequence[View]], list[F]], steps: Sequence[Step[F]]) -> None:
+def _glimpse(locate: Callable[[Sequence[View]], Sequence[F]], steps: Sequence[Step[F]]) -> None:
     def take(looks: list[tuple[Step[F], int, View]]) -> None:
         figures = locate([view for *_, view in looks])
         for (step, track, view), figure in zip(looks, figures, strict=True):
@@ -186,9 +186,7 @@ def _is_due(step: Step[F], followed: int) -> bool:
     return waited and followed < step.wanted
 
 
-def _update(
-    finder: Finder[F], step: Step[F], found: list[_Find[F]]
-) -> list[Followed[F]]:
+def _update(finder: Finder[F], step: Step[F], found: list[_Find[F]]) -> list[Followed[F]]:
     alive = step.tracks.alive
     alive[:] = [t for t in alive if not t.missing or step.time - t.seen <= PATIENCE_SECONDS]
     colours = [_colours(step.picture, f.region) if finder.clothed else [] for f, _ in found]

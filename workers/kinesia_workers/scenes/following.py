@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from kinesia.contracts.pose import PoseOptions
 from kinesia.contracts.pose_models import POSE_KIND
 from kinesia.contracts.scenes import SceneOptions
 from kinesia.contracts.streams import (
@@ -25,16 +26,16 @@ from kinesia.contracts.streams import (
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.sequences import Recording
 from kinesia.formats.skeletons import BLAZEPOSE33
+from kinesia_workers.perception.finders import body_finder, face_finder, hand_finder
 from kinesia_workers.perception.hands_reading import HandFigure
 from kinesia_workers.perception.landmarks import Bounds, Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
-from kinesia_workers.perception.tracking import Followed, Glimpse, Step, Tracks, follow
-from kinesia_workers.pose.people import describe_person
+from kinesia_workers.perception.tracking import Finder, Followed, Glimpse, Step, Tracks, follow
+from kinesia_workers.pose.people import describe_person, find_people
 from kinesia_workers.postures.classifier import posture_model
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.scenes.clock import Clock
-from kinesia_workers.scenes.finders import body_finder, face_finder, hand_finder
 from kinesia_workers.scenes.motion import Motion, Mover, y_down
 from kinesia_workers.scenes.names import Naming, Question, ask
 from kinesia_workers.scenes.scene import Scene, describe_scene
@@ -96,6 +97,7 @@ class Follower:
     def __init__(self, worker: Worker, setup: StreamSetup, state: StreamState) -> None:
         self.worker, self.setup, self.options = worker, setup, setup.options
         self.memory = _MEMORY.decode(state.memory) if state.memory else Memory()
+        self.is_posed = bool({"pose", "gestures"} & {*self.options.include})
         self._frames, self._tracks = state.frames, state.tracks
         self.scene_options = SceneOptions(
             skeleton=self.options.skeleton, mirrored=self.options.mirrored
@@ -179,19 +181,18 @@ class Follower:
 def track(worker: Worker, shots: Sequence[Shot]) -> None:
     """Find the figures in the next shot of each of several streams, which share the batches."""
 
-    def including(*parts: str) -> list[Shot]:
-        return [shot for shot in shots if {*parts} & {*shot.follower.options.include}]
+    def including(part: str) -> list[Shot]:
+        return [shot for shot in shots if part in shot.follower.options.include]
 
     for shot in shots:
         shot.now = shot.follower.memory.clock.tick(shot.time)
 
-    posed = including("pose", "gestures")
+    posed = [shot for shot in shots if shot.follower.is_posed]
     alike: dict[Hashable, list[Shot]] = defaultdict(list)
     for shot in posed:
         alike[shot.follower.options.quality, shot.follower.setup.models.get(POSE_KIND)].append(shot)
     for group in alike.values():
-        first = group[0].follower
-        finder = body_finder(worker, first.options.quality, first.setup.models)
+        finder = _people_finder(worker, group[0].follower.setup)
         steps = [replace(s.step(s.follower.memory.bodies), glimpses=s.glimpses) for s in group]
         for shot, bodies in zip(group, follow(finder, steps), strict=True):
             shot.bodies = bodies
@@ -209,6 +210,17 @@ def track(worker: Worker, shots: Sequence[Shot]) -> None:
         for shot, faces in zip(faced, follow(face_finder(worker.engine), steps), strict=True):
             shot.faces = faces
         _name(worker, faced)
+
+
+def _people_finder(worker: Worker, setup: StreamSetup) -> Finder[Figure]:
+    quality, models = setup.options.quality, setup.models
+
+    def search(pictures: Sequence[Picture], wanted: Sequence[int]) -> list[list[Figure]]:
+        options = [PoseOptions(max_people=most, quality=quality) for most in wanted]
+        return find_people(worker, pictures, options, [models] * len(pictures))
+
+    finder = replace(body_finder(worker.engine, quality), search=search)
+    return replace(finder, locate=None) if POSE_KIND in models else finder
 
 
 def _name(worker: Worker, shots: list[Shot]) -> None:

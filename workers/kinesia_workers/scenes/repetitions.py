@@ -25,7 +25,10 @@ _MOSTLY_BACK, _FULLY_BACK = 0.65, 0.99
 _STOPPED_SECONDS = 0.2
 # Walking bends a knee as far as a shallow lunge does, but the hips stay up.
 _SINKING = 0.15
-_STANCE = Skeleton("stance", ("neck", "mid_hip", "left_ankle", "right_ankle"))
+_STANCE = Skeleton(
+    "stance",
+    ("left_shoulder", "right_shoulder", "left_hip", "right_hip", "left_ankle", "right_ankle"),
+)
 _HANGING = 80  # degrees at the shoulder
 
 # What else is so at a movement's turn: the hips have sunk, the trunk lies, or the upper arm hangs.
@@ -113,9 +116,10 @@ class Counter:
         """The repetitions that these frames complete."""
         if not self._movements:
             return []
-        neck, hips, *ankles = np.moveaxis(bodies.to(_STANCE).xy, 1, 0)
-        heights = np.fmax(*(ankle[:, 1] - hips[:, 1] for ankle in ankles))
-        lying = np.greater(*np.abs(neck - hips).T)
+        # Each is (frames, sides, xy). Side on, only the near side may be known.
+        shoulders, hips, ankles = bodies.to(_STANCE).xy.reshape(-1, 3, 2, 2).swapaxes(0, 1)
+        heights = np.fmax(*(ankles - hips)[..., 1].T)
+        lying = np.greater(*np.abs(shoulders - hips).T).any(axis=0)
         events: list[Event] = []
         rows = times, joint_angles(bodies), heights, lying
         for time, degrees, height, lies in zip(*(row.tolist() for row in rows), strict=True):

@@ -62,13 +62,14 @@ class Film:
 
     def __init__(self, path: Path, size: tuple[int, int], rate: float) -> None:
         self._container = av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"})
-        options = {"preset": "superfast", "crf": "24", "threads": "1", "bf": "0"}
+        options = {"preset": "superfast", "crf": "24", "bf": "0"}
         stream = self._container.add_stream(
             "libx264", Fraction(rate).limit_denominator(1001), options
         )
         scale = min(1, _MAX_SIDE / max(size))
         stream.width, stream.height = (2 * math.ceil(side * scale / 2) for side in size)
         stream.pix_fmt = "yuv420p"
+        stream.thread_type, stream.thread_count = "FRAME", 2  # It encodes while the next are read.
         stream.time_base = stream.codec_context.time_base = _TICK
         # Without a tag, a player guesses the colours from the size.
         stream.codec_context.colorspace = 6  # BT.601, as the reformatter converts

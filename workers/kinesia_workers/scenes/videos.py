@@ -1,6 +1,7 @@
 """The video job."""
 
 import math
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
@@ -30,6 +31,8 @@ from kinesia_workers.training.job import RunningJob
 
 
 def run(job: RunningJob, order: VideoOrder) -> VideoResult:
+    # A thread that has finished a network's run must not wait the usual 5 ms to go on.
+    sys.setswitchinterval(0.0005)
     options, settings = order.options, job.settings
     asked = msgspec.convert(
         {name: getattr(options, name) for name in FollowOptions.__struct_fields__}, StreamOptions

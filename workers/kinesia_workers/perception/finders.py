@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from kinesia.contracts.models import ModelIds
-from kinesia.contracts.pose import PoseOptions, Quality
 from kinesia.formats.skeletons import Skeleton
 from kinesia_workers.perception.accurate_bodies import HEAVY_LANDMARKER
 from kinesia_workers.perception.blazepose import BODY_LANDMARKER, Body
-from kinesia_workers.perception.bodies import MIN_PRESENCE, same_body
+from kinesia_workers.perception.bodies import MIN_PRESENCE, find_bodies, same_body
+from kinesia_workers.perception.detection import box_overlaps
 from kinesia_workers.perception.faces import find_faces, same_place
 from kinesia_workers.perception.faces_reading import FACE_LANDMARKER
 from kinesia_workers.perception.hands import find_hands, same_hand
@@ -18,21 +17,18 @@ from kinesia_workers.perception.hands_reading import HAND_LANDMARKER, HandFigure
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.tracking import Finder
-from kinesia_workers.pose.people import find_people, pose_model
 from kinesia_workers.runtime.engine import Engine
-from kinesia_workers.runtime.worker import Worker
 
+BODY_LANDMARKERS = {"fast": BODY_LANDMARKER, "accurate": HEAVY_LANDMARKER}
 _TRUNK = Skeleton("trunk", ("head", "neck", "mid_hip"))
 _SAME_PLACE = 0.07  # of a body's size
+_SAME_BOX = 0.65
 
 
-def body_finder(worker: Worker, quality: Quality, models: ModelIds) -> Finder[Figure]:
-    def search(pictures: Sequence[Picture], wanted: Sequence[int]) -> list[list[Figure]]:
-        options = [PoseOptions(max_people=most, quality=quality) for most in wanted]
-        return find_people(worker, pictures, options, [models] * len(pictures))
-
-    landmarker = BODY_LANDMARKER if quality == "fast" else HEAVY_LANDMARKER
-    locate = None if pose_model(worker, models) else partial(landmarker.locate, worker.engine)
+def body_finder(engine: Engine, quality: str = "fast") -> Finder[Figure]:
+    """Its search is the fast one. Replace that for the accurate one, or for a pose model's."""
+    locate = partial(BODY_LANDMARKERS[quality].locate, engine)
+    search = partial(find_bodies, engine)
     return Finder(search, locate, _body_confidence, _same_body, reach=0.9, clothed=True)
 
 
@@ -60,10 +56,14 @@ def _body_confidence(body: Figure) -> float:
 
 
 def _same_body(one: Figure, other: Figure) -> bool:
-    """Two looks at one person may disagree on the limbs, and on which side is which."""
+    """Two looks at one person may disagree on the limbs, the sides and even which way is up."""
+    boxes = np.array([one.box, other.box])
+    overlap = box_overlaps(boxes[:, :2] + boxes[:, 2:] / 2, boxes[:, 2:])[0, 1]
+    if not overlap:
+        return False
     gaps = np.hypot(*(one.keypoints.to(_TRUNK).xy - other.keypoints.to(_TRUNK).xy).T)
     together = gaps < _SAME_PLACE * min(one.region.size, other.region.size)
-    return bool(together.sum() >= 2) or same_body(one, other)
+    return bool(overlap > _SAME_BOX or together.sum() >= 2) or same_body(one, other)
 
 
 def _presence(figure: Figure) -> float:

@@ -1,0 +1,32 @@
+import itertools
+
+import av
+
+from tests.footage import staged, video
+
+
+def test_gestures_are_learnt_from_clips_and_told_in_a_video(client, test_data, tmp_path):
+    """KTH's boxer and clapper: the first seconds teach, and the last are followed."""
+    unseen = {}
+    for label in ("boxing", "handclapping"):
+        with av.open(test_data / f"videos/kth_overlaid/{label}_out.avi") as source:
+            frames = [frame.to_image() for frame in itertools.islice(source.decode(video=0), 330)]
+        (tmp_path / label).mkdir()
+        for at in range(6):
+            (tmp_path / label / f"{at}.MP4").write_bytes(video(frames[35 * at : 35 * (at + 1)]))
+        unseen[label] = video(frames[230:])
+    (tmp_path / "boxing/empty.mp4").write_bytes(video([staged(size=(160, 120))] * 3))
+    (tmp_path / "boxing/text.mov").write_text("no video")
+
+    dataset = client.datasets.create(tmp_path, kind="gestures")
+    model = client.trainings.create(dataset, name="filmed").wait()
+    try:
+        reasons = {left.item: left.reason for left in model.card.report.rejected}
+        assert "Nobody" in reasons["boxing/empty.mp4"]
+        assert "not a video" in reasons["boxing/text.mov"]
+        for label, clip in unseen.items():
+            job = client.videos.create(clip, include="gestures", models=model, overlay=False)
+            assert {e.label for e in job.wait().summary.events if e.type == "gesture"} == {label}
+    finally:
+        client.models.delete(model)
+        client.datasets.delete(dataset)
