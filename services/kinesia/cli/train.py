@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from kinesia_client.types import Model, Rejection, Report
 
 SOURCE = click.Path(exists=True, path_type=Path)
-_KIND_BY_NAME = {"postures": r"X_.*\.txt", "gestures": r".*\.log", "poses": r".*\.mat"}
+_KIND_BY_NAME = {
+    "postures": r"X_.*\.txt",
+    "gestures": r".*\.(log|avi|mkv|mov|mp4|webm)",
+    "poses": r".*\.mat",
+}
 _KIND_BY_FIELD = {"gestures": b'"frames"', "postures": b'"keypoints"'}
 _MOST_REJECTIONS_SHOWN = 10
 

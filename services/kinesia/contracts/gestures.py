@@ -83,7 +83,8 @@ class SoftmaxOptions(RegressionOptions, kw_only=True):
 GESTURE_SETS = Kind(
     "gestures",
     "A gestures dataset is JSON lines of sequences, each with a `label` or with `segments`, or "
-    "Kinect .log files, in a folder for each label or named like wave_01.log.",
+    "Kinect .log files, in a folder for each label or named like wave_01.log, or a folder of "
+    "video clips for each label.",
     read="kinesia.formats.gesture_sets:read",
     evaluate="kinesia_workers.gestures.scoring:evaluate",
 )

@@ -1,9 +1,9 @@
-"""A `gestures` dataset: JSON lines of clips and runs, and Kinect `.log` files."""
+"""A `gestures` dataset: JSON lines of clips and runs, Kinect `.log` files, and videos."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -15,6 +15,7 @@ from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequenc
 from kinesia.formats.skeleton_logs import read_log
 
 _NAMED = re.compile(r"(?:track_)?(.*?)[-_ (]*\d*\)?(?:\.log|\.txt)(?:\.gz)?", re.IGNORECASE)
+_VIDEO = re.compile(r"\.(3gp|avi|flv|gif|m2?ts|m4v|mkv|mov|mp4|mpe?g|ogv|ts|webm|wmv)")
 
 
 class Segment(Struct):
@@ -38,7 +39,8 @@ class Performance:
     frames: tuple[int, int] | None = None
 
 
-def read(files: list[File]) -> Iterator[Example[Performance] | Rejection]:
+def read(files: list[File]) -> Iterator[Example[Any] | Rejection]:
+    """Each example holds a `Performance`, or the `File` of a video, which is for the workers."""
     return each_file(files, _read_file)
 
 
@@ -48,9 +50,14 @@ def label_in_name(name: str) -> str | None:
     return (match and match[1]) or None
 
 
-def _read_file(file: File) -> Iterator[Example[Performance] | Rejection]:
+def _read_file(file: File) -> Iterator[Example[Any] | Rejection]:
+    if _VIDEO.fullmatch(file.suffix):
+        if file.label is None:
+            raise InvalidError("It has no label. Put it in a folder named after its gesture.")
+        yield Example.of(file, file)
+        return
     if file.is_photo:
-        raise InvalidError("It is a photo. A gesture is a sequence: JSON lines or a Kinect .log.")
+        raise InvalidError("It is a photo. A gesture is a video, JSON lines or a Kinect .log.")
     text = file.text()
     if not text.lstrip().startswith("{"):
         recording = read_log(text)

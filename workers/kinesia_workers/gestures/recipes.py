@@ -5,6 +5,7 @@ import numpy as np
 from kinesia.contracts.gestures import ConvolutionOptions, PaperOptions
 from kinesia.formats.gesture_sets import Performance
 from kinesia_workers.gestures.clips import outline
+from kinesia_workers.gestures.filmed import read_clips
 from kinesia_workers.gestures.learning import (
     fit_namer,
     takes_of,
@@ -18,6 +19,7 @@ from kinesia_workers.training.recipes import Trained, Training
 
 
 def train(run: Training[Performance], options: ConvolutionOptions | PaperOptions) -> Trained:
+    read_clips(run, until=0.1)
     depth = usual_depth([example for example in run.examples if not example.held_out])
     examples, gestures = usable_gestures(run, depth)
     # A run's gestures all have the run's outline, which keeps them on one side of the split.

@@ -5,6 +5,7 @@ from collections import defaultdict
 from kinesia.contracts.reports import Report
 from kinesia.formats.bundles import Bundle
 from kinesia.formats.gesture_sets import Performance
+from kinesia_workers.gestures.filmed import read_clips
 from kinesia_workers.gestures.learning import Examples, Gestures, usable_gestures
 from kinesia_workers.gestures.model import GestureModel
 from kinesia_workers.gestures.takes import NONE, Span
@@ -13,6 +14,7 @@ from kinesia_workers.training.recipes import Training
 
 
 def evaluate(run: Training[Performance], bundle: Bundle) -> Report:
+    read_clips(run, until=0.9)
     model = GestureModel.from_bundle(bundle)
     return score(model, *usable_gestures(run, model.namer.depth))
 
