@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tools import builtin
-from tools.gesture_sets import CREDITS, builtin_set, write_lines
+from tools.gesture_sets import CREDITS, builtin_set, sustained, write_lines
 
 
 @click.command(help=__doc__)
@@ -14,7 +14,10 @@ from tools.gesture_sets import CREDITS, builtin_set, write_lines
 @click.pass_context
 def main(context: click.Context, data: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        files = [write_lines(Path(scratch, f"{s}.jsonl"), builtin_set(data, s)) for s in CREDITS]
+        files = []
+        for name in CREDITS:
+            lines = builtin_set(data, name)
+            files.append(write_lines(Path(scratch, f"{name}.jsonl"), [*lines, *sustained(lines)]))
         credit = "; ".join(CREDITS.values())
         context.invoke(builtin.main, kind="gestures", sources=files, tests=[], credit=credit)
 

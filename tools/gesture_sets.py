@@ -36,6 +36,7 @@ _LABELS = {
 }
 _PARTLY_A_THROW = "pick_up_and_throw"
 _HIGH_KICK = 1.15  # how far one foot rises above the other, in legs: clearly past the hips
+_LOG_FPS = 22
 _MARK_REACH, _ONLY_A_WALK = 60, 100  # frames
 
 
@@ -65,6 +66,22 @@ def builtin_set(folder: Path, name: str) -> list[Line]:
                     _kick(frames) if is_kick else _LABELS.get(gesture["label"], "none")
                 )
     return [line for line in lines if line.get("label") != _PARTLY_A_THROW]
+
+
+def sustained(lines: list[Line]) -> Iterator[Line]:
+    """Longer waves and claps than anyone recorded: a clip's middle, played to and fro.
+
+    Every other one starts and ends with the hand up, like a piece of a wave that goes on.
+    """
+    repeating = [line for line in lines if line.get("label") in ("clap", "wave")]
+    for at, line in enumerate(repeating):
+        frames = line["frames"]
+        height = np.array(frames)[:, KINECT20.index["right_wrist"], 1]
+        first, last = np.flatnonzero(height > height.min() + 0.75 * np.ptp(height))[[0, -1]]
+        middle = frames[first + 2 : last - 2]
+        looped = middle + middle[::-1] + middle
+        frames = looped if at % 2 else frames[: first + 2] + looped + frames[last - 2 :]
+        yield line | {"frames": frames, "times": None, "fps": line.get("fps", _LOG_FPS)}
 
 
 def walks_off(line: Line) -> bool:

@@ -25,7 +25,7 @@ _POSES = slice(-3 * CHANNELS, None)  # the features that are plain statistics of
 _VARIANTS = 6  # of each example, within the bounds below
 _FEWEST, _MOST = 1200, 12_000
 _AIMLESS = 0.6  # made-up movements for each variant
-_PENALTY = 0.2
+_PENALTY = 0.08
 _SHARPNESS = 10
 
 
@@ -46,7 +46,7 @@ class Convolutions:
         # An output is taught to be 1 for its own class and 0 for all else. The fewer the classes,
         # the less of "all else" it has seen, and so the higher it must be to beat `none`.
         outputs = features @ self.weights[head] + self.biases[head]
-        none = min(0.15 + 0.6 / np.sqrt(len(outputs) + 1), 0.4)
+        none = min(0.1 + 0.75 / np.sqrt(len(outputs) + 1), 0.4)
         # A linear output only grows on poses unlike any that it learnt, so those count for `none`.
         best = head, outputs.argmax()
         none += max(lengths((features[_POSES] - self.centres[best]) / self.reaches[best]) - 1, 0)

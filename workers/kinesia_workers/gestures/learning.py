@@ -86,4 +86,4 @@ def fit_namer(
     for clip in clips:
         extents[clip.spans[0].label].append(extent(clip.bodies))
     slightest = min(float(np.median(extents[label])) for label in labels)
-    return Namer(labels, classifier, depth, 0.4 * slightest)
+    return Namer(labels, classifier, depth, 0.25 * slightest)

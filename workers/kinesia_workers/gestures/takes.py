@@ -13,6 +13,7 @@ from kinesia_workers.gestures.bodies import (
     HIP,
     flattened,
     has_depth,
+    lengths,
     necks,
     resampled,
     sizes,
@@ -58,8 +59,7 @@ class Take:
         bodies = resampled(solid(self.bodies), np.arange(0, len(self.bodies), pace))
         bodies = (bodies - necks(bodies[:1])) / np.median(sizes(bodies))
         bodies = bodies * rng.uniform(0.88, 1.12, 3) + rng.normal(0, 0.04, (2, 6, 3))
-        arms = bodies[:, :, ELBOW:HIP] - bodies[:, :, :ELBOW]
-        bodies[:, :, ELBOW:HIP] += (arms - arms.mean(axis=0)) * rng.uniform(-0.2, 0.3, 3)
+        bodies = _restyled(bodies, rng)
         bodies += rng.normal(0, rng.uniform(0, 0.02), bodies.shape)
         slips = rng.random((len(bodies), 2, 6, 1)) < rng.choice([0, 0, 0.03])
         bodies += slips * rng.normal(0, 0.2, bodies.shape)
@@ -74,6 +74,22 @@ class Take:
         bodies = bodies.astype(np.float32)
         spans = [Span(int(s.start / pace), math.ceil(s.end / pace), s.label) for s in self.spans]
         return replace(self, bodies=bodies if deep and not flat else flattened(bodies), spans=spans)
+
+
+def _restyled(bodies: Floats, rng: np.random.Generator) -> Floats:
+    """With wider or narrower arms, and often with less of whatever only goes along with the
+    main movement, such as the arms' swing in a kick.
+    """
+    moved = np.nan_to_num(bodies - bodies[0]).reshape(-1, 2, 2, 3, 3)  # by side, limb and joint
+    travel = moved[:, :, :1, :1].mean(axis=1, keepdims=True)
+    sway, limbs = moved[:, :, :, :1] - travel, moved - moved[:, :, :, :1]
+    extents = lengths(limbs).max(axis=(0, 3)) * [1, 1.5]
+    travelled = 3 * np.abs(travel[..., 1]).max()
+    most, calm = max(extents.max(), travelled, 1e-6), max(rng.uniform(-2, 4), 0)
+    kept = (extents[..., None, None] / most) ** calm * [[rng.uniform(0.8, 1.3, 3)], [np.ones(3)]]
+    body_kept = (travelled / most) ** calm
+    less = (1 - kept) * limbs + (1 - body_kept) * (sway + travel)
+    return bodies - less.reshape(bodies.shape)
 
 
 def chain(takes: list[Take]) -> Take:
