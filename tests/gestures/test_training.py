@@ -1,0 +1,113 @@
+import gzip
+
+import pytest
+
+from kinesia_client import JobError
+from tests.figures import zipped
+from tests.performers import as_line, as_log, filmed, perform
+from tools.gesture_sets import public_set, write_lines
+
+CLASSES = ["punch", "reach", "wave"]
+
+
+def clip(name, seed, **style):
+    return perform([name], seed=seed, pause=0.4, **style)[0]
+
+
+def upload(client, folder, name, content):
+    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return client.datasets.create(folder / name, kind="gestures")
+
+
+def labels(client, model, frames):
+    return [g.label for g in client.gestures(frames, fps=30, model=model.name).gestures if g.label]
+
+
+@pytest.fixture(scope="module")
+def logs(client, tmp_path_factory):
+    """Labelled by folder, and by name."""
+    files = {
+        f"{name}/{seed}.log" if seed % 2 else f"track_{name}_{seed}.log": as_log(clip(name, seed))
+        for name in CLASSES
+        for seed in range(8)
+    }
+    return upload(client, tmp_path_factory.mktemp("logs"), "logs.zip", zipped(files))
+
+
+def test_five_clips_a_class_make_a_model_for_either_hand_and_any_camera(client, tmp_path):
+    lines = [as_line(clip(name, seed), label=name) for name in CLASSES for seed in range(5)]
+    dataset = upload(client, tmp_path, "clips.jsonl.gz", gzip.compress("".join(lines).encode()))
+    model = client.trainings.create(dataset, name="own-gestures").wait()
+    assert model.labels == CLASSES
+
+    shown = ["wave", "squat", "reach", "punch"]
+    frames, _ = perform(shown, seed=99)
+    for seen in (frames, perform(shown, left_handed=True)[0], filmed(frames, "coco17")):
+        assert labels(client, model, seen) == ["wave", "reach", "punch"]
+
+
+def test_runs_from_a_webcam_teach_cuts_and_mirror_images_stay_apart(client, tmp_path):
+    def run(seed, left_handed):
+        names = ["reach", "wave", "squat"] * 2
+        frames, segments = perform(names, seed=seed, pause=0.1, left_handed=left_handed)
+        renamed = {"reach": "one" if left_handed else "other", "wave": "wave", "squat": "none"}
+        return filmed(frames, "coco17"), [s | {"label": renamed[s["label"]]} for s in segments]
+
+    runs = {(seed, left): run(seed, left) for seed in range(4) for left in (False, True)}
+    lines = [as_line(f, segments=s, subject=seed) for (seed, _), (f, s) in runs.items()]
+    dataset = upload(client, tmp_path, "runs.jsonl", "".join(lines))
+    assert dataset.counts == {"none": 16, "one": 8, "other": 8, "wave": 16}
+
+    model = client.trainings.create(dataset, name="own-runs").wait()
+    assert model.card.report.metrics["segmentation_f1"] > 0.9
+    assert any("one side only" in note and "one, other" in note for note in model.card.report.notes)
+    assert labels(client, model, run(50, left_handed=True)[0]) == ["one", "wave"] * 2
+
+
+@pytest.mark.parametrize("recipe", ["naive-bayes", "logistic", "softmax"])
+def test_the_papers_recipes_hold_back_a_quarter_and_warn_of_separation(client, logs, recipe):
+    assert logs.counts == dict.fromkeys(CLASSES, 8)
+    model = client.trainings.create(logs, name="paper", recipe=f"gestures-{recipe}").wait()
+    report = model.card.report
+    assert (report.train_examples, report.test_examples) == (18, 6)
+    warning = "alone separates reach completely, so it was turned off"
+    assert any(warning in note for note in report.notes) == (recipe != "naive-bayes")
+    assert report.accuracy > 0.8
+    assert labels(client, model, perform(CLASSES, seed=99)[0]) == CLASSES
+
+
+def test_bad_lines_are_listed_and_too_little_data_says_what_to_add(client, tmp_path):
+    frames = clip("wave", 0)
+    lines = [
+        as_line(frames, label="wave"),
+        as_line(frames),
+        as_line(frames, segments=[{"start": 5, "end": 9999, "label": "wave"}]),
+        "{broken\n",
+        as_line(frames * 0, label="punch"),
+    ]
+    dataset = upload(client, tmp_path, "clips.jsonl", "".join(lines))
+    causes = ["no label", "not within its", "not one JSON object"]
+    for rejection, line, cause in zip(dataset.rejected, (2, 3, 4), causes, strict=True):
+        assert rejection.item.endswith(f"line {line}")
+        assert cause in rejection.reason
+    with pytest.raises(JobError, match=r"3 more of 'punch'.*shoulders"):
+        client.trainings.create(dataset, name="too-little").wait()
+
+
+@pytest.mark.parametrize(
+    ("name", "measure", "floor"),
+    [("utd_mhad", "accuracy", 0.95), ("precog", "segmentation_f1", 0.85)],
+)
+def test_the_default_recipe_holds_for_other_people(
+    client, test_data, tmp_path, name, measure, floor
+):
+    lines = public_set(test_data, name)
+    even, odd = (
+        client.datasets.create(
+            write_lines(tmp_path / "a.jsonl", (a for a in lines if a["subject"] % 2 == side)),
+            kind="gestures",
+        )
+        for side in (0, 1)
+    )
+    report = client.trainings.create(odd, name="public", test_dataset=even).wait().card.report
+    assert {"accuracy": report.accuracy, **report.metrics}[measure] >= floor
