@@ -51,7 +51,7 @@ def on_photos(client: Kinesia, folder: Path) -> str:
         for person in client.pose(photo, skeleton="coco17").people:
             found = np.array([(joint.x, joint.y) for joint in person.keypoints])
             if np.abs(found - xy)[_SHOULDERS].max() < 0.15 * max(labelled["bbox"][2:]):
-                said[group][person.posture and (person.posture.label or "no label")] += 1
+                said[group][(person.posture.label or "no label") if person.posture else None] += 1
                 break
     return "; ".join(f"COCO, {group}: {dict(counts)}" for group, counts in said.items())
 
