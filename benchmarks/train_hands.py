@@ -52,8 +52,9 @@ SETTINGS: dict[str, dict[str, object]] = {
 }
 
 
-def imread(path: Path) -> NDArray[np.uint8]:
-    return np.asarray(Image.open(path))
+def read_crop(path: Path, size: int) -> NDArray[np.uint8]:
+    parts = Image.open(path), Image.open(path.with_suffix(".png"))
+    return np.dstack([np.asarray(part.resize((size, size))) for part in parts])
 
 
 def cut(arguments: argparse.Namespace) -> None:
@@ -82,10 +83,10 @@ def cut(arguments: argparse.Namespace) -> None:
 
 def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> None:
     recipe, given = NETWORKS[name]
-    options = msgspec.convert(SETTINGS[setting] | given, SegmentedHandOptions)
+    options = msgspec.convert(SETTINGS[setting] | arguments.options | given, SegmentedHandOptions)
     paths = sorted(arguments.folders[0].glob("*/*.jpg"))
     labels = np.array([path.parent.name for path in paths])
-    crops = np.stack([np.dstack([imread(p), imread(p.with_suffix(".png"))]) for p in paths])
+    crops = np.stack([read_crop(path, options.image_size) for path in paths])
     seen, test = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(paths, labels))[
         fold
     ]
@@ -102,6 +103,7 @@ def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> 
     record = {
         "learnt": len(trainer.training_rows),
         "epochs": len(history),
+        "side": options.image_size,
         "answers": {
             f"{labels[row]}/{paths[row].name}": batches.classes[answer]
             for row, answer in zip(test, answers, strict=True)
@@ -117,12 +119,12 @@ def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> 
 
 def table(arguments: argparse.Namespace) -> None:
     missed = len(list(arguments.folders[0].glob("*/*.missed")))
-    for setting, name in product(SETTINGS, NETWORKS):
+    for setting, name in product(arguments.settings, arguments.networks):
         files = arguments.out.glob(f"{setting}_{name}_*.json")
         folds = [json.loads(file.read_text()) for file in files]
         answers = {photo: label for fold in folds for photo, label in fold["answers"].items()}
         right = sum(photo.startswith(f"{label}/") for photo, label in answers.items())
-        total = len(answers) + missed
+        total = len(answers) + round(missed * len(folds) / FOLDS)
         low, high = wilson_interval(right, total)
         print(
             f"{setting}, {name}: {right / total:.1%} ({low:.1%} to {high:.1%}) of {total}; "
@@ -131,7 +133,9 @@ def table(arguments: argparse.Namespace) -> None:
 
 
 def train_all(arguments: argparse.Namespace) -> None:
-    run_all(train, list(product(SETTINGS, NETWORKS, range(FOLDS))), arguments)
+    run_all(
+        train, list(product(arguments.settings, arguments.networks, arguments.folds)), arguments
+    )
 
 
 if __name__ == "__main__":
@@ -139,5 +143,9 @@ if __name__ == "__main__":
     parser = parser_of(__doc__)
     parser.add_argument("step", choices=steps)
     parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--settings", nargs="+", choices=SETTINGS, default=SETTINGS)
+    parser.add_argument("--networks", nargs="+", choices=NETWORKS, default=NETWORKS)
+    parser.add_argument("--folds", nargs="+", type=int, default=range(FOLDS))
+    parser.add_argument("--options", type=json.loads, default={}, help="JSON, over the settings")
     arguments = parser.parse_args()
     steps[arguments.step](arguments)

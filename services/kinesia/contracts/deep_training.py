@@ -52,7 +52,7 @@ class NetworkOptions(LoopOptions, kw_only=True):
         float, Meta(ge=0.01, le=0.5, description="The share held out to choose the best epoch.")
     ] = 0.2
     mixed_precision: Annotated[
-        bool, Meta(description="Compute in bfloat16 where the hardware has it.")
+        bool, Meta(description="Compute in bfloat16 where that is faster.")
     ] = True
     test_share: Annotated[
         float, Meta(ge=0.05, le=0.5, description="The share that is scored, unless one is given.")
@@ -139,7 +139,6 @@ class HeatmapOptions(PoseNetworkOptions, kw_only=True):
     """An ImageNet backbone that draws a heatmap for each joint."""
 
     epochs: Epochs = 40
-    keep: Keep = "last"  # The loss rises once the maps grow sharp, while the joints still improve.
     backbone: Literal["resnet18", "resnet50", "mobilenet"] = "resnet18"
     image_size: Annotated[
         int, Meta(ge=64, le=512, multiple_of=32, description="The input's side.")

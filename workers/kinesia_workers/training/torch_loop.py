@@ -42,7 +42,6 @@ class Trainer:
     histories: dict[str, list[Epoch]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.mixed_precision = self.mixed_precision and _has_bfloat16(self.device)
         self._reseed(-1)
 
     def fit(self, stage: str, network: nn.Module, loss: Loss, options: LoopOptions) -> None:
@@ -50,6 +49,7 @@ class Trainer:
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         state = Checkpoint.load(self.checkpoints, stage) if self.checkpoints else Checkpoint()
         self.histories[stage] = state.history
+        self._bfloat16 = self.mixed_precision and _gains_from_bfloat16(network, self.device)
         if state.weights:
             network.load_state_dict(state.weights)
         if not state.finished:
@@ -121,7 +121,7 @@ class Trainer:
         return torch.stack(sums).sum().item() / len(rows)
 
     def _precision(self) -> torch.autocast:
-        return torch.autocast(self.device, torch.bfloat16, enabled=self.mixed_precision)
+        return torch.autocast(self.device, torch.bfloat16, enabled=self._bfloat16)
 
 
 def learning_rate(options: LoopOptions, epochs_done: float) -> float:
@@ -141,10 +141,12 @@ def _is_over(history: list[Epoch], options: LoopOptions) -> bool:
     return len(history) >= options.epochs or stale >= (options.patience or math.inf)
 
 
-def _has_bfloat16(device: str) -> bool:
+def _gains_from_bfloat16(network: nn.Module, device: str) -> bool:
     if device == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    # On a CPU it halves ResNet's step, but nearly doubles MobileNet's, with its grouped layers.
+    grouped = any(getattr(layer, "groups", 1) > 1 for layer in network.modules())
+    return torch.cpu._is_avx512_bf16_supported() and not grouped
 
 
 def _moments(optimiser: torch.optim.Optimizer) -> Weights:

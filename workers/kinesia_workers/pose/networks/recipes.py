@@ -17,6 +17,7 @@ from kinesia.contracts.pose_models import PoseNetwork
 from kinesia.contracts.reports import Report
 from kinesia.errors import InvalidError
 from kinesia.formats.pose_sets import LabelledPose
+from kinesia.formats.skeletons import Skeleton
 from kinesia_workers.pose import scoring
 from kinesia_workers.pose.networks import deeppose, heatmap
 from kinesia_workers.pose.networks.batches import PoseBatches
@@ -53,6 +54,28 @@ def train_deeppose(run: Training[LabelledPose], options: DeepPoseOptions) -> Tra
     lessons = _Lessons(run, options, deeppose.INPUT_SIZE, stages)
     network = deeppose.train(lessons.trainer, lessons.batches, options)
     return lessons.result(network, network.second and deeppose.DeepPose(network.first))
+
+
+def packed(network: nn.Module, size: int, skeleton: Skeleton, report: Report) -> Trained:
+    """A network as the service stores and serves it."""
+    served = PoseNetwork(
+        head="coordinates",
+        skeleton=skeleton.name,
+        joints=list(skeleton.joints),
+        bones=list(skeleton.bones),
+        width=size,
+        height=size,
+        padding=PADDING,
+    )
+    return Trained(
+        report=report,
+        labels=list(skeleton.joints),
+        preprocessing=f"`image` is uint8 RGB, (batch, {size}, {size}, 3): a square {PADDING} "
+        "times the longer side of the person's box, black beyond the photo. `keypoints` has a "
+        "row for each label, with x and y in pixels from the square's corner.",
+        config=msgspec.to_builtins(served),
+        files={ONNX_FILE: to_onnx(network, size, "keypoints")},
+    )
 
 
 class _Lessons:
@@ -94,25 +117,7 @@ class _Lessons:
         self._run.job.progress(LOOP_ENDS, "scoring")
         note_epochs(self._run, self.trainer, self._stages)
         report = self._score(network, first_stage) if len(self._split.test) else Report()
-        size, skeleton = self.batches.size, self._skeleton
-        served = PoseNetwork(
-            head="coordinates",
-            skeleton=skeleton.name,
-            joints=list(skeleton.joints),
-            bones=list(skeleton.bones),
-            width=size,
-            height=size,
-            padding=PADDING,
-        )
-        return Trained(
-            report=report,
-            labels=list(skeleton.joints),
-            preprocessing=f"`image` is uint8 RGB, (batch, {size}, {size}, 3): a square {PADDING} "
-            "times the longer side of the person's box, black beyond the photo. `keypoints` has a "
-            "row for each label, with x and y in pixels from the square's corner.",
-            config=msgspec.to_builtins(served),
-            files={ONNX_FILE: to_onnx(network, size, "keypoints")},
-        )
+        return packed(network, self.batches.size, self._skeleton, report)
 
     def _score(self, network: nn.Module, first_stage: nn.Module | None) -> Report:
         batches, rows = self.batches, torch.from_numpy(self._split.test)
