@@ -35,6 +35,8 @@ class Outcome(Struct, array_like=True):
     body: bytes
 
 
+# A Redis queue needs no declaring, and nobody reads a description of the arguments.
+_LEAN_MESSAGE = {"declare": [], "argsrepr": "", "kwargsrepr": ""}
 _OUTCOMES = msgspec.msgpack.Decoder(list[Outcome])
 
 
@@ -69,7 +71,7 @@ class Batch:
     def send(self, celery: Celery, operation: Operation[In, Any], calls: list[Call[In]]) -> None:
         lifetime = math.ceil(1000 * max(call.patience for call in calls))
         self._redis.set(self._calls_key, msgspec.msgpack.encode(calls), px=lifetime)
-        celery.send_task(operation.name, (self.id,), queue=operation.queue, declare=[])
+        celery.send_task(operation.name, (self.id,), queue=operation.queue, **_LEAN_MESSAGE)
 
     def take(
         self, worker_id: str, decoder: msgspec.msgpack.Decoder[list[Call[In]]]
