@@ -24,9 +24,6 @@ from kinesia_workers.tasks import register_task
 
 logger = logging.getLogger(__name__)
 
-# Enough requests in a task to make Celery's own cost small.
-_MIN_INFER_BATCH = 8
-
 
 def run(settings: Settings, queue: Queue) -> None:
     worker = Worker(settings)
@@ -34,7 +31,7 @@ def run(settings: Settings, queue: Queue) -> None:
         id=f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}",
         queue=queue,
         device=settings.device,
-        batch_size=max(_MIN_INFER_BATCH, worker.engine.batch_size) if queue == "infer" else 1,
+        batch_size=worker.engine.batch_size if queue == "infer" else 1,
         extras=worker.extras,
     )
     list(modules_named("operations", "kinesia_workers"))  # importing one registers its handlers

@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import Any
 
 import msgspec
@@ -12,6 +14,9 @@ from kinesia.errors import KinesiaError
 from kinesia_workers.runtime.worker import Handler, Worker
 
 logger = logging.getLogger(__name__)
+
+_JPEG_START = b"\xff\xd8"
+_SMALL_JPEG_BYTES = 512 * 1024
 
 
 def register_task(worker: Worker, worker_id: str, handler: Handler) -> None:
@@ -29,15 +34,25 @@ def register_task(worker: Worker, worker_id: str, handler: Handler) -> None:
 
 def _run_calls(worker: Worker, handler: Handler, calls: list[Call[Any]]) -> list[Outcome]:
     started = time.monotonic()
-    step = worker.engine.batch_size if handler.batched else 1
     outcomes: list[Outcome] = []
-    for first in range(0, len(calls), step):
-        group = calls[first : first + step]
+    for group in _groups(calls, worker.engine.batch_size if handler.batched else 1):
         if group[-1].patience < time.monotonic() - started:  # even the newest caller has gone
             outcomes += [Outcome(503, TOO_LATE.encode())] * len(group)
         else:
             outcomes += _run(worker, handler, [call.request for call in group])
     return outcomes
+
+
+def _groups(calls: list[Call[Any]], size: int) -> Iterator[list[Call[Any]]]:
+    """A group's pictures are all in memory at once, so one that may be large runs alone."""
+    for is_small, run in groupby(calls, _has_small_picture):
+        while group := list(islice(run, size if is_small else 1)):
+            yield group
+
+
+def _has_small_picture(call: Call[Any]) -> bool:
+    image = getattr(call.request, "image", b"")
+    return image.startswith(_JPEG_START) and len(image) <= _SMALL_JPEG_BYTES
 
 
 def _run(worker: Worker, handler: Handler, requests: list[Any]) -> list[Outcome]:

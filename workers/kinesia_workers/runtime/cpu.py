@@ -34,7 +34,8 @@ class CpuNetwork:
 
 
 class CpuEngine:
-    batch_size = 1
+    # Taking several pictures through each stage in turn keeps its code and weights in the cache.
+    batch_size = 8
 
     def __init__(self, cache: NetworkCache, *, full_precision: bool = False) -> None:
         self._cache = cache
