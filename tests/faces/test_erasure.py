@@ -16,8 +16,11 @@ from kinesia.stores.gallery import SVM_KEY, TEMPLATES_KEY
 from kinesia.stores.identities import IdentityStore
 from kinesia_client import Kinesia
 from kinesia_workers.faces import caches
+from kinesia_workers.faces.embedding import embed_faces
 from kinesia_workers.faces.gallery import Gallery
 from kinesia_workers.faces.templates import Templates
+from kinesia_workers.perception.faces import find_faces
+from kinesia_workers.perception.pictures import Picture
 from tests.images import encode
 from tools.stack import Stack
 
@@ -136,6 +139,16 @@ def test_the_gallery_outlives_its_cache(identities, redis, settings, photo):
     for _ in ("from the database", "from the cache"):
         assert Gallery(settings).match(unpack(embedding), store.revision())[0][0] == eileen.id
         assert redis.exists(TEMPLATES_KEY)
+
+
+def test_a_stranger_stays_unnamed_among_a_thousand(redis, settings, engine, admiral, tmp_path):
+    large = msgspec.structs.replace(settings, data_dir=tmp_path)
+    store, picture = IdentityStore(large), Picture(np.asarray(admiral))
+    store.restore(people := list(made_up_people(1000)))
+    [[face]] = find_faces(engine, [picture], [1])
+    rows = np.vstack([embed_faces(engine, [(picture, face)]), unpack(people[500].embeddings)])
+    matches = Gallery(large).match(rows, store.revision())
+    assert [match.identity_id for match in matches] == [None, people[500].id]
 
 
 def test_no_copy_lingers_in_the_pages_that_a_row_has_left(redis, settings, tmp_path):

@@ -30,7 +30,7 @@ def test_enrolment_needs_consent(http, identities, photo, consent):
     assert list(identities.list()) == []
 
 
-def test_a_stranger_stays_unnamed_among_few(client, identities, astronaut, admiral, tmp_path):
+def test_a_stranger_stays_unnamed(client, identities, astronaut, admiral, tmp_path):
     assert named(client, admiral) == [None]
     identities.create("Eileen", astronaut, consent=True)
     assert named(client, admiral) == [None]

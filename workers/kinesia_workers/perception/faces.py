@@ -86,11 +86,11 @@ def likely_faces(
         for view, detections in zip(views, seen, strict=True):
             found[view.picture] += detections
 
-    look(NEAR_FACES, _MIN_NEAR, [View(picture, picture.whole) for picture in found])
     look(FAR_FACES, _MIN_FAR, [view for picture in found for view in _views(picture, tilings)])
-    # A face that overflows its picture is found once there is a margin around it.
-    lost = [picture for picture in found if not found[picture]]
-    look(NEAR_FACES, _MIN_NEAR, [View(picture, picture.whole.scaled(_PADDING)) for picture in lost])
+    # The far detector doubts a face that fills its picture. One that overflows needs a margin too.
+    for padding in (1, _PADDING):
+        lost = [p for p in found if not any(face.score >= _MIN_NEAR for face in found[p])]
+        look(NEAR_FACES, _MIN_NEAR, [View(p, p.whole.scaled(padding)) for p in lost])
     return [
         [face_region(face) for face in sorted(found[picture], key=lambda face: -face.score)]
         for picture in pictures
