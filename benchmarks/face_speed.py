@@ -88,6 +88,7 @@ def gallery(data: Path, people: int) -> None:
     with Stack() as stack, Kinesia(stack.url) as client:
         photos = [photo for photo in sample(data / "lfw") if len(client.faces(photo).faces) == 1]
         ask = partial(client.faces, photos[0])
+        client.identities.create("Known", photos[0], consent=True)  # so each size looks up a name
         for added in (1, people - 1):
             print(f"Importing {added}: {milliseconds(partial(add_people, client, added)):.0f} ms")
             naming = [milliseconds(ask) for _ in range(200)]

@@ -69,7 +69,7 @@ class Gallery:
         """From each embedding to one person, unless they have been erased."""
         with self._lock:
             row = self._current(revision).rows.get(identity_id)
-            return None if row is None else self._templates.distances(embeddings)[:, row]
+            return None if row is None else self._templates.distances(embeddings, row)[:, 0]
 
     def lookalike(self, embedding: Floats, besides: str | None, revision: int) -> str | None:
         """Whom a face would be named as, if one person were left out."""

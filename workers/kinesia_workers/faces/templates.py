@@ -47,9 +47,10 @@ class Templates:
         rows = [self.rows[identity_id] for identity_id in changed.ids]
         self.directions[rows], self.room[rows] = changed.directions, changed.room
 
-    def distances(self, embeddings: Floats) -> Floats:
-        """From each embedding to each person."""
-        return distances_to(embeddings, self.directions[: len(self)], self.room[: len(self)])
+    def distances(self, embeddings: Floats, only: int | None = None) -> Floats:
+        """From each embedding to each person, or to the one in a row."""
+        rows = slice(len(self)) if only is None else slice(only, only + 1)
+        return distances_to(embeddings, self.directions[rows], self.room[rows])
 
     def wipe(self) -> None:
         """Freed memory keeps its bytes, so overwrite them first."""
