@@ -74,7 +74,7 @@ def nine(bench: Bench) -> None:
     lines = public_set(bench.data, "cs228_kinect")
     labels = [line["label"] for line in lines]
     for recipe in RECIPES:
-        right = {}
+        right: dict[int, bool] = {}
         for learnt, tested in StratifiedKFold(4, shuffle=True, random_state=0).split(
             labels, labels
         ):

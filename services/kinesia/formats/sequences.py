@@ -151,7 +151,7 @@ def _read_frame(frame: Frame, skeleton: Skeleton, at: int, values: Floats) -> No
                 f"In frame {at}, {name} has {len(joint)} numbers. Give [x, y] or [x, y, z], "
                 "and any scores in `scores`."
             )
-    values.flat = np.array([*chain.from_iterable(rows)], np.float32)
+    values.flat[:] = np.array([*chain.from_iterable(rows)], np.float32)
 
 
 def _read_scores(scores: Iterable[FrameScores | None], values: Floats) -> None:

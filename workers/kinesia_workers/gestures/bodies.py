@@ -4,7 +4,7 @@ A body is (2, 6, 3): left and right; shoulder, elbow, wrist, hip, knee and ankle
 right hand of someone who faces the camera, y up, and z away from the camera.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -102,12 +102,12 @@ def facing_front(bodies: Floats) -> Floats:
     return np.stack([x * cos + z * sin, y, z * cos - x * sin], axis=-1)
 
 
-def bones(bodies: Floats, size: Floats, bridge: bool = True) -> Floats:
+def bones(bodies: Floats, size: Floats | np.floating[Any], bridge: bool = True) -> Floats:
     """(frames, 2, 5, 3), in trunks: each side's upper arm, forearm, thigh and shin, and then the
     trunk on the left and the line of the shoulders on the right. An unseen bone hangs, or
     with `bridge` points as it did when it was last or first seen: vanishing is no movement.
     """
-    bodies = solid(bodies) / size[..., None, None, None]
+    bodies = solid(bodies) / np.reshape(size, (-1, 1, 1, 1))
     result = np.empty((len(bodies), 2, 5, 3), np.float32)
     result[:, :, :2] = bodies[:, :, ELBOW:HIP] - bodies[:, :, :WRIST]
     result[:, :, 2:4] = bodies[:, :, KNEE:] - bodies[:, :, HIP:ANKLE]

@@ -34,7 +34,7 @@ class Clock(Struct, array_like=True):
         """The new ticks, stretch by stretch, each with whether a break in time ended it."""
         usable = (sizes(bodies) > SMALLEST).tolist()
         missing = np.isnan(bodies[..., 0])
-        complete = (~missing.any(axis=(1, 2))).tolist()
+        complete = (missing.sum(axis=(1, 2)) == 0).tolist()
         last = (
             np.frombuffer(self.last_body, np.float32).reshape(2, 6, 3) if self.last_body else None
         )

@@ -49,7 +49,8 @@ class Convolutions:
         none = min(0.1 + 0.75 / np.sqrt(len(outputs) + 1), 0.4)
         # A linear output only grows on poses unlike any that it learnt, so those count for `none`.
         best = head, outputs.argmax()
-        none += max(lengths((features[_POSES] - self.centres[best]) / self.reaches[best]) - 1, 0)
+        distance = lengths((features[_POSES] - self.centres[best]) / self.reaches[best])
+        none += max(float(distance) - 1, 0)
         probabilities: Floats = NUMPY.softmax(_SHARPNESS * np.append(outputs, none)[None])[0]
         return probabilities
 
@@ -83,7 +84,7 @@ def _random_kernels(rng: np.random.Generator) -> NDArray[np.int8]:
     kernels = kernels * _WIDTH - kernels.sum(axis=1, keepdims=True)
     share = rng.uniform(0.05, 0.35, (len(_DILATIONS), 1, 1, _KERNELS))
     kernels *= rng.random((len(_DILATIONS), 1, CHANNELS, _KERNELS)) < share
-    return kernels.reshape(len(_DILATIONS), -1, _KERNELS).astype(np.int8)
+    return np.asarray(kernels.reshape(len(_DILATIONS), -1, _KERNELS), np.int8)
 
 
 def _features(steps: Floats, kernels: Floats) -> Floats:

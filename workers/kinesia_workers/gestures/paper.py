@@ -108,7 +108,7 @@ class Linear:
         truths = np.equal.outer([label for _, label in gestures], classes)
         learnt = truths.any(axis=0)
         weights, biases = np.zeros((rows.shape[1], len(classes))), np.full(len(classes), -1e9)
-        thresholds = np.empty(0)
+        thresholds: Floats = np.empty(0)
         if isinstance(options, RegressionOptions):
             separating = _separating(rows, truths[:, learnt])
             for feature, label in np.argwhere(separating):
@@ -155,7 +155,7 @@ def _regression(
     if isinstance(options, LogisticOptions):
         fitted = np.hstack([fit(*pair) for pair in zip(usable.T, truths.T, strict=True)])
     else:
-        fitted = fit(usable.all(axis=1), truths.argmax(axis=1))
+        fitted = fit(np.asarray(usable.all(axis=1)), truths.argmax(axis=1))
         if truths.shape[1] == 2:  # Two classes are fitted as one difference.
             fitted = fitted * [0, 1]
     weights = fitted[:-1] / scale[:, None]

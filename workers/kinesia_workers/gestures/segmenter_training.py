@@ -56,7 +56,7 @@ def _run(gestures: list[tuple[Take, Span]], rng: np.random.Generator) -> Take:
     take, span = gestures[0]
     if take.is_run:
         return take.around(span, 6 * RATE).varied(rng, flat)
-    pauses = rng.integers(0, 1.5 * RATE, (len(gestures), 2)) * (
+    pauses = rng.integers(0, 3 * RATE // 2, (len(gestures), 2)) * (
         rng.random((len(gestures), 2)) < 0.5
     )
     return chain(

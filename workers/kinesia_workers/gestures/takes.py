@@ -56,7 +56,7 @@ class Take:
     def varied(self, rng: np.random.Generator, flat: bool) -> Self:
         """At another pace, by another body, before another camera; `flat`, one without depth."""
         pace = np.exp(rng.uniform(-0.45, 0.45))
-        bodies = resampled(solid(self.bodies), np.arange(0, len(self.bodies), pace))
+        bodies = resampled(solid(self.bodies), np.arange(0, len(self.bodies), pace, float))
         bodies = (bodies - necks(bodies[:1])) / np.median(sizes(bodies))
         bodies = bodies * rng.uniform(0.88, 1.12, 3) + rng.normal(0, 0.04, (2, 6, 3))
         bodies = _restyled(bodies, rng)
@@ -89,7 +89,8 @@ def _restyled(bodies: Floats, rng: np.random.Generator) -> Floats:
     kept = (extents[..., None, None] / most) ** calm * [[rng.uniform(0.8, 1.3, 3)], [np.ones(3)]]
     body_kept = (travelled / most) ** calm
     less = (1 - kept) * limbs + (1 - body_kept) * (sway + travel)
-    return bodies - less.reshape(bodies.shape)
+    restyled: Floats = bodies - less.reshape(bodies.shape)
+    return restyled
 
 
 def chain(takes: list[Take]) -> Take:
