@@ -6,7 +6,7 @@ import numpy as np
 from kinesia_workers.perception.blazepose import BODY_DETECTOR, body_region
 from kinesia_workers.perception.bodies import same_body
 from kinesia_workers.perception.landmarks import Bounds, Figure
-from kinesia_workers.perception.looks import HEAVY_LANDMARKER, MAIN_JOINTS, consensus
+from kinesia_workers.perception.looks import HEAVY_LANDMARKER, MAIN_JOINTS, consensus, trust
 from kinesia_workers.perception.person_boxes import PersonBox
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
@@ -60,12 +60,12 @@ def _body_in(engine: Engine, picture: Picture, person: PersonBox) -> Figure:
     [detections] = BODY_DETECTOR.detect(engine, [upright], _MIN_DETECTION)
     turned = [View(alone, body_region(*found.points[:2])) for found in detections]
     looks = HEAVY_LANDMARKER.locate(engine, [upright, *turned[:_MOST_DETECTIONS]])
-    best = max(looks, key=lambda look: look.trust).body.region
+    best = max(looks, key=trust).region
     mirrored = View(alone, best._replace(flipped=True))
     looks += HEAVY_LANDMARKER.locate(engine, [mirrored, View(picture, best)])
 
-    joints, heat = consensus(looks)
+    joints, peaks = consensus(looks)
     xy = joints.xy[MAIN_JOINTS]
-    in_view = heat[MAIN_JOINTS][((xy >= 0) & (xy <= picture.size)).all(axis=1)]
+    in_view = peaks[MAIN_JOINTS][((xy >= 0) & (xy <= picture.size)).all(axis=1)]
     score = person.score * float(in_view.sum()) / max(len(in_view), 1)
     return Figure(joints, score, person.box, best)
