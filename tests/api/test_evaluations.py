@@ -106,8 +106,8 @@ def test_what_cannot_be_scored_says_why(client, tmp_path, photo):
     [("gestures", "cs228_kinect", "*.log"), ("hands", "hagrid_crops", "*.jpg")],
 )
 def test_the_other_kinds_score_their_builtins(client, test_data, tmp_path, kind, folder, pattern):
-    files = sorted((test_data / folder).rglob(pattern))[:12]
-    members = {str(file.relative_to(test_data)): file.read_bytes() for file in files}
+    files = sorted((test_data / folder).rglob(pattern))[:84:7]
+    members = {str(file.relative_to(test_data / folder)): file.read_bytes() for file in files}
     (tmp_path / "set.zip").write_bytes(zipped(members))
     report = client.evaluations.create(
         client.datasets.create(tmp_path / "set.zip", kind=kind)
