@@ -22,6 +22,7 @@ import torch
 from benchmarks.load import Run, run_load
 from kinesia.contracts.pose import PoseOptions
 from kinesia.formats.keypoints import SEEN_SCORE, Floats
+from kinesia.parts import worker_parts
 from kinesia.settings import Settings, usable_cores
 from kinesia_workers.perception.bodies import find_bodies
 from kinesia_workers.perception.landmarks import Figure
@@ -176,7 +177,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=3)
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     given = parser.parse_args()
-    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in workers
+    os.environ.update(worker_parts(SETTINGS)[0].environment)  # their threads and allocator
     photos = read_photos(given.folder)
     if "pipeline" in given.parts:
         time_pipeline(given.device, given.folder, given.processes, given.seconds)
