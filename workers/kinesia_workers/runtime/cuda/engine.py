@@ -67,18 +67,21 @@ class CudaEngine:
 
     def network(self, spec: ModelSpec) -> Network:
         if spec.name not in self._networks:
-            model = self._cpu.read(spec)
-            self._networks[spec.name] = self._on_gpu(spec.name, model) or self._cpu.network(spec)
+            on_gpu = self._on_gpu(spec.name, self._cpu.read(spec), self._half and spec.half)
+            self._networks[spec.name] = on_gpu or self._cpu.network(spec)
         return self._networks[spec.name]
 
     def load(self, onnx: bytes) -> Network:
         """No test has seen a user's network, so it must first agree with the CPU engine."""
         on_cpu = self._cpu.load(onnx)
-        return self._on_gpu("A trained network", self._cpu.read_onnx(onnx), on_cpu) or on_cpu
+        model = self._cpu.read_onnx(onnx)
+        return self._on_gpu("A trained network", model, self._half, on_cpu) or on_cpu
 
-    def _on_gpu(self, name: str, model: Any, reference: Network | None = None) -> Network | None:
+    def _on_gpu(
+        self, name: str, model: Any, try_half: bool, reference: Network | None = None
+    ) -> Network | None:
         try:
-            for half in dict.fromkeys([self._half, False]):
+            for half in dict.fromkeys([try_half, False]):
                 network = TorchNetwork(Program(model, self._device, half=half), self._device)
                 noise = np.random.default_rng(0).integers(256, size=network.image_shape, dtype="u1")
                 outputs = network([noise])
