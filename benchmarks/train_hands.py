@@ -4,7 +4,7 @@
     python -m benchmarks.train_hands train crops/ --at-once 12  # runs on a bare GPU host
     python -m benchmarks.train_hands table crops/
 
-Every photo is scored once, by a network that neither learnt from it nor was chosen by it. A photo
+Each fold is scored by a network that neither learnt from it nor was chosen by it. A photo
 in which no hand is found counts as wrong.
 """
 
