@@ -38,7 +38,8 @@ def _room_model() -> tuple[Floats, float]:
 
 def directions(embeddings: Floats) -> Floats:
     lengths = np.sqrt(np.einsum("ij,ij->i", embeddings, embeddings))
-    return embeddings / np.maximum(lengths, 1e-6)[:, None]
+    units: Floats = embeddings / np.maximum(lengths, 1e-6)[:, None]
+    return units
 
 
 def room(embeddings: Floats) -> Floats:

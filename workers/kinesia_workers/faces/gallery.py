@@ -154,10 +154,10 @@ class Gallery:
                     if self._version != _NEVER and self._store.version().era != self._version.era:
                         self._forget()
                 if message:
-                    confirmations = message["data"]
-                    self._redis.pipeline().rpush(confirmations, 1).expire(
-                        confirmations, 10
-                    ).execute()
+                    confirming = self._redis.pipeline()
+                    confirming.rpush(message["data"], 1)
+                    confirming.expire(message["data"], 10)
+                    confirming.execute()
 
     def _forget(self) -> None:
         self._templates.wipe()
