@@ -1,0 +1,60 @@
+from typing import Annotated
+
+from flask import Response
+
+from kinesia.api.adapter.bodies import ImageForm
+from kinesia.api.adapter.feeds import FEED, feed
+from kinesia.api.adapter.routes import Resource
+from kinesia.api.adapter.service import service
+from kinesia.contracts.map import READ_PLAN, Map, NewPlan, Plan, PlanFile
+from kinesia.stores.cameras import PlanStore
+from kinesia.stores.map import MapStore
+
+resource = Resource("map")
+
+
+def map_store() -> MapStore:
+    return MapStore(service().redis, service().settings)
+
+
+def _plans() -> PlanStore:
+    return PlanStore(service().settings)
+
+
+@resource.get("/v1/map")
+def get_map() -> Map:
+    """Get who is where now, and each camera's health. No history is kept."""
+    return map_store().read()
+
+
+@resource.get("/v1/map/events", **FEED)
+def follow_map() -> Response:
+    """Get the map as server-sent events: at once, then as it changes, up to ten times a second."""
+    return feed(map_store().read)
+
+
+@resource.put("/v1/map/plan")
+def put_plan(form: Annotated[NewPlan, ImageForm()]) -> Plan:
+    """Set the floor plan that is drawn under the map."""
+    image = service().dispatcher.call(READ_PLAN, PlanFile(form.image.read())).decode()
+    plan = Plan(form.x, form.y, image.width / form.scale, image.height / form.scale)
+    _plans().put(plan, image.png)
+    return plan
+
+
+@resource.get("/v1/map/plan")
+def get_plan() -> Plan:
+    """Get the part of the map that the floor plan covers."""
+    return _plans().get()[0]
+
+
+@resource.get("/v1/map/plan/image", media="image/png", access="ticket")
+def get_plan_image() -> Response:
+    """Get the floor plan as a PNG, of at most 4096 pixels a side."""
+    return Response(_plans().get()[1], mimetype="image/png")
+
+
+@resource.delete("/v1/map/plan")
+def delete_plan() -> None:
+    """Remove the floor plan."""
+    _plans().delete()

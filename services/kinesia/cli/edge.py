@@ -1,0 +1,56 @@
+"""`kinesia watch --edge`: the pictures stay on this machine, and only sightings leave it."""
+
+import time
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from kinesia.cli.sources import RETRY_SECONDS
+from kinesia.contracts.cameras import Camera
+from kinesia.contracts.streams import FrameResult
+from kinesia.places.sightings import needed_by, sightings_in
+
+if TYPE_CHECKING:
+    from kinesia_client import Kinesia
+    from kinesia_client.sockets import Socket
+    from kinesia_client.types import Receipt
+
+_REPLY_SECONDS = 30
+
+
+class Uplink(ExitStack):
+    """A camera's socket to the centre. While that is down, sightings are dropped, not saved up."""
+
+    def __init__(self, centre: "Kinesia", name: str) -> None:
+        super().__init__()
+        self._cameras = centre.cameras
+        self._camera = msgspec.convert(centre.cameras.get(name), Camera, from_attributes=True)
+        self._socket: Socket[Receipt] | None = self._connect()
+        self._retry_at: float | None = None
+
+    def stream_options(self, given: dict[str, Any]) -> dict[str, Any]:
+        """For the Kinesia on this machine."""
+        include = sorted({*(given["include"] or ()), *needed_by(self._camera)})
+        return given | {"include": include, "embeddings": self._camera.identify}
+
+    def send(self, result: object, mirrored: bool) -> None:
+        from kinesia_client import UnavailableError, UnreachableError
+
+        frame = msgspec.convert(result, FrameResult, from_attributes=True)
+        if not frame.image or time.monotonic() < (self._retry_at or 0):
+            return
+        try:
+            self._socket = self._socket or self._connect()
+            self._socket.send_json(sightings_in(frame, frame.image, mirrored))
+            self._socket.receive(_REPLY_SECONDS)
+            self._retry_at = None
+        except (UnavailableError, UnreachableError, TimeoutError) as error:
+            if self._retry_at is None:
+                click.echo(f"{error} Trying the centre again until it answers.", err=True)
+            self.close()
+            self._socket, self._retry_at = None, time.monotonic() + RETRY_SECONDS
+
+    def _connect(self) -> "Socket[Receipt]":
+        return self.enter_context(self._cameras.socket(self._camera.name))

@@ -1,0 +1,1 @@
+"""Where people are: from pixels to the floor, and from many cameras to one map."""

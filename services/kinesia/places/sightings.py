@@ -1,0 +1,61 @@
+"""What the map needs from a frame's result, at the centre and on an edge alike."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from kinesia.contracts.cameras import MAX_SIGHTINGS, Camera, Sighting, Sightings
+from kinesia.contracts.common import Box, ImageSize, Keypoint
+from kinesia.contracts.faces import Face
+from kinesia.contracts.streams import Capability, FrameResult, TrackedFace
+
+_SEEN_FOOT = 0.5
+
+
+def needed_by(camera: Camera) -> list[Capability]:
+    """What a stream must include to place people for this camera, and to name them."""
+    wanted: dict[Capability, bool] = {
+        "pose": "feet" in camera.calibrated,
+        "faces": "face" in camera.calibrated or camera.identify,
+    }
+    return [capability for capability, is_wanted in wanted.items() if is_wanted]
+
+
+def sightings_in(result: FrameResult, size: ImageSize, mirrored: bool) -> Sightings:
+    people = {
+        person.track: Sighting(track=person.track, feet=_feet(person.keypoints, size))
+        for person in result.people
+    }
+    for track, face in faces_by_track(result).items():
+        sighting = people.setdefault(track, Sighting(track=track))
+        sighting.box, sighting.embedding = face_box(face), face.embedding
+    nearest = list(people.values())[:MAX_SIGHTINGS]
+    return Sightings(width=size.width, height=size.height, mirrored=mirrored, people=nearest)
+
+
+def faces_by_track(result: FrameResult) -> dict[int, TrackedFace]:
+    """A face goes under its body's track, which lasts while the face is turned away."""
+    return {
+        face.track if face.person is None else result.people[face.person].track: face
+        for face in result.faces
+    }
+
+
+def face_box(face: Face) -> Box:
+    """A square as wide as the cheeks are apart in 3D, which holds as the head turns or tilts."""
+    points = {point.name: (point.x or 0, point.y or 0, point.z or 0) for point in face.keypoints}
+    left, right = points["left_cheek"], points["right_cheek"]
+    side = max(math.dist(left, right), 1)
+    return Box((left[0] + right[0] - side) / 2, (left[1] + right[1] - side) / 2, side, side)
+
+
+def _feet(keypoints: Sequence[Keypoint], size: ImageSize) -> list[float] | None:
+    """Heels and toes are on the floor. Ankles, for layouts with neither, are a little above it."""
+    soles = [point for point in keypoints if any(p in point.name for p in ("heel", "foot", "toe"))]
+    seen = [
+        (point.x, point.y)
+        for point in soles or [point for point in keypoints if "ankle" in point.name]
+        if point.x is not None and point.y is not None and point.score >= _SEEN_FOOT
+        if 0 <= point.x <= size.width and 0 <= point.y <= size.height
+    ]
+    return [fmean(axis) for axis in zip(*seen, strict=True)] or None

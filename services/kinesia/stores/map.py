@@ -1,0 +1,129 @@
+"""The map as it is now, in Redis. It is timed by Redis's clock, which every API process shares."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
+from redis import Redis
+from redis.exceptions import LockError
+
+from kinesia.contracts.cameras import Camera, CameraHealth, Receipt, Sightings
+from kinesia.contracts.map import Map
+from kinesia.errors import UnavailableError
+from kinesia.places.crowd import UNSEEN_SECONDS, Crowd, View
+from kinesia.places.geometry import Optics
+from kinesia.settings import Settings
+from kinesia.stores.cameras import CameraStore
+from kinesia.stores.identities import IdentityStore
+
+CROWD_KEY = "kinesia:map:crowd"
+_PULSES, _TRACKS, _LOCK = "kinesia:map:pulses", "kinesia:map:tracks", "kinesia:map:lock"
+_SILENT_SECONDS = 3
+
+
+class _Pulse(Struct, array_like=True):
+    """A camera's last frame, and the recent mean of the seconds between its frames."""
+
+    time: float
+    interval: float
+    in_view: int
+    placed: int
+
+
+_CROWD, _PULSE = msgspec.msgpack.Decoder(Crowd), msgspec.msgpack.Decoder(_Pulse)
+
+
+class MapStore:
+    def __init__(self, redis: Redis, settings: Settings) -> None:
+        self._redis = redis
+        self._cameras, self._identities = CameraStore(settings), IdentityStore(settings)
+
+    def observe(
+        self, camera: str, optics: Optics, frame: Sightings, matches: Mapping[int, str | None]
+    ) -> Receipt:
+        """`matches` says who each track is, if its face was compared with the gallery.
+
+        Someone who did not agree to be named on the map is stored as a stranger is.
+        """
+        places = {person.track: optics.locate(person, frame) for person in frame.people}
+        names = self._identities.names(matches.values(), on_map=True)
+        with self._changing() as (crowd, now):
+            views = [
+                View(track, optics.placement.room, place, now)
+                for track, place in places.items()
+                if place
+            ]
+            for view in views:
+                if view.track in matches or not optics.placement.identify:
+                    who = matches.get(view.track)
+                    view.identity, view.compared = who if who in names else None, now
+            crowd.observe(camera, views, now, self._new_track)
+        self._beat(camera, _Pulse(now, 0, len(places), len(views)))
+        return Receipt(len(views), len(places) - len(views))
+
+    def read(self) -> Map:
+        crowd, _ = self._load()
+        names = self._identities.names((dot.identity for dot in crowd.dots), on_map=True)
+        return Map(len(crowd.dots), crowd.people(names), self.describe(self._cameras.all()))
+
+    def describe(self, cameras: Mapping[str, Optics]) -> list[Camera]:
+        pulses, now = self._timed(self._redis.pipeline().hgetall(_PULSES))
+        return [
+            _describe(name, optics, pulses.get(name.encode()), now)
+            for name, optics in cameras.items()
+        ]
+
+    def forget_person(self, identity_id: str) -> None:
+        with self._changing() as (crowd, _):
+            crowd.forget(identity_id)
+
+    def forget_camera(self, name: str) -> None:
+        self._redis.hdel(_PULSES, name)
+
+    @contextmanager
+    def _changing(self) -> Iterator[tuple[Crowd, float]]:
+        try:
+            with self._redis.lock(_LOCK, timeout=5, sleep=0.002, blocking_timeout=6):
+                crowd, now = self._load()
+                yield crowd, now
+                lifetime = round(1000 * UNSEEN_SECONDS)
+                self._redis.set(CROWD_KEY, msgspec.msgpack.encode(crowd), px=lifetime)
+        except LockError as error:
+            raise UnavailableError("The map is too busy. Send fewer frames a second.") from error
+
+    def _load(self) -> tuple[Crowd, float]:
+        stored, now = self._timed(self._redis.pipeline().get(CROWD_KEY))
+        crowd = _CROWD.decode(stored) if stored else Crowd()
+        crowd.expire(now)
+        return crowd, now
+
+    def _timed(self, query: Any) -> tuple[Any, float]:
+        answer, (seconds, microseconds) = query.time().execute()
+        return answer, seconds + microseconds / 1e6
+
+    def _new_track(self) -> int:
+        return self._redis.incr(_TRACKS)
+
+    def _beat(self, camera: str, pulse: _Pulse) -> None:
+        stored: Any = self._redis.hget(_PULSES, camera)
+        last = stored and _PULSE.decode(stored)
+        if last and 0 < (gap := pulse.time - last.time) < _SILENT_SECONDS:
+            pulse.interval = 0.8 * (last.interval or gap) + 0.2 * gap
+        self._redis.hset(_PULSES, camera, msgspec.msgpack.encode(pulse))
+
+
+def _describe(name: str, optics: Optics, stored: bytes | None, now: float) -> Camera:
+    ways: dict[Literal["face", "feet"], object] = {"face": optics.face, "feet": optics.floor}
+    calibrated = [way for way, calibration in ways.items() if calibration]
+    health = CameraHealth("silent" if calibrated else "uncalibrated")
+    if stored:
+        pulse = _PULSE.decode(stored)
+        health.last_seen = datetime.fromtimestamp(pulse.time, UTC)
+        if calibrated and now - pulse.time < _SILENT_SECONDS:
+            fps = round(1 / pulse.interval, 1) if pulse.interval else 0
+            health = CameraHealth("live", health.last_seen, fps, pulse.in_view, pulse.placed)
+    return Camera(**asdict(optics.placement), name=name, calibrated=calibrated, health=health)

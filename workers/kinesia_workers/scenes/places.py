@@ -1,0 +1,54 @@
+"""What the workers do for the map: the parts that need pixels, or the gallery."""
+
+import io
+
+from PIL import Image
+
+from kinesia.contracts.cameras import (
+    MATCH,
+    MEASURE_FACE,
+    FacePhoto,
+    MatchRequest,
+    Sighting,
+    Sightings,
+)
+from kinesia.contracts.map import READ_PLAN, PlanFile, PlanImage
+from kinesia.errors import InvalidError
+from kinesia.formats.embeddings import unpack
+from kinesia.places.sightings import face_box
+from kinesia_workers.faces.gallery import Match, gallery_of
+from kinesia_workers.faces.recognition import describe_face
+from kinesia_workers.perception.decoding import ImageFile
+from kinesia_workers.perception.faces import find_faces
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.runtime.worker import Worker, handles_each
+
+_PLAN_SIDE = 4096
+
+
+@handles_each(MEASURE_FACE)
+def measure_face(worker: Worker, photo: FacePhoto) -> Sightings:
+    """The largest face, measured as a stream's would be."""
+    picture = Picture.decode(photo.image, worker.settings.max_image_pixels)
+    [faces] = find_faces(worker.engine, [picture], [1])
+    if not faces:
+        raise InvalidError("No face was found. Face the camera from 1 m away, and send its frame.")
+    face = Sighting(track=0, box=face_box(describe_face(faces[0], Match(), mirrored=False)))
+    return Sightings(width=picture.width, height=picture.height, people=[face])
+
+
+@handles_each(MATCH)
+def match_embeddings(worker: Worker, request: MatchRequest) -> list[str | None]:
+    gallery = gallery_of(worker.settings)
+    matches = gallery.match(unpack(request.embeddings), request.gallery_revision)
+    return [match.identity_id for match in matches]
+
+
+@handles_each(READ_PLAN)
+def read_plan(worker: Worker, plan: PlanFile) -> PlanImage:
+    """Any format becomes an upright PNG, which every browser shows."""
+    file = ImageFile(plan.data, worker.settings.max_image_pixels)
+    image, png = Image.fromarray(file.decode()), io.BytesIO()
+    image.thumbnail((_PLAN_SIDE, _PLAN_SIDE))
+    image.save(png, "PNG")
+    return PlanImage(png.getvalue(), file.width, file.height)
