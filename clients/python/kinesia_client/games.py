@@ -1,0 +1,15 @@
+"""Rock, paper, scissors."""
+
+from kinesia_client.streams import OpenStream, StreamCalls
+from kinesia_client.transport import Calls, segment
+from kinesia_client.types import Game
+
+
+class GameCalls(Calls):
+    def start(self, *, mirrored: bool = False) -> OpenStream:
+        """A stream for the player's frames. Each of its results holds the `game`."""
+        game = self._transport.call(Game, "POST", "/v1/games", json={"mirrored": mirrored})
+        return StreamCalls(self._transport).get(game.id)
+
+    def get(self, game_id: str) -> Game:
+        return self._transport.call(Game, "GET", f"/v1/games/{segment(game_id)}")
