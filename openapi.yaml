@@ -10,6 +10,234 @@ security:
 - key: []
 - {}
 paths:
+  /v1/cameras/{name}:
+    put:
+      operationId: put_camera
+      tags:
+      - cameras
+      summary: Add a camera, or change one.
+      description: Moving or turning it drops its floor points, and a new field of view drops its face
+        too.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Placement'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Camera'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    get:
+      operationId: get_camera
+      tags:
+      - cameras
+      summary: Get a camera, with its health.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Camera'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      operationId: delete_camera
+      tags:
+      - cameras
+      summary: Remove a camera and its calibration.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/cameras:
+    get:
+      operationId: list_cameras
+      tags:
+      - cameras
+      summary: List the cameras by name, with their health.
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Camera_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/cameras/{name}/calibration:
+    post:
+      operationId: calibrate_camera
+      tags:
+      - cameras
+      summary: Calibrate a camera by a face at a known distance, or by four points on the floor or more.
+      description: 'As JSON, a photo is `{"image": "<base64>", "distance": 1}`. It is not kept. A camera
+        can hold
+
+        both kinds of calibration, and each holds at any frame size.'
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: check
+        in: query
+        description: Give the error, but save nothing.
+        schema:
+          type: boolean
+          default: false
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Measurements'
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  format: binary
+                distance:
+                  description: From the lens, in metres.
+                  type: number
+                  minimum: 0.1
+                  maximum: 20
+              required:
+              - image
+              - distance
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Calibration'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/cameras/{name}/sightings:
+    post:
+      operationId: send_sightings
+      tags:
+      - cameras
+      summary: Put on the map those whom an edge device sees in one frame, timed by this service's clock.
+      description: Each embedding is compared with those who enrolled, and then discarded.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Sightings'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/cameras/{name}/socket:
+    get:
+      operationId: open_camera_socket
+      tags:
+      - cameras
+      summary: Send sightings over a WebSocket, one frame's in each message.
+      description: 'Each gets the reply of /sightings, or a problem. One that is still waiting when the
+        next
+
+        arrives is dropped.'
+      security:
+      - key: []
+      - ticket: []
+      - {}
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '101':
+          description: Switching Protocols
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/datasets:
     post:
       operationId: create_dataset
@@ -337,6 +565,77 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Verification'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/games:
+    post:
+      operationId: start_game
+      tags:
+      - games
+      summary: Start five rounds of rock, paper, scissors.
+      description: Send the player's frames to the stream of the same id. Each reply holds the `game`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GameOptions'
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Game'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/games/{game_id}:
+    get:
+      operationId: get_game
+      tags:
+      - games
+      summary: Get a game's rounds and score.
+      parameters:
+      - name: game_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Game'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      operationId: end_game
+      tags:
+      - games
+      summary: End a game, and close its stream.
+      parameters:
+      - name: game_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
         default:
           description: A problem
           content:
@@ -896,6 +1195,181 @@ paths:
           description: OK
           content:
             application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/map:
+    get:
+      operationId: get_map
+      tags:
+      - map
+      summary: Get who is where now, and each camera's health. No history is kept.
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Map'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/map/events:
+    get:
+      operationId: follow_map
+      tags:
+      - map
+      summary: 'Get the map as server-sent events: at once, then as it changes, up to ten times a second.'
+      security:
+      - key: []
+      - ticket: []
+      - {}
+      responses:
+        '200':
+          description: OK
+          content:
+            text/event-stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/map/plan:
+    put:
+      operationId: put_plan
+      tags:
+      - map
+      summary: Set the floor plan that is drawn under the map.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  description: Base64, bare or as a data URI.
+                scale:
+                  description: Pixels to the metre.
+                  type: number
+                  minimum: 0.1
+                  maximum: 100000
+                x:
+                  description: The map's x at the image's left edge.
+                  type: number
+                  minimum: -100000.0
+                  maximum: 100000.0
+                  default: 0
+                y:
+                  description: The map's y at the image's bottom edge.
+                  type: number
+                  minimum: -100000.0
+                  maximum: 100000.0
+                  default: 0
+              required:
+              - image
+              - scale
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                image:
+                  type: string
+                  format: binary
+                scale:
+                  description: Pixels to the metre.
+                  type: number
+                  minimum: 0.1
+                  maximum: 100000
+                x:
+                  description: The map's x at the image's left edge.
+                  type: number
+                  minimum: -100000.0
+                  maximum: 100000.0
+                  default: 0
+                y:
+                  description: The map's y at the image's bottom edge.
+                  type: number
+                  minimum: -100000.0
+                  maximum: 100000.0
+                  default: 0
+              required:
+              - image
+              - scale
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Plan'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    get:
+      operationId: get_plan
+      tags:
+      - map
+      summary: Get the part of the map that the floor plan covers.
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Plan'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      operationId: delete_plan
+      tags:
+      - map
+      summary: Remove the floor plan.
+      responses:
+        '204':
+          description: No Content
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/map/plan/image:
+    get:
+      operationId: get_plan_image
+      tags:
+      - map
+      summary: Get the floor plan as a PNG, of at most 4096 pixels a side.
+      security:
+      - key: []
+      - ticket: []
+      - {}
+      responses:
+        '200':
+          description: OK
+          content:
+            image/png:
               schema:
                 type: string
                 format: binary
@@ -2160,6 +2634,118 @@ components:
       - y
       - width
       - height
+    Calibration:
+      title: Calibration
+      description: '`error` is in metres: what 2 px of doubt, and any misfit of the points, do to a position.
+
+
+        `face_width` is the width in metres that the face would have. Far from 0.15, it shows that the
+
+        distance or the field of view is wrong.'
+      type: object
+      properties:
+        by:
+          enum:
+          - face
+          - feet
+        error:
+          type: number
+        face_width:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+      required:
+      - by
+      - error
+    Camera:
+      title: Camera
+      description: A camera. `calibrated` lists what it can place people by.
+      type: object
+      properties:
+        x:
+          type: number
+          minimum: -100000.0
+          maximum: 100000.0
+        y:
+          type: number
+          minimum: -100000.0
+          maximum: 100000.0
+        heading:
+          description: 0 is +x; anticlockwise.
+          type: number
+          minimum: -360
+          maximum: 360
+        field_of_view:
+          description: The horizontal one.
+          type: number
+          minimum: 5
+          maximum: 170
+        tilt:
+          description: How far it looks down.
+          type: number
+          minimum: -90
+          maximum: 90
+          default: 0
+        room:
+          anyOf:
+          - type: string
+            maxLength: 100
+            minLength: 1
+          - type: 'null'
+          default: null
+        identify:
+          description: If false, it only counts people.
+          type: boolean
+          default: true
+        name:
+          type: string
+        calibrated:
+          type: array
+          items:
+            enum:
+            - face
+            - feet
+        health:
+          $ref: '#/components/schemas/CameraHealth'
+      required:
+      - x
+      - y
+      - heading
+      - field_of_view
+      - name
+      - calibrated
+      - health
+      additionalProperties: false
+    CameraHealth:
+      title: CameraHealth
+      description: 'A camera is `silent` after 3 s without a frame.
+
+
+        Of the people `in_view` in its last frame, it had the face or the feet to place `placed`.'
+      type: object
+      properties:
+        state:
+          enum:
+          - live
+          - silent
+          - uncalibrated
+        last_seen:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        fps:
+          type: number
+          default: 0
+        in_view:
+          type: integer
+          default: 0
+        placed:
+          type: integer
+          default: 0
+      required:
+      - state
     Card:
       title: Card
       description: Where a model came from, and how good it is.
@@ -2558,6 +3144,31 @@ components:
       required:
       - image
       - faces
+    FloorPoint:
+      title: FloorPoint
+      description: 'A spot on the floor: its `[x, y]` in the frame, and on the map.'
+      type: object
+      properties:
+        pixel:
+          type: array
+          items:
+            type: number
+            minimum: -1000000000.0
+            maximum: 1000000000.0
+          maxItems: 2
+          minItems: 2
+        floor:
+          type: array
+          items:
+            type: number
+            minimum: -100000.0
+            maximum: 100000.0
+          maxItems: 2
+          minItems: 2
+      required:
+      - pixel
+      - floor
+      additionalProperties: false
     FrameResult:
       title: FrameResult
       description: 'What a frame holds. After a sequence it is the last frame''s, with the events of them
@@ -2602,6 +3213,74 @@ components:
       - hands
       - faces
       - events
+    Game:
+      title: Game
+      description: 'A game, whose `id` is that of the stream to which the player''s frames go.
+
+
+        It is `waiting` for a move, `playing` while it counts the frames, and `resting` after a round;
+
+        the last two end in `seconds_left`. `showing` is the move in the latest frame. `commitment`
+
+        fixes the computer''s next move.'
+      type: object
+      properties:
+        id:
+          type: string
+        state:
+          enum:
+          - finished
+          - playing
+          - resting
+          - waiting
+        round:
+          type: integer
+        seconds_left:
+          type: number
+        showing:
+          anyOf:
+          - enum:
+            - paper
+            - rock
+            - scissors
+          - type: 'null'
+        commitment:
+          anyOf:
+          - type: string
+          - type: 'null'
+        rounds:
+          type: array
+          items:
+            $ref: '#/components/schemas/Round'
+        score:
+          $ref: '#/components/schemas/Score'
+        winner:
+          anyOf:
+          - enum:
+            - computer
+            - draw
+            - player
+          - type: 'null'
+      required:
+      - id
+      - state
+      - round
+      - seconds_left
+      - showing
+      - commitment
+      - rounds
+      - score
+      - winner
+    GameOptions:
+      title: GameOptions
+      type: object
+      properties:
+        mirrored:
+          description: 'The image is a selfie view: sides swap names, never coordinates.'
+          type: boolean
+          default: false
+      required: []
+      additionalProperties: false
     Gesture:
       title: Gesture
       description: 'A movement, from frame `start` up to but not including `end`.
@@ -3159,6 +3838,107 @@ components:
           - type: 'null'
           default: null
       required: []
+    Map:
+      title: Map
+      description: Everyone who was seen in the last 1.5 s, and every camera.
+      type: object
+      properties:
+        count:
+          type: integer
+        people:
+          type: array
+          items:
+            $ref: '#/components/schemas/MapPerson'
+        cameras:
+          type: array
+          items:
+            $ref: '#/components/schemas/Camera'
+      required:
+      - count
+      - people
+      - cameras
+    MapPerson:
+      title: MapPerson
+      description: 'A dot on the map, in metres. `identity` is null unless they agreed to be named there.
+
+
+        `uncertainty` is the expected distance from their true place. `moved` is the length of their
+
+        path since they appeared, and `heading` its latest direction, which is null until they move.'
+      type: object
+      properties:
+        track:
+          type: integer
+        identity:
+          anyOf:
+          - $ref: '#/components/schemas/NamedIdentity'
+          - type: 'null'
+        room:
+          anyOf:
+          - type: string
+          - type: 'null'
+        x:
+          type: number
+        y:
+          type: number
+        uncertainty:
+          type: number
+        moved:
+          type: number
+        heading:
+          anyOf:
+          - type: number
+          - type: 'null'
+        cameras:
+          type: array
+          items:
+            type: string
+      required:
+      - track
+      - identity
+      - room
+      - x
+      - y
+      - uncertainty
+      - moved
+      - heading
+      - cameras
+    Measurements:
+      title: Measurements
+      description: A frame's size, and in it either floor `points`, or a face's `box` and its `distance`.
+      type: object
+      properties:
+        width:
+          type: integer
+          minimum: 16
+          maximum: 100000
+        height:
+          type: integer
+          minimum: 16
+          maximum: 100000
+        points:
+          type: array
+          items:
+            $ref: '#/components/schemas/FloorPoint'
+          maxItems: 100
+          default: []
+        box:
+          anyOf:
+          - $ref: '#/components/schemas/Box'
+          - type: 'null'
+          default: null
+        distance:
+          anyOf:
+          - description: From the lens, in metres.
+            type: number
+            minimum: 0.1
+            maximum: 20
+          - type: 'null'
+          default: null
+      required:
+      - width
+      - height
+      additionalProperties: false
     Model:
       title: Model
       description: One version of a model.
@@ -3220,6 +4000,22 @@ components:
       required:
       - id
       - name
+    Page_Camera_:
+      title: Page[Camera]
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Camera'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - items
     Page_Dataset_:
       title: Page[Dataset]
       description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
@@ -3372,6 +4168,71 @@ components:
       - filename
       - accepted
       - reason
+    Placement:
+      title: Placement
+      description: Where a camera is, in metres and degrees.
+      type: object
+      properties:
+        x:
+          type: number
+          minimum: -100000.0
+          maximum: 100000.0
+        y:
+          type: number
+          minimum: -100000.0
+          maximum: 100000.0
+        heading:
+          description: 0 is +x; anticlockwise.
+          type: number
+          minimum: -360
+          maximum: 360
+        field_of_view:
+          description: The horizontal one.
+          type: number
+          minimum: 5
+          maximum: 170
+        tilt:
+          description: How far it looks down.
+          type: number
+          minimum: -90
+          maximum: 90
+          default: 0
+        room:
+          anyOf:
+          - type: string
+            maxLength: 100
+            minLength: 1
+          - type: 'null'
+          default: null
+        identify:
+          description: If false, it only counts people.
+          type: boolean
+          default: true
+      required:
+      - x
+      - y
+      - heading
+      - field_of_view
+      additionalProperties: false
+    Plan:
+      title: Plan
+      description: The floor plan's bottom left corner and its size, in metres. On it +x is right, and
+        +y up.
+      type: object
+      properties:
+        x:
+          type: number
+        y:
+          type: number
+        width:
+          type: number
+        height:
+          type: number
+      required:
+      - x
+      - y
+      - width
+      - height
     PoseResult:
       title: PoseResult
       description: Everyone in an image, largest first.
@@ -3434,6 +4295,18 @@ components:
       - title
       - status
       - detail
+    Receipt:
+      title: Receipt
+      description: How many of the people had the face or the feet by which the camera could place them.
+      type: object
+      properties:
+        placed:
+          type: integer
+        unplaced:
+          type: integer
+      required:
+      - placed
+      - unplaced
     RecipeInfo:
       title: RecipeInfo
       type: object
@@ -3553,6 +4426,36 @@ components:
             type: string
           default: []
       required: []
+    Round:
+      title: Round
+      description: A finished round. Its `commitment` was the SHA-256 of `computer`, a colon and `nonce`.
+      type: object
+      properties:
+        player:
+          enum:
+          - paper
+          - rock
+          - scissors
+        computer:
+          enum:
+          - paper
+          - rock
+          - scissors
+        winner:
+          enum:
+          - computer
+          - draw
+          - player
+        commitment:
+          type: string
+        nonce:
+          type: string
+      required:
+      - player
+      - computer
+      - winner
+      - commitment
+      - nonce
     SavedIdentity:
       title: SavedIdentity
       description: '`embeddings` holds 128 little-endian 32-bit floats for each photo.'
@@ -3584,6 +4487,17 @@ components:
       - on_map
       - network
       - embeddings
+    Score:
+      title: Score
+      type: object
+      properties:
+        player:
+          type: integer
+        computer:
+          type: integer
+      required:
+      - player
+      - computer
     Sequence:
       title: Sequence
       description: 'One person''s joints, frame by frame, with either `fps` or `times`.
@@ -3657,6 +4571,71 @@ components:
           default: null
       required:
       - frames
+    Sighting:
+      title: Sighting
+      description: 'One person in a frame: the `box` of their face, and the `[x, y]` between their feet.'
+      type: object
+      properties:
+        track:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740992
+        box:
+          anyOf:
+          - $ref: '#/components/schemas/Box'
+          - type: 'null'
+          default: null
+        feet:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1000000000.0
+              maximum: 1000000000.0
+            maxItems: 2
+            minItems: 2
+          - type: 'null'
+          default: null
+        embedding:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -10
+              maximum: 10
+            maxItems: 128
+            minItems: 128
+          - type: 'null'
+          default: null
+      required:
+      - track
+      additionalProperties: false
+    Sightings:
+      title: Sightings
+      description: Everyone in one frame of a camera, which may be nobody.
+      type: object
+      properties:
+        width:
+          type: integer
+          minimum: 16
+          maximum: 100000
+        height:
+          type: integer
+          minimum: 16
+          maximum: 100000
+        mirrored:
+          type: boolean
+          default: false
+        people:
+          type: array
+          items:
+            $ref: '#/components/schemas/Sighting'
+          maxItems: 200
+      required:
+      - width
+      - height
+      - people
+      additionalProperties: false
     Stream:
       title: Stream
       description: An open stream, and how many frames it has answered.

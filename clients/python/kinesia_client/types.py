@@ -78,6 +78,53 @@ class VideoResult(Struct, kw_only=True):
     events: list[Event]
 
 
+class CameraHealth(Struct, kw_only=True):
+    """A camera is `silent` after 3 s without a frame.
+
+    Of the people `in_view` in its last frame, it had the face or the feet to place `placed`.
+    """
+
+    state: Literal["live", "silent", "uncalibrated"]
+    last_seen: datetime | None = None
+    fps: float = 0
+    in_view: int = 0
+    placed: int = 0
+
+
+class Camera(Struct, kw_only=True):
+    """A camera. `calibrated` lists what it can place people by."""
+
+    x: float
+    y: float
+    heading: float
+    field_of_view: float
+    tilt: float = 0
+    room: str | None = None
+    identify: bool = True
+    name: str
+    calibrated: list[Literal["face", "feet"]]
+    health: CameraHealth
+
+
+class Calibration(Struct, kw_only=True):
+    """`error` is in metres: what 2 px of doubt, and any misfit of the points, do to a position.
+
+    `face_width` is the width in metres that the face would have. Far from 0.15, it shows that the
+    distance or the field of view is wrong.
+    """
+
+    by: Literal["face", "feet"]
+    error: float
+    face_width: float | None = None
+
+
+class Receipt(Struct, kw_only=True):
+    """How many of the people had the face or the feet by which the camera could place them."""
+
+    placed: int
+    unplaced: int
+
+
 class Rejection(Struct, kw_only=True):
     """A file or a row that was left out."""
 
@@ -172,6 +219,40 @@ class Verification(Struct, kw_only=True):
     same: bool
     distance: float
     threshold: float
+
+
+class Round(Struct, kw_only=True):
+    """A finished round. Its `commitment` was the SHA-256 of `computer`, a colon and `nonce`."""
+
+    player: Literal["paper", "rock", "scissors"]
+    computer: Literal["paper", "rock", "scissors"]
+    winner: Literal["computer", "draw", "player"]
+    commitment: str
+    nonce: str
+
+
+class Score(Struct, kw_only=True):
+    player: int
+    computer: int
+
+
+class Game(Struct, kw_only=True):
+    """A game, whose `id` is that of the stream to which the player's frames go.
+
+    It is `waiting` for a move, `playing` while it counts the frames, and `resting` after a round;
+    the last two end in `seconds_left`. `showing` is the move in the latest frame. `commitment`
+    fixes the computer's next move.
+    """
+
+    id: str
+    state: Literal["finished", "playing", "resting", "waiting"]
+    round: int
+    seconds_left: float
+    showing: Literal["paper", "rock", "scissors"] | None
+    commitment: str | None
+    rounds: list[Round]
+    score: Score
+    winner: Literal["computer", "draw", "player"] | None
 
 
 class Alternative(Struct, kw_only=True):
@@ -286,6 +367,41 @@ class ImportSummary(Struct, kw_only=True):
 
     imported: int
     skipped: int
+
+
+class MapPerson(Struct, kw_only=True):
+    """A dot on the map, in metres. `identity` is null unless they agreed to be named there.
+
+    `uncertainty` is the expected distance from their true place. `moved` is the length of their
+    path since they appeared, and `heading` its latest direction, which is null until they move.
+    """
+
+    track: int
+    identity: NamedIdentity | None
+    room: str | None
+    x: float
+    y: float
+    uncertainty: float
+    moved: float
+    heading: float | None
+    cameras: list[str]
+
+
+class Map(Struct, kw_only=True):
+    """Everyone who was seen in the last 1.5 s, and every camera."""
+
+    count: int
+    people: list[MapPerson]
+    cameras: list[Camera]
+
+
+class Plan(Struct, kw_only=True):
+    """The floor plan's bottom left corner and its size, in metres. On it +x is right, and +y up."""
+
+    x: float
+    y: float
+    width: float
+    height: float
 
 
 class DataUsed(Struct, kw_only=True):
