@@ -4,9 +4,11 @@ import os
 import ssl
 from typing import Self
 
+from kinesia_client.cameras import CameraCalls, MapCalls
 from kinesia_client.datasets import DatasetCalls
 from kinesia_client.evaluations import EvaluationCalls
 from kinesia_client.faces import FaceCalls
+from kinesia_client.games import GameCalls
 from kinesia_client.gestures import GestureCalls
 from kinesia_client.hands import HandCalls
 from kinesia_client.identities import IdentityCalls
@@ -43,6 +45,9 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         super().__init__(transport)
         self.streams = StreamCalls(transport)
         self.videos = VideoCalls(transport)
+        self.cameras = CameraCalls(transport)
+        self.map = MapCalls(transport)
+        self.games = GameCalls(transport)
         self.datasets = DatasetCalls(transport)
         self.trainings = TrainingCalls(transport)
         self.identities = IdentityCalls(transport)

@@ -26,7 +26,8 @@ class FollowOptions(TypedDict, total=False):
 
 
 class StreamOptions(FollowOptions, total=False):
-    pass
+    camera: str
+    embeddings: bool
 
 
 def plain_options(options: Mapping[str, Any]) -> dict[str, Any]:

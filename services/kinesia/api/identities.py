@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 from kinesia.api.adapter.bodies import ImageForm
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
+from kinesia.api.map import map_store
 from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.identities import (
     REVIEW,
@@ -84,6 +85,7 @@ def update_identity(identity_id: str, body: IdentityChange) -> Identity:
 def erase_identity(identity_id: str) -> None:
     """Erase someone from the database, Redis and every worker, and answer once that is done."""
     _store().erase(identity_id, service().redis)
+    map_store().forget_person(identity_id)
     _retrain()
 
 

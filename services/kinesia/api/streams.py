@@ -11,6 +11,8 @@ from kinesia.api.adapter import bodies
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.api.adapter.sockets import SOCKET, Message, converse
+from kinesia.api.cameras import camera_store
+from kinesia.api.map import map_store
 from kinesia.api.models import choose_models
 from kinesia.catalog import Kind, declared
 from kinesia.contracts.models import ModelIds
@@ -32,6 +34,8 @@ from kinesia.contracts.streams import (
 )
 from kinesia.contracts.uploads import Upload
 from kinesia.errors import KinesiaError
+from kinesia.games import advance, describe_game
+from kinesia.places.sightings import faces_by_track, needed_by, sightings_in
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.streams import Session, StreamStore
 
@@ -80,6 +84,9 @@ def named(events: list[Event]) -> list[Event]:
 @resource.post("/v1/streams", status=201)
 def open_stream(body: StreamOptions) -> Stream:
     """Open a stream. It keeps the models that are active now, and expires when left idle."""
+    if body.camera is not None:
+        [camera] = map_store().describe({body.camera: camera_store().calibrated(body.camera)})
+        body.include = list(dict.fromkeys(body.include + needed_by(camera)))
     setup = StreamSetup(body, models_for(body), time.time())
     return Stream(_store().open(setup), body, 0)
 
@@ -159,21 +166,38 @@ def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> b
         setup = session.setup
         at = round(arrived - setup.opened, 3) if frame.time is None else frame.time
         step = StreamStep(setup, session.state, frame.image, frame.sequence, at, dropped)
-        if "faces" not in setup.options.include:
+        camera, play = setup.options.camera, session.state.play
+        if not ("faces" in setup.options.include or camera or play):
             return _step(session, step)
+        optics = camera_store().calibrated(camera) if camera else None
+        setup.identify = not optics or optics.placement.identify
         identities = IdentityStore(service().settings)
         step.gallery_revision = identities.revision()
         result = Reply(_step(session, step), FrameResult).decode()
+        if play:
+            advance(play, (hand.gesture.label for hand in result.hands), result.time)
+            result.game = describe_game(stream_id, play)
+        if camera and optics and result.image:
+            seen = sightings_in(result, result.image, setup.options.mirrored)
+            map_store().observe(camera, optics, seen, _matches(result))
     identities.name_faces(result.faces)
     result.events = named(result.events)
     return msgspec.json.encode(result)
+
+
+def _matches(result: FrameResult) -> dict[int, str | None]:
+    return {
+        track: face.identity.id if face.identity else None
+        for track, face in faces_by_track(result).items()
+        if face.distance is not None
+    }
 
 
 def _step(session: Session, step: StreamStep) -> bytes:
     is_accurate = step.image and step.setup.options.quality == "accurate"
     is_long = is_accurate or len(step.sequence) > _QUICK_SEQUENCE_BYTES
     stepped = _STEPPED.decode(service().dispatcher.call(LONG_STEP if is_long else STEP, step).body)
-    session.state = stepped.state
+    session.state = replace(stepped.state, play=session.state.play)
     return stepped.reply
 
 

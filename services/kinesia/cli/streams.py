@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from kinesia.cli import photos
+from kinesia.cli.edge import Uplink
 from kinesia.cli.pose import quality_option
 from kinesia.cli.sources import RETRY_SECONDS, Picture, pictures_from
 
@@ -45,11 +46,24 @@ def follow_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.argument("source")
 @follow_options
 @click.option("--fps", type=click.FloatRange(0.1), help="Send at most this many frames a second.")
+@click.option("--camera", help="Put those who are seen on the map, as this camera's.")
+@click.option("--edge", is_flag=True, help="Read the pictures here, and send only sightings.")
+@click.option(
+    "--edge-url", default="http://127.0.0.1:8000", help="The Kinesia on this machine, for --edge."
+)
 @click.option("--frames", is_flag=True, help="Print every frame's result as JSON, not only events.")
 @photos.json_option
 @photos.url_option
 def watch(
-    source: str, fps: float | None, url: str | None, *, frames: bool, as_json: bool, **options: Any
+    source: str,
+    fps: float | None,
+    url: str | None,
+    edge_url: str,
+    *,
+    edge: bool,
+    frames: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Send a webcam (0), a camera's address (rtsp://…) or a video file, and print the events.
 
@@ -63,9 +77,21 @@ def watch(
         for event in events:
             click.echo(msgspec.json.encode(event) if as_json or frames else event_line(event))
 
-    with Kinesia(url) as client, _Feed(lambda: client.streams.open(**options)) as feed:
+    if edge and not options["camera"]:
+        raise click.UsageError("--edge needs --camera, with the camera's name at the centre.")
+    with ExitStack() as opened:
+        client, uplink = opened.enter_context(Kinesia(url)), None
+        if edge:
+            uplink = opened.enter_context(Uplink(client, options.pop("camera")))
+            client, options = (
+                opened.enter_context(Kinesia(edge_url)),
+                uplink.stream_options(options),
+            )
+        feed = opened.enter_context(_Feed(lambda: client.streams.open(**options)))
         with suppress(KeyboardInterrupt):
             for result in feed.send(pictures_from(source, fps)):
+                if uplink:
+                    uplink.send(result, bool(options["mirrored"]))
                 if frames:
                     click.echo(msgspec.json.encode(result))
                 else:

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct, field
 
 from kinesia.contracts.common import BodyLayout, ImageSize
 from kinesia.contracts.faces import Face
+from kinesia.contracts.games import Game, Play
 from kinesia.contracts.hands import Hand
 from kinesia.contracts.models import ModelChoices, ModelIds
 from kinesia.contracts.operation import Operation
@@ -69,6 +70,13 @@ class FollowOptions(Struct, kw_only=True, forbid_unknown_fields=True):
 class StreamOptions(FollowOptions, kw_only=True):
     """How a stream's frames are read. Every field is optional."""
 
+    camera: (
+        Annotated[str, Meta(description="Put those seen on the map. It adds to `include`.")] | None
+    ) = None
+    embeddings: Annotated[
+        bool, Meta(description="Give each face's embedding, as an edge device needs.")
+    ] = False
+
 
 class Stream(Struct):
     """An open stream, and how many frames it has answered."""
@@ -127,6 +135,7 @@ class TrackedFace(Face, kw_only=True):
     """A face in a frame, with a `track` of its own. It is named once a few frames agree."""
 
     track: int
+    embedding: list[float] | None = None
 
 
 class FrameResult(Struct, kw_only=True):
@@ -143,6 +152,7 @@ class FrameResult(Struct, kw_only=True):
     faces: list[TrackedFace]
     events: list[Event]
     dropped: int = 0
+    game: Game | None = None
 
 
 class Ending(Struct):
@@ -155,6 +165,7 @@ class StreamSetup(Struct):
     options: StreamOptions
     models: ModelIds
     opened: float
+    identify: bool = True
 
 
 class StreamState(Struct, array_like=True):
@@ -163,6 +174,7 @@ class StreamState(Struct, array_like=True):
     frames: int = 0
     tracks: int = 0
     memory: bytes = b""
+    play: Play | None = None
 
 
 class StreamStep(Struct):

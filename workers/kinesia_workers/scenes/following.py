@@ -228,6 +228,9 @@ def _name(worker: Worker, shots: list[Shot]) -> None:
     for shot in shots:
         memory = shot.follower.memory
         memory.namings = {face: memory.namings.get(face) or Naming() for face in memory.faces.ids}
+        if not shot.follower.setup.identify:
+            memory.namings = dict.fromkeys(memory.namings, Naming())
+            continue
         for face in shot.faces:
             naming = memory.namings[face.track]
             asking.append(shot)

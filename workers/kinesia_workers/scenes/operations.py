@@ -13,7 +13,7 @@ from kinesia.stores.identities import IdentityStore
 from kinesia_workers.faces.recognition import recognise
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.worker import Worker, handles, handles_each
-from kinesia_workers.scenes import streams  # noqa: F401 (it registers its own handlers)
+from kinesia_workers.scenes import places, streams  # noqa: F401 (they register their own handlers)
 from kinesia_workers.scenes.poses import estimate_poses
 from kinesia_workers.scenes.scene import Scene, describe_scene, draw_scene, find_figures
 from kinesia_workers.scenes.strangers import strangers_in

@@ -13,6 +13,8 @@ from kinesia.contracts.streams import (
 )
 from kinesia.errors import InvalidError
 from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequence, read_sequence
+from kinesia_workers.faces.embedding import embed_faces
+from kinesia_workers.faces.recognition import can_be_named
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.worker import Worker, handles
 from kinesia_workers.scenes.following import Follower, Shot, track
@@ -37,6 +39,8 @@ def take_steps(worker: Worker, steps: list[StreamStep]) -> list[bytes]:
         if step.image:
             reply = follower.describe(shots[follower])
             reply.dropped = step.dropped
+            if step.setup.options.embeddings and step.setup.identify:
+                _add_embeddings(worker, shots[follower], reply)
         elif step.sequence:
             reply = follower.perform(_read_frames(follower, step))
         else:
@@ -45,6 +49,13 @@ def take_steps(worker: Worker, steps: list[StreamStep]) -> list[bytes]:
             msgspec.msgpack.encode(Stepped(follower.state(), msgspec.json.encode(reply)))
         )
     return results
+
+
+def _add_embeddings(worker: Worker, shot: Shot, reply: FrameResult) -> None:
+    clear = [at for at, face in enumerate(shot.faces) if can_be_named(face.figure)]
+    rows = embed_faces(worker.engine, [(shot.picture, shot.faces[at].figure) for at in clear])
+    for at, row in zip(clear, rows, strict=True):
+        reply.faces[at].embedding = row.astype(float).round(5).tolist()
 
 
 def _read_frames(follower: Follower, step: StreamStep) -> Recording:
