@@ -3205,6 +3205,11 @@ components:
         dropped:
           type: integer
           default: 0
+        game:
+          anyOf:
+          - $ref: '#/components/schemas/Game'
+          - type: 'null'
+          default: null
       required:
       - frame
       - time
@@ -4740,6 +4745,16 @@ components:
           minimum: 0
           maximum: 3600
           default: 1.0
+        camera:
+          anyOf:
+          - description: Put those seen on the map. It adds to `include`.
+            type: string
+          - type: 'null'
+          default: null
+        embeddings:
+          description: Give each face's embedding, as an edge device needs.
+          type: boolean
+          default: false
       required: []
       additionalProperties: false
     Ticket:
@@ -4794,6 +4809,13 @@ components:
           default: null
         track:
           type: integer
+        embedding:
+          anyOf:
+          - type: array
+            items:
+              type: number
+          - type: 'null'
+          default: null
       required:
       - box
       - score

@@ -577,6 +577,8 @@ class StreamOptions(Struct, kw_only=True):
     ] = "auto"
     hold: float = 0.5
     cooldown: float = 1.0
+    camera: str | None = None
+    embeddings: bool = False
 
 
 class Stream(Struct, kw_only=True):
@@ -621,6 +623,7 @@ class TrackedFace(Struct, kw_only=True):
     distance: float | None
     person: int | None = None
     track: int
+    embedding: list[float] | None = None
 
 
 class FrameResult(Struct, kw_only=True):
@@ -637,6 +640,7 @@ class FrameResult(Struct, kw_only=True):
     faces: list[TrackedFace]
     events: list[Event]
     dropped: int = 0
+    game: Game | None = None
 
 
 class Ending(Struct, kw_only=True):
