@@ -18,9 +18,9 @@ from kinesia_workers.training.mlp import Indices, fit_mlp
 # Hands whose shapes lie this close are frames of one burst.
 NEAR = 0.05 * JOINTS**0.5
 
-_REACH = 3.0
+_REACH = 2.3
 _SLACK = 0.002
-_SLACK_OF_ONE_SHOT = 0.02
+_SLACK_OF_ONE_SHOT = 0.04
 _OUTLYING = 6  # times the median distance
 _FITTED_SHAPES = 4000
 _RESTING_PROTOTYPES = 8

@@ -22,8 +22,8 @@ UNKNOWN_SIDE = 0.5
 _TILT_RADIANS = 0.15
 _SQUEEZE = 0.1
 _JITTER = 0.04
-# In telling mirror images, two hands of different sides are about as far apart as two gestures.
-_SIDE_WEIGHT = 4
+# It sets hands of different sides at least as far apart as any two gestures.
+_SIDE_WEIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ class Lesson:
 
     def twins(self) -> list[int] | None:
         """The target of each target's mirror image, or None where that would merge two classes."""
-        sides = (2 * self.rightness - 1)[:, None]
-        # Where one hand shows everything, only the picture can tell that two classes are a pair.
-        sides = sides * sides.std() * _SIDE_WEIGHT
+        # Sides count only as far as classes are shown with both hands; else shapes tell a pair.
+        mixed = np.mean([self.rightness[self.targets == t].std() for t in set(self.targets)])
+        sides = (2 * self.rightness - 1)[:, None] * mixed * _SIDE_WEIGHT
         seen, mirrored = np.hstack([self.shapes, sides]), np.hstack([self.shapes * MIRROR, -sides])
         return mirrored_classes([*self.labels, ""], self.targets, seen, mirrored)
 

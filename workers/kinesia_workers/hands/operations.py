@@ -3,16 +3,16 @@
 from kinesia.contracts.hands import FIND_HANDS, HandsRequest, HandsResult
 from kinesia_workers.hands.gestures import describe_hands
 from kinesia_workers.perception.hands import find_hands
-from kinesia_workers.perception.hands_reading import HAND_LANDMARKER, PALMS, QUICK_HAND_LANDMARKER
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import image_size
+from kinesia_workers.runtime.networks.hands import HAND_LANDMARKS, PALM_DETECTOR
 from kinesia_workers.runtime.worker import Worker, handles, on_start
 
 
 @on_start("infer")
 def load_networks(worker: Worker) -> None:
-    for part in (PALMS, QUICK_HAND_LANDMARKER, HAND_LANDMARKER):
-        worker.engine.network(part.network)
+    worker.engine.network(PALM_DETECTOR)
+    worker.engine.network(HAND_LANDMARKS)
 
 
 @handles(FIND_HANDS)

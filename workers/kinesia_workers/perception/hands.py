@@ -12,7 +12,6 @@ from kinesia_workers.perception.bodies import find_bodies
 from kinesia_workers.perception.hands_reading import (
     HAND_LANDMARKER,
     PALMS,
-    QUICK_HAND_LANDMARKER,
     HandFigure,
     mean_hand,
     palm_region,
@@ -130,7 +129,7 @@ def _detect(engine: Engine, looks: _Looks, min_presence: float) -> None:
 
 def _read(engine: Engine, looks: _Looks, min_presence: float) -> None:
     """A doubtful reading is made again, in a mirror and from where it says that the hand is."""
-    hands = QUICK_HAND_LANDMARKER.locate(engine, [View(s.picture, region) for s, region in looks])
+    hands = HAND_LANDMARKER.locate(engine, [View(s.picture, region) for s, region in looks])
     for (search, region), hand in zip(looks, hands, strict=True):
         framed = 1 / _MISFRAMED < hand.region.size / region.size < _MISFRAMED
         if hand.score > _DOUBTFUL[0] and (hand.score < _DOUBTFUL[1] or not framed):

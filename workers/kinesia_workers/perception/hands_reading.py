@@ -74,5 +74,3 @@ def _hand_at(points: Floats, score: float, rightness: float, picture: Picture) -
 
 PALMS = Detector(PALM_DETECTOR, grids=((8, 2), (16, 6)))
 HAND_LANDMARKER = Landmarker(HAND_LANDMARKS, read_hand)
-# In 8 bits a joint moves by a pixel of the crop, half as far as when the crop shifts by four.
-QUICK_HAND_LANDMARKER = Landmarker(replace(HAND_LANDMARKS, int8=True), read_hand)
