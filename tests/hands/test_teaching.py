@@ -1,0 +1,130 @@
+import json
+
+import numpy as np
+import onnxruntime
+import pytest
+from PIL import Image, ImageOps
+
+from kinesia.formats.skeletons import HAND21
+from kinesia_client import JobError
+from tests.figures import zipped
+from tests.hands.drawn import hand_joints, hand_picture
+from tests.images import encode, joints
+
+QUICK = {"epochs": 15}
+
+
+def pointing(shape="horns", turn=90, rng=None):
+    return hand_picture(hand_joints(shape, turn, rng), wrist=(200, 200))
+
+
+def upload(client, folder, files):
+    (folder / "hands.zip").write_bytes(zipped(files))
+    return client.datasets.create(folder / "hands.zip", kind="hands")
+
+
+def photos(poses):
+    """Three people show each pose three times."""
+    rng = np.random.default_rng(0)
+    return {
+        f"{label}/person{take % 3}/{take}.jpg": encode(
+            pointing(shape, turn + rng.normal(0, 8), rng)
+        )
+        for label, (shape, turn) in poses.items()
+        for take in range(9)
+    }
+
+
+def label_of(client, picture, model, **options):
+    return client.hands(picture, model=model.name, **options).hands[0].gesture.label
+
+
+@pytest.fixture(scope="module")
+def dataset(client, tmp_path_factory):
+    files = photos({"bull": ("horns", 90), "halt": ("five", -90)})
+    files["bull/person0/wall.jpg"] = encode(Image.new("RGB", (200, 200), "grey"))
+    return upload(client, tmp_path_factory.mktemp("hands"), files)
+
+
+@pytest.fixture(scope="module")
+def signs(client, dataset):
+    return client.trainings.create(dataset, name="signs", options=QUICK).wait()
+
+
+def test_a_taught_gesture_is_known_in_either_hand_and_others_get_no_label(client, signs):
+    assert signs.labels == ["bull", "halt"]
+    assert signs.card.report.accuracy == 1
+    assert label_of(client, pointing(), signs) == "bull"
+    assert label_of(client, ImageOps.mirror(pointing()), signs) == "bull"
+    assert label_of(client, pointing("five", -90), signs) == "halt"
+    assert label_of(client, hand_picture(hand_joints("vee")), signs) is None
+
+
+def test_a_photo_with_no_hand_is_listed(signs):
+    reasons = {rejection.item: rejection.reason for rejection in signs.card.report.rejected}
+    assert "No hand" in reasons["bull/person0/wall.jpg"]
+
+
+def test_the_builtin_gestures_can_be_kept(client, dataset):
+    options = QUICK | {"keep_builtin": True}
+    model = client.trainings.create(dataset, name="more-signs", options=options).wait()
+    assert len(model.labels) == 20
+    assert "HaGRID" in model.card.credit
+    assert label_of(client, pointing(), model) == "bull"
+    assert label_of(client, hand_picture(hand_joints("horns")), model) == "rock"
+
+
+@pytest.mark.parametrize(("right", "left"), [("point_right", "point_left"), ("next", "back")])
+def test_mirror_image_labels_are_kept_apart(client, tmp_path, right, left):
+    dataset = upload(client, tmp_path, photos({right: ("horns", 90), left: ("horns", -90)}))
+    model = client.trainings.create(dataset, name=right, options=QUICK).wait()
+    selfie = ImageOps.mirror(pointing())
+    assert label_of(client, pointing(), model) == right
+    assert label_of(client, pointing(turn=-90), model) == left
+    assert label_of(client, selfie, model) == left
+    assert label_of(client, selfie, model, mirrored=True) == right
+
+
+def test_the_export_answers_as_the_service_does(client, signs, tmp_path):
+    client.models.export(signs).wait().save(tmp_path)
+    [hand] = client.hands(pointing(), model=signs.name).hands
+    row = np.array([[*joints(hand, *HAND21.joints).T.ravel(), 1]], np.float32)
+    session = onnxruntime.InferenceSession(next(tmp_path.glob("*.onnx")))
+    [[bull, halt]] = session.run(None, {"input": row})[0]
+    assert bull == pytest.approx(hand.gesture.score, abs=0.03)
+    assert halt < 0.01
+
+
+def test_an_evaluation_counts_a_missed_hand(client, dataset, signs):
+    report = client.evaluations.create(dataset, model=signs).wait()
+    assert report.accuracy == 1
+    assert report.metrics["accuracy_of_all"] < 1
+
+
+def annotation(label, shape, person, rng):
+    fractions = (hand_joints(shape, rng.normal(0, 8), rng) + 300) / (480, 640)
+    hand = {"labels": [label], "landmarks": [fractions.tolist()]}
+    return hand | {"leading_hand": "right", "user_id": person}
+
+
+def test_hagrid_annotations_are_learnt_and_bad_ones_listed(client, tmp_path):
+    rng = np.random.default_rng(0)
+    images = {
+        f"{label}{take}": annotation(label, shape, take % 4, rng)
+        for label, shape in (("win", "vee"), ("metal", "horns"))
+        for take in range(12)
+    }
+    images["unmarked"] = {"labels": ["win"], "landmarks": [[]]}
+    images["flat"] = {"labels": ["win"], "landmarks": [[[0.5, 0.5]] * 21]}
+    images["odd"] = {"labels": 3}
+    files = {"a.json": "\ufeff" + json.dumps(images), "b.json": "[]", "c.txt": "hello"}
+    dataset = upload(client, tmp_path, files)
+    assert len(dataset.rejected) == 5
+    model = client.trainings.create(dataset, name="annotated", options=QUICK).wait()
+    assert label_of(client, hand_picture(hand_joints("horns")), model) == "metal"
+
+
+def test_a_dataset_of_no_gesture_is_refused(client, tmp_path):
+    dataset = upload(client, tmp_path, {"no_gesture/a.jpg": encode(pointing())})
+    with pytest.raises(JobError, match="shows no gesture"):
+        client.trainings.create(dataset, name="nothing").wait()
