@@ -41,16 +41,16 @@ class CpuEngine:
         self._cache = cache
         self._core = ov.Core()
         self._full_precision = full_precision
-        self._networks: dict[tuple[str, bool], Network] = {}
+        self._networks: dict[str, Network] = {}
 
     def network(self, spec: ModelSpec) -> Network:
-        if (key := (spec.name, spec.int8)) not in self._networks:
+        if spec.name not in self._networks:
             model = self.read(spec)
             if in_8_bits := spec.int8 and _HAS_INT8_KERNELS and not self._full_precision:
                 int8.quantize(model, spec)
             # Between integer kernels, bfloat16 only adds conversions.
-            self._networks[key] = self._compile(model, float32=in_8_bits)
-        return self._networks[key]
+            self._networks[spec.name] = self._compile(model, float32=in_8_bits)
+        return self._networks[spec.name]
 
     def load(self, onnx: bytes) -> Network:
         return self._compile(self.read_onnx(onnx))
