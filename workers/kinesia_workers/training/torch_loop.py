@@ -146,7 +146,7 @@ def _gains_from_bfloat16(network: nn.Module, device: str) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     # On a CPU it halves ResNet's step, but nearly doubles MobileNet's, with its grouped layers.
     grouped = any(getattr(layer, "groups", 1) > 1 for layer in network.modules())
-    return torch.cpu._is_avx512_bf16_supported() and not grouped
+    return bool(torch.cpu._is_avx512_bf16_supported()) and not grouped
 
 
 def _moments(optimiser: torch.optim.Optimizer) -> Weights:
