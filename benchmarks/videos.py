@@ -1,7 +1,7 @@
 """Pose over a video, against a MediaPipe loop: `python -m benchmarks.videos FILE`.
 
 Kinesia's time runs from the upload to the job's end. The peer's is its loop alone, once it has
-loaded. Both may use every core.
+loaded. Both may use every core. The very first job also starts the process that the rest reuse.
 """
 
 import argparse

@@ -1,11 +1,18 @@
 import csv
 import io
+import itertools
 import json
+import subprocess
+import sys
+import threading
+import time
 from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import av
 import numpy as np
 import pytest
+import redis
 from PIL import Image
 
 from kinesia_client import InvalidRequestError
@@ -73,7 +80,7 @@ def test_options_may_be_parts_and_a_cut_off_video_gives_what_is_readable(client,
     assert job.artifacts == ["frames.jsonl", "joints.csv"]
 
 
-def test_what_is_no_video_fails_with_the_cause(client, frames, tmp_path):
+def test_what_is_no_video_fails_with_the_cause(client):
     with pytest.raises(InvalidRequestError, match="empty"):
         client.videos.create(b"")
     with pytest.raises(JobError, match="not a video"):
@@ -94,3 +101,52 @@ def test_the_commands_follow_a_file(cli, frames, tmp_path):
     assert [result["time"] for result in results] == pytest.approx(np.arange(10) / 15, abs=1e-3)
     assert {result["people"][0]["track"] for result in results} == {1}
     assert "There is no file" in cli("watch", tmp_path / "absent.mp4").stderr
+
+
+def test_watching_outlasts_a_camera_that_stops_and_a_stream_that_is_lost(stack, frames):
+    clip, visits = video(frames, container="mpegts"), []
+
+    class Camera(BaseHTTPRequestHandler):
+        def do_GET(self):
+            visits.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(clip)
+
+    stored = redis.Redis.from_url(stack.redis_url)
+    others = set(stored.keys("kinesia:stream:*"))
+    with HTTPServer(("127.0.0.1", 0), Camera) as camera:
+        threading.Thread(target=camera.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{camera.server_port}/live"
+        command = [
+            sys.executable,
+            "-m",
+            "kinesia",
+            "watch",
+            address,
+            "--frames",
+            "--url",
+            stack.url,
+        ]
+        watcher = subprocess.Popen(command, stdout=subprocess.PIPE)
+        try:
+            numbers = (json.loads(line).get("frame") for line in watcher.stdout)
+            assert next(numbers) == 0
+            stored.delete(*set(stored.keys("kinesia:stream:*")) - others)
+            assert 0 in itertools.islice(numbers, 100)
+            wait_for(lambda: len(visits) > 1, "the camera to be opened again")
+        finally:
+            watcher.terminate()
+            watcher.communicate()
+            camera.shutdown()
+
+
+def test_the_next_video_reuses_the_process_and_nothing_else(client, stack, frames):
+    def run():
+        job = client.videos.create(video(frames[:4]), overlay=False).wait()
+        time.sleep(0.2)  # The process reports that it is idle just after the job's end.
+        return job.artifact("frames.jsonl"), {p.pid for p in stack.processes("training.child")}
+
+    (first, before), (second, after) = run(), run()
+    assert first == second
+    assert before & after
