@@ -5,7 +5,6 @@ import json
 import subprocess
 import sys
 import threading
-import time
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -142,11 +141,14 @@ def test_watching_outlasts_a_camera_that_stops_and_a_stream_that_is_lost(stack, 
 
 
 def test_the_next_video_reuses_the_process_and_nothing_else(client, stack, frames):
-    def run():
-        job = client.videos.create(video(frames[:4]), overlay=False).wait()
-        time.sleep(0.2)  # The process reports that it is idle just after the job's end.
-        return job.artifact("frames.jsonl"), {p.pid for p in stack.processes("training.child")}
+    results, processes = set(), []
 
-    (first, before), (second, after) = run(), run()
-    assert first == second
-    assert before & after
+    def is_reused():
+        job = client.videos.create(video(frames[:4]), overlay=False).wait()
+        results.add(job.artifact("frames.jsonl"))
+        processes.append({process.pid for process in stack.processes("training.child")})
+        return len(processes) > 1 and processes[-1] & processes[-2]
+
+    # A process that is still tidying up when the next job comes is replaced.
+    wait_for(is_reused, "a process to be reused")
+    assert len(results) == 1
