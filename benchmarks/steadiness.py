@@ -1,7 +1,7 @@
 """Jitter and lag in streams, against single frames: `python -m benchmarks.steadiness DATA_FOLDER`.
 
 A still person is a photo with fresh sensor noise in each frame. The lag is the delay that best
-lines up a stream's joints with those of single frames. None of this data was used in tuning.
+lines up a stream's joints with those of single frames. The smoothing was tuned on other data.
 """
 
 import argparse

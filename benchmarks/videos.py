@@ -39,7 +39,7 @@ def repeated(video: Path, times: int, target: Path) -> Path:
 
 
 def peer_rate(video: Path) -> float:
-    command = [peer_python(MEDIAPIPE), "-I", PEER, video]
+    command: list[str | Path] = [peer_python(MEDIAPIPE), "-I", PEER, video]
     frames, seconds = subprocess.check_output(command, stderr=subprocess.DEVNULL).split()
     return int(frames) / float(seconds)
 

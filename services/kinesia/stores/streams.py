@@ -98,7 +98,8 @@ class StreamStore:
                 self._release(stream_id, session)
             raise
         if last:
-            self._redis.pipeline().delete(_key(stream_id)).zrem(_INDEX, _key(stream_id)).execute()
+            self._redis.delete(_key(stream_id))
+            self._redis.zrem(_INDEX, _key(stream_id))
         elif not self._release(stream_id, session, "state", msgspec.msgpack.encode(session.state)):
             self.read(stream_id)
             raise ConflictError("A reset or a later frame overtook this frame. Send the next.")

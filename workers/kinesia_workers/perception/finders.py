@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from kinesia.formats.skeletons import Skeleton
-from kinesia_workers.perception.accurate_bodies import HEAVY_LANDMARKER
 from kinesia_workers.perception.blazepose import BODY_LANDMARKER, Body
 from kinesia_workers.perception.bodies import MIN_PRESENCE, find_bodies, same_body
 from kinesia_workers.perception.detection import box_overlaps
@@ -15,6 +14,7 @@ from kinesia_workers.perception.faces_reading import FACE_LANDMARKER
 from kinesia_workers.perception.hands import find_hands, same_hand
 from kinesia_workers.perception.hands_reading import HAND_LANDMARKER, HandFigure
 from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.looks import HEAVY_LANDMARKER
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.tracking import Finder
 from kinesia_workers.runtime.engine import Engine

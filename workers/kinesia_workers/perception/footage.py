@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import av
 import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
 
 from kinesia.errors import InvalidError
 from kinesia_workers.perception.decoding import check_size
@@ -67,7 +68,7 @@ class Footage:
                 origin = stamp - time - 1 / self.rate  # The clock starts here, or has gone back.
             time = time + 1 / self.rate if stamp is None or origin is None else stamp - origin
             rgb = reformatter.reformat(frame, round(frame.width * stretch), None, "rgb24")
-            pixels = rgb.to_ndarray()
+            pixels: NDArray[Any] = rgb.to_ndarray()
             if (turn := _TURNS.get(round(frame.rotation / 90) % 4)) is not None:
                 pixels = cv2.rotate(pixels, turn)
             yield Still(np.ascontiguousarray(pixels, np.uint8), round(time, 6) + 0.0)

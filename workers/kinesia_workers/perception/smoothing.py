@@ -2,8 +2,7 @@
 
 Each joint moves a share of the way to where it is now seen. Noise errs in every direction and
 cancels out, while movement errs one way, so the share grows with how one-sided the recent errors
-are (Trigg and Leach's adaptive smoothing), and with the size of this one. It counts in frames, so
-it does the same at any frame rate.
+are, and with the size of this one. It counts in frames, so it does the same at any frame rate.
 """
 
 from dataclasses import replace

@@ -21,7 +21,7 @@ from kinesia_workers.perception.smoothing import smooth
 F = TypeVar("F", bound=Figure)
 
 # A track that is unseen for this long has left.
-PATIENCE_SECONDS = 2.0
+_PATIENCE_SECONDS = 2.0
 # The most seconds, and frames, between searches: while all are in view, and while one is missing.
 _SEARCH_EVERY = (0.5, 15)
 _SEARCH_FOR_MISSING = (0.15, 4)
@@ -46,7 +46,7 @@ class Track(Struct, array_like=True):
     smoothing: bytes = b""
 
     def expected(self, time: float) -> Region:
-        elapsed = min(time - self.seen, PATIENCE_SECONDS if self.missing else _VELOCITY_SECONDS)
+        elapsed = min(time - self.seen, _PATIENCE_SECONDS if self.missing else _VELOCITY_SECONDS)
         right, down = self.velocity[0] * elapsed, self.velocity[1] * elapsed
         if math.hypot(right, down) < _STILL / 2 * self.region.size:
             return self.region
@@ -188,7 +188,7 @@ def _is_due(step: Step[F], followed: int) -> bool:
 
 def _update(finder: Finder[F], step: Step[F], found: list[_Find[F]]) -> list[Followed[F]]:
     alive = step.tracks.alive
-    alive[:] = [t for t in alive if not t.missing or step.time - t.seen <= PATIENCE_SECONDS]
+    alive[:] = [t for t in alive if not t.missing or step.time - t.seen <= _PATIENCE_SECONDS]
     colours = [_colours(step.picture, f.region) if finder.clothed else [] for f, _ in found]
     owners = _match(finder.reach, step, found, colours)
     for track in alive:
@@ -208,7 +208,7 @@ def _update(finder: Finder[F], step: Step[F], found: list[_Find[F]]) -> list[Fol
             for other in alive
             if other is not track
         )
-        unbroken = source == track.id and step.time - track.seen < PATIENCE_SECONDS / 4
+        unbroken = source == track.id and step.time - track.seen < _PATIENCE_SECONDS / 4
         _advance(track, figure.region, colours[at], step.time, crowded)
         track.smoothing, joints = smooth(track.smoothing, figure.keypoints, figure.region.size)
         followed.append(Followed(track.id, replace(figure, keypoints=joints), unbroken))
@@ -223,7 +223,7 @@ def _match(
     for track in step.tracks.alive:
         expected = track.expected(step.time)
         # The longer it has been unseen, the less its place says.
-        doubt = 1 + min(step.time - track.seen, PATIENCE_SECONDS)
+        doubt = 1 + min(step.time - track.seen, _PATIENCE_SECONDS)
         for at, (figure, source) in enumerate(found):
             hue = math.dist(track.colours, colours[at]) / math.sqrt(len(colours[at]) or 1)
             cost = _shift(expected, figure.region) / doubt + _COLOUR_WEIGHT * hue

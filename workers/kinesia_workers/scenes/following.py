@@ -1,7 +1,7 @@
 """A scene over time: the one path that streams and videos share."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -239,7 +239,9 @@ def _name(worker: Worker, shots: list[Shot]) -> None:
         shot.named += [event] if event else []
 
 
-def _tracked(kind: type[T], results: Sequence[Struct], figures: Sequence[Followed[Any]]) -> list[T]:
+def _tracked(
+    kind: Callable[..., T], results: Sequence[Struct], figures: Sequence[Followed[Any]]
+) -> list[T]:
     pairs = zip(results, figures, strict=True)
     return [kind(**asdict(result), track=figure.track) for result, figure in pairs]
 

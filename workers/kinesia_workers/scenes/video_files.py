@@ -41,7 +41,7 @@ class Table:
         self._rows.writerow(map(_as_text, header))
 
     def write(self, result: FrameResult) -> None:
-        for person in result.people or ():
+        for person in result.people:
             posture = _as_text((person.posture and person.posture.label) or "")
             numbers = [*person.angles.values()]
             numbers += [value for k in person.keypoints for value in (k.x, k.y, k.z, k.score)]

@@ -23,9 +23,9 @@ class Overlay:
         for figure, hand in zip(scene.hands, result.hands, strict=True):
             canvas.skeleton(figure.keypoints, figure.box, SIDE_COLOURS[hand.side])
             canvas.caption(hand.gesture.label, figure.box, SIDE_COLOURS[hand.side])
-        for figure, face in zip(scene.faces, result.faces, strict=True):
-            canvas.box(figure.box)
-            canvas.caption(f"#{face.track}" if face.person is None else None, figure.box)
+        for outline, face in zip(scene.faces, result.faces, strict=True):
+            canvas.box(outline.box)
+            canvas.caption(f"#{face.track}" if face.person is None else None, outline.box)
         return canvas.pixels
 
     def _caption(self, track: int, time: float) -> str:

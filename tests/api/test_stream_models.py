@@ -1,0 +1,22 @@
+"""Streams with other networks than the fast ones."""
+
+import pytest
+
+from tests.api.test_pose_models import dotted, model  # noqa: F401
+from tests.images import joints
+
+
+def test_an_accurate_stream_follows_what_its_detector_found(client, photo):
+    expected = joints(client.pose(photo, quality="accurate").people[0], "nose")
+    with client.streams.open(quality="accurate") as stream:
+        people = [stream.send(photo, at / 30).people[0] for at in range(3)]
+    assert [person.track for person in people] == [1, 1, 1]
+    assert joints(people[-1], "nose") == pytest.approx(expected, abs=10)
+
+
+def test_a_stream_gives_a_pose_models_own_joints(client, model, dotted):  # noqa: F811
+    [expected] = client.pose(dotted, model="dots").people
+    with client.streams.open(models="dots", include=["gestures", "hands", "faces"]) as stream:
+        people = [stream.send(dotted, at / 30).people[0] for at in range(3)]
+    assert [person.track for person in people] == [1, 1, 1]
+    assert people[-1].keypoints == expected.keypoints
