@@ -50,7 +50,8 @@ def run(job: RunningJob, options: ImportOptions) -> Commit:
 
 def _try(job: RunningJob, options: ImportOptions) -> Accepted:
     (job.folder / "options.json").write_bytes(msgspec.json.encode(options))
-    command = [sys.executable, "-P", "-m", f"{__package__}.trial", job.input("upload"), job.folder]
+    paths = map(str, (job.input("upload"), job.folder))
+    command = [sys.executable, "-P", "-m", f"{__package__}.trial", *paths]
     ended = subprocess.run(command, stdin=subprocess.DEVNULL, timeout=_HUNG_SECONDS)
     if code := ended.returncode:
         raise InvalidError(_ENDED_BY.get(code, _CRASHED))

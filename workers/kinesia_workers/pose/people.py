@@ -20,7 +20,6 @@ from kinesia_workers.perception.person_boxes import accurate_boxes, fast_boxes
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import box_result, keypoint_results
 from kinesia_workers.pose.top_down import TopDownModel
-from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.networks.accurate import HEAVY_POSE_LANDMARKS, PERSON_DETECTOR
 from kinesia_workers.runtime.on_demand import fetch_once
 from kinesia_workers.runtime.worker import Worker
@@ -79,7 +78,7 @@ def pose_model(worker: Worker, models: ModelIds) -> TopDownModel | None:
     """None for the built-in networks."""
     if POSE_KIND not in models:
         return None
-    return served(worker.settings, models, POSE_KIND, _builder(worker.engine))
+    return served(worker.settings, models, POSE_KIND, _builder(worker))
 
 
 def joints_asked_for(body: Figure, options: PoseOptions) -> Keypoints:
@@ -103,5 +102,5 @@ def _sides_swapped(body: Figure) -> Figure:
 
 
 @cache
-def _builder(engine: Engine) -> Callable[[Bundle], TopDownModel]:
-    return partial(TopDownModel, engine)
+def _builder(worker: Worker) -> Callable[[Bundle], TopDownModel]:
+    return partial(TopDownModel, worker.engine)

@@ -93,7 +93,7 @@ def _parts(message: Message) -> Iterator[Message]:
 
 def _only_input(graph: onnx.GraphProto) -> onnx.ValueInfoProto:
     weights = {tensor.name for tensor in graph.initializer}  # old exporters list them as inputs
-    inputs = [given for given in graph.input if given.name not in weights]
+    inputs: list[onnx.ValueInfoProto] = [put for put in graph.input if put.name not in weights]
     if len(inputs) != 1:
         raise InvalidError(
             f"It has {len(inputs)} inputs. Export it with the image as its only one."

@@ -40,7 +40,7 @@ class Detr:
         graph.output("boxes", answers, ["batch", _QUERIES, 4])
 
     def to_bytes(self) -> bytes:
-        return self._graph.model.SerializeToString()
+        return bytes(self._graph.model.SerializeToString())
 
     def _backbone(self, images: str) -> str:
         node = self._node

@@ -17,7 +17,7 @@ def fetch_once(cache_dir: Path, *specs: ModelSpec, patience: float = 60) -> None
     """Return once they are in the cache. Past `patience` seconds, the download goes on alone."""
     key = cache_dir, specs
     if key not in _pulls:
-        _pulls[key] = pull = Future()
+        _pulls[key] = pull = Future[Failures]()
         cache = NetworkCache(cache_dir)
         threading.Thread(target=lambda: pull.set_result(cache.pull(specs)), daemon=True).start()
     try:
