@@ -34,3 +34,11 @@ def test_flic_accuracy_floor(engine, test_data):
     elbows, wrists = flic.score(frames, found)
     assert elbows >= 86
     assert wrists >= 85
+
+
+def test_legs_behind_a_desk_are_not_seen(engine):
+    cameraman = np.dstack([skimage.data.camera()] * 3)
+    cameraman[330:] = cameraman[:182, :, :].mean()
+    [[body]] = find_bodies(engine, [Picture(cameraman)], [1])
+    assert np.isnan(body.keypoints.seen().joint("left_knee")).all()
+    assert np.isnan(body.keypoints.seen().joint("right_knee")).all()

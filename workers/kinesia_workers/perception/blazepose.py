@@ -20,6 +20,8 @@ _POINTS = _JOINTS + 2
 _CHANNELS = np.arange(_POINTS)[:, None, None]
 _WINDOW = np.arange(-3, 4)
 _CLEAREST_JOINTS = 12
+_LEGS = slice(BLAZEPOSE33.index["left_knee"], _JOINTS)
+_NO_KNEE, _PLAIN_KNEE = 0.3, 0.6
 _BOX_MARGIN = 0.08
 _FRAME_MARGIN = 0.01
 
@@ -48,6 +50,9 @@ def read_body(view: View, outputs: Sequence[Floats]) -> Body:
     points[:, :2], peaks = _refine(points[:, :2], heatmaps, side)
     # Each joint has a chance of being unhidden and one of being in the crop.
     scores = sigmoid(np.minimum(landmarks[:_JOINTS, 3], landmarks[:_JOINTS, 4]))
+    # The network is often sure of legs that a desk hides, but its heatmaps then show no knee.
+    knees = float(peaks[_LEGS][:2].max())
+    scores[_LEGS] *= min(max((knees - _NO_KNEE) / (_PLAIN_KNEE - _NO_KNEE), 0), 1)
     points[:_JOINTS, 2] = _depth(points[:_JOINTS, :2], metric.reshape(-1, 3)[:_JOINTS], scores)
     points = view.region.to_picture(points, side)
 
