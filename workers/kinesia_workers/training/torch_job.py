@@ -73,7 +73,7 @@ def trainer_for(
     trainer = Trainer(
         torch.from_numpy(learnt),
         torch.from_numpy(validated),
-        run.job.settings.device,
+        "cuda" if torch.cuda.is_available() else "cpu",
         options.mixed_precision,
         options.seed,
         run.job,
