@@ -69,7 +69,7 @@ class Optics(Struct):
         return Calibration("face", round(error, 3), round(self.face / self.focal_length, 3))
 
     def locate(self, person: Sighting, frame: Sightings) -> Estimate | None:
-        clues = []
+        clues: list[Estimate | None] = []
         if self.face and person.box:
             clues.append(self._by_face(self.face, person.box, frame))
         if self.floor and person.feet:
@@ -151,12 +151,12 @@ def _homography(pixels: Floats, floor: Floats) -> Floats:
         [[source, zeros, -target[:, :1] * source], [zeros, source, -target[:, 1:] * source]]
     )
     solution = np.linalg.eigh(equations.T @ equations).eigenvectors[:, 0].reshape(3, 3)
-    return np.linalg.inv(from_floor) @ solution @ from_pixels
+    return np.asarray(np.linalg.inv(from_floor) @ solution @ from_pixels)
 
 
 def _normaliser(points: Floats) -> Floats:
     (x, y), size = points.mean(axis=0), points.std(axis=0).max() + 1e-6
-    return np.array([[1, 0, -x], [0, 1, -y], [0, 0, size]]) / float(size)
+    return np.array([[1 / size, 0, -x / size], [0, 1 / size, -y / size], [0, 0, 1]])
 
 
 def _lifted(points: Floats) -> Floats:

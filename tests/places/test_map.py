@@ -1,0 +1,216 @@
+import io
+import time
+from itertools import islice
+
+import pytest
+import redis
+from PIL import Image
+
+from kinesia.cli.edge import Uplink
+from kinesia.cli.sources import RETRY_SECONDS, pictures_from
+from kinesia.stores.map import CROWD_KEY
+from kinesia_client import ConflictError, InvalidRequestError, NotFoundError
+from tests.footage import video
+from tools.lenses import Lens
+
+LENSES = {"west": Lens(-2, 0, 0), "south": Lens(0, -2, 90), "high": Lens(5, 0, 180, 70, 25, 2.5)}
+DESK = {"x": 1, "y": 2, "heading": 90, "field_of_view": 60, "room": "lab"}
+
+
+@pytest.fixture
+def cameras(client, stack):
+    yield client.cameras
+    for camera in list(client.cameras.list()):
+        client.cameras.delete(camera.name)
+    redis.Redis.from_url(stack.redis_url).delete(CROWD_KEY)
+
+
+@pytest.fixture
+def desk(cameras, photo):
+    cameras.put("desk", **DESK)
+    return cameras.calibrate_face("desk", photo, distance=1)
+
+
+@pytest.fixture
+def eileen(client, photo):
+    yield client.identities.create("Eileen", photo, consent=True, on_map=True)
+    for identity in list(client.identities.list()):
+        client.identities.erase(identity)
+
+
+@pytest.fixture(scope="module")
+def embedding(client, photo):
+    with client.streams.open(include=["faces"], embeddings=True) as stream:
+        return stream.send(photo).faces[0].embedding
+
+
+def promptly(act):
+    """People leave the map after 1.5 s, so what a busy machine did too slowly is done again."""
+    for _ in range(20):
+        started, result = time.monotonic(), act()
+        if time.monotonic() - started < 1.2:
+            break
+    return result
+
+
+def test_three_cameras_and_two_people_make_two_dots(
+    client, http, stack, cameras, eileen, embedding
+):
+    for name, lens in LENSES.items():
+        cameras.put(name, **lens.placement)
+        given = lens.floor_calibration() if name == "high" else lens.face_calibration()
+        assert http.post(f"/v1/cameras/{name}/calibration", json=given).json()["error"] < 0.1
+    people = {(0, 0): embedding, (0.6, 0.7): embedding[::-1]}
+
+    def look():
+        for name, lens in LENSES.items():
+            seen = [
+                {"track": track, "box": lens.face(at), "feet": lens.feet(at), "embedding": face}
+                for track, (at, face) in enumerate(people.items())
+            ]
+            assert cameras.send(name, lens.size, seen).placed == 2
+        return client.map.get(), redis.Redis.from_url(stack.redis_url).get(CROWD_KEY)
+
+    now, stored = promptly(look)
+    dots = sorted(now.people, key=lambda dot: dot.x)
+    assert now.count == 2
+    assert [dot.identity and dot.identity.name for dot in dots] == ["Eileen", None]
+    assert [(round(dot.x, 2), round(dot.y, 2)) for dot in dots] == list(people)
+    assert [dot.cameras for dot in dots] == [sorted(LENSES)] * 2
+    assert {(camera.health.state, camera.health.placed) for camera in now.cameras} == {("live", 2)}
+    assert eileen.id.encode() in stored
+    assert b"Eileen" not in stored
+
+    client.identities.update(eileen, on_map=False)
+    now, stored = promptly(look)
+    assert [dot.identity for dot in now.people] == [None, None]
+    assert eileen.id.encode() not in stored
+
+
+def test_a_stream_feeds_the_map_until_its_person_is_erased(client, stack, desk, eileen, astronaut):
+    assert 0.1 < desk.face_width < 0.3
+    smaller = astronaut.resize((384, 384))
+    with client.streams.open(camera="desk") as stream:
+        for _ in range(3):
+            stream.send(smaller)
+        [dot] = promptly(lambda: stream.send(smaller) and client.map.get().people)
+        assert (dot.identity.name, dot.room) == ("Eileen", "lab")
+        assert (dot.x, dot.y) == pytest.approx((0.93, 2.95), abs=0.1)
+        client.identities.erase(eileen)
+        assert eileen.id.encode() not in (
+            redis.Redis.from_url(stack.redis_url).get(CROWD_KEY) or b""
+        )
+        [dot] = promptly(lambda: stream.send(smaller) and client.map.get().people)
+        assert dot.identity is None
+
+
+def test_a_camera_that_only_counts_recognises_nobody(client, cameras, desk, eileen, photo):
+    assert cameras.put("desk", **DESK, identify=False).calibrated == ["face"]
+    with client.streams.open(camera="desk") as stream:
+        assert [stream.send(photo).faces[0].distance for _ in range(3)] == [None] * 3
+        [dot] = promptly(lambda: stream.send(photo) and client.map.get().people)
+    assert dot.identity is None
+
+
+def test_the_feed_shows_an_edge_sighting_come_and_go(client, cameras, desk):
+    feed, lens = client.map.follow(), Lens(1, 2, 90)
+    assert next(feed).cameras[0].health.state == "silent"
+    with cameras.socket("desk") as socket:
+        socket.send_json({"people": []})
+        with pytest.raises(InvalidRequestError, match="width"):
+            socket.receive(30)
+        while not next(feed).count:
+            socket.send_json(
+                lens.frame(people=[{"track": 1, "box": lens.face((1, 4))}, {"track": 2}])
+            )
+            receipt = socket.receive(30)
+    assert (receipt.placed, receipt.unplaced) == (1, 1)
+    assert next(now for now in feed if not now.count).cameras[0].health.last_seen
+
+
+def test_watch_as_an_edge(cli, client, stack, cameras, desk, eileen, astronaut, tmp_path):
+    (tmp_path / "desk.mp4").write_bytes(video([astronaut] * 3))
+    edge = ["watch", tmp_path / "desk.mp4", "--edge", "--edge-url", stack.url, "--camera"]
+    feed = client.map.follow()
+    assert next(feed).count == 0
+    run = cli(*edge, "desk")
+    assert run.returncode == 0, run.stderr
+    [dot] = next(now.people for now in islice(feed, 30) if now.count)
+    assert dot.identity.name == "Eileen"
+    cameras.put("bare", **DESK)
+    assert "/v1/cameras/bare/calibration" in cli(*edge, "bare").stderr
+
+
+def test_an_edge_reconnects(client, cameras, desk, photo, capsys):
+    with client.streams.open(include=["faces"]) as stream, Uplink(client, "desk") as uplink:
+        result = stream.send(photo)
+        uplink.close()
+        uplink.send(result, mirrored=False)
+        assert "Trying the centre again" in capsys.readouterr().err
+        assert cameras.get("desk").health.last_seen is None
+        time.sleep(RETRY_SECONDS)
+        uplink.send(result, mirrored=False)
+    assert cameras.get("desk").health.last_seen
+
+
+def test_someone_in_a_video_is_placed_by_their_feet(client, cameras, test_data):
+    """Here the floor is the frame itself, at 100 pixels to the metre."""
+    frame = next(pictures_from(str(test_data / "videos/one_person/clean_and_jerk.mp4"))).jpeg
+    width, height = Image.open(io.BytesIO(frame)).size
+    corners = [((x, y), (x / 100, y / 100)) for x in (0, width) for y in (0, height)]
+    cameras.put("gym", **DESK, identify=False)
+    cameras.calibrate_floor("gym", (width, height), corners)
+    with client.streams.open(camera="gym", max_people=1) as stream:
+        result, now = promptly(lambda: (stream.send(frame), client.map.get()))
+    [dot], box = now.people, result.people[0].box
+    assert box.x < 100 * dot.x < box.x + box.width
+    assert 100 * dot.y == pytest.approx(box.y + box.height, abs=0.15 * box.height)
+
+
+def test_an_uncalibrated_camera_is_refused_with_the_cure(client, cameras, desk):
+    assert cameras.put("desk", **DESK | {"field_of_view": 90}).health.state == "uncalibrated"
+    with pytest.raises(ConflictError, match="desk/calibration"):
+        cameras.send("desk", (640, 480), [])
+    with pytest.raises(ConflictError, match="desk/calibration"):
+        client.streams.open(camera="desk")
+    with pytest.raises(NotFoundError, match="PUT /v1/cameras"):
+        client.streams.open(camera="attic")
+
+
+def test_moving_a_camera_drops_its_floor(http, cameras, desk):
+    points = [(p["pixel"], p["floor"]) for p in LENSES["high"].floor_calibration()["points"]]
+    assert cameras.calibrate_floor("desk", (1280, 720), points).by == "feet"
+    assert cameras.put("desk", **DESK | {"room": "hall"}).calibrated == ["face", "feet"]
+    assert cameras.put("desk", **DESK | {"x": 5}).calibrated == ["face"]
+    given = LENSES["high"].floor_calibration()
+    assert http.post("/v1/cameras/desk/calibration?check=true", json=given).json()["error"] > 0
+    assert cameras.get("desk").calibrated == ["face"]
+
+
+def test_bad_input_names_its_cause(http, cameras, desk):
+    for people, cause in [
+        ([{"track": 1}, {"track": 1}], "same `track`"),
+        ([{"track": 1, "embedding": [0] * 128}], "not one that Kinesia makes"),
+        ([{"track": 1, "embedding": [0.1] * 512}], "128"),
+        ([{"track": 1, "box": {"x": 0, "y": 0, "width": 0, "height": 0}}], "in pixels"),
+    ]:
+        with pytest.raises(InvalidRequestError, match=cause):
+            cameras.send("desk", (640, 480), people)
+    with pytest.raises(InvalidRequestError, match="No face"):
+        cameras.calibrate_face("desk", Image.new("RGB", (64, 64)), 1)
+    with pytest.raises(InvalidRequestError, match="at least four"):
+        cameras.calibrate_floor("desk", (640, 480), [((0, 0), (0, 0))])
+    with pytest.raises(InvalidRequestError, match="name is up to"):
+        cameras.put("<b>", **DESK)
+
+
+def test_the_plan_is_kept_as_a_png_with_its_size_in_metres(client):
+    plan = client.map.set_plan(Image.new("RGB", (400, 200), "white"), scale=20, x=-1)
+    assert plan == client.map.plan()
+    assert (plan.x, plan.y, plan.width, plan.height) == (-1, 0, 20, 10)
+    assert Image.open(io.BytesIO(client.map.plan_image()), formats=["PNG"]).size == (400, 200)
+    with pytest.raises(InvalidRequestError, match="not an image"):
+        client.map.set_plan(b"<svg/>", scale=20)
+    client.map.delete_plan()
+    with pytest.raises(NotFoundError):
+        client.map.plan()
