@@ -12,6 +12,7 @@ from kinesia.formats.keypoints import Floats
 from kinesia.settings import Settings, usable_cores
 from kinesia_workers.runtime.cache import NetworkCache
 from kinesia_workers.runtime.networks.backbones import BACKBONES
+from kinesia_workers.runtime.on_demand import fetch_once
 from kinesia_workers.training.recipes import Training
 from kinesia_workers.training.splits import Split, split_examples
 from kinesia_workers.training.torch_checkpoint import Epoch
@@ -25,14 +26,14 @@ class ImageNetWeights:
     """Gives a backbone's file, which is downloaded at its first use."""
 
     def __init__(self, settings: Settings) -> None:
-        self._cache = NetworkCache(settings.cache_dir)
+        self._cache_dir = settings.cache_dir
         self.credit: str | None = None
 
     def __call__(self, name: str) -> Path:
         spec = BACKBONES[name]
-        self._cache.pull([spec])
+        fetch_once(self._cache_dir, spec, patience=3600)
         self.credit = f"ImageNet weights: timm's {Path(spec.filename).stem} ({spec.licence})"
-        return self._cache.path(spec)
+        return NetworkCache(self._cache_dir).path(spec)
 
 
 def trainer_for(
