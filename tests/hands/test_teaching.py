@@ -1,3 +1,4 @@
+import io
 import json
 
 import numpy as np
@@ -74,8 +75,8 @@ def test_the_builtin_gestures_can_be_kept(client, dataset):
     assert label_of(client, hand_picture(hand_joints("horns")), model) == "rock"
 
 
-@pytest.mark.parametrize(("right", "left"), [("point_right", "point_left"), ("next", "back")])
-def test_mirror_image_labels_are_kept_apart(client, tmp_path, right, left):
+def test_labels_that_name_a_side_swap_in_a_mirror(client, tmp_path):
+    right, left = "point_right", "point_left"
     dataset = upload(client, tmp_path, photos({right: ("horns", 90), left: ("horns", -90)}))
     model = client.trainings.create(dataset, name=right, options=QUICK).wait()
     selfie = ImageOps.mirror(pointing())
@@ -83,6 +84,17 @@ def test_mirror_image_labels_are_kept_apart(client, tmp_path, right, left):
     assert label_of(client, pointing(turn=-90), model) == left
     assert label_of(client, selfie, model) == left
     assert label_of(client, selfie, model, mirrored=True) == right
+
+
+def test_other_mirror_images_turn_mirroring_off(client, tmp_path):
+    files = photos({"next": ("horns", 90)})
+    for name, photo in list(files.items()):
+        files[name.replace("next", "back")] = encode(ImageOps.mirror(Image.open(io.BytesIO(photo))))
+    dataset = upload(client, tmp_path, files)
+    model = client.trainings.create(dataset, name="pages", options=QUICK).wait()
+    assert any("mirroring was left off" in note for note in model.card.report.notes)
+    assert label_of(client, pointing(), model) == "next"
+    assert label_of(client, ImageOps.mirror(pointing()), model) == "back"
 
 
 def test_the_export_answers_as_the_service_does(client, signs, tmp_path):
