@@ -18,6 +18,7 @@ def test_finds_the_joints_where_they_are(client, photo):
     eyes_and_nose = joints(person, "right_eye", "left_eye", "nose")
     assert np.abs(eyes_and_nose - [(204, 101), (247, 103), (224, 126)]).max() < 12
     assert person.box.x < 204 < 247 < person.box.x + person.box.width <= 512
+    assert person.box.y < 25  # the top of her hair
 
 
 def test_joints_outside_the_picture_give_no_angle(client, photo):

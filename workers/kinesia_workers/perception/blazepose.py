@@ -22,6 +22,14 @@ _WINDOW = np.arange(-3, 4)
 _CLEAREST_JOINTS = 12
 _LEGS = slice(BLAZEPOSE33.index["left_knee"], _JOINTS)
 _NO_KNEE, _PLAIN_KNEE = 0.3, 0.6
+_EYES_AND_MOUTH = np.array(
+    [
+        [0.5 * (joint in pair) for joint in BLAZEPOSE33.joints]
+        for pair in (("left_eye", "right_eye"), ("mouth_left", "mouth_right"))
+    ]
+)
+# How far the top of the head lies above the eyes, by their distance from the mouth.
+_CROWN = 1.2
 _BOX_MARGIN = 0.08
 _FRAME_MARGIN = 0.01
 
@@ -61,10 +69,12 @@ def read_body(view: View, outputs: Sequence[Floats]) -> Body:
     outside = np.maximum(from_middle[:, 0], from_middle[:, 1]) > 0.5 + _FRAME_MARGIN
     scores[outside] *= SEEN_SCORE / 2
     keypoints = Keypoints(BLAZEPOSE33, joints, scores)
+    eyes, mouth = _EYES_AND_MOUTH @ joints[:, :2]
+    outline = np.vstack([joints[:, :2], eyes + _CROWN * (eyes - mouth)])
     return Body(
         keypoints.sides_swapped() if view.region.flipped else keypoints,
         float(presence[0]),
-        Bounds.around(joints[:, :2], _BOX_MARGIN, view.picture),
+        Bounds.around(outline, _BOX_MARGIN, view.picture),
         body_region(points[_JOINTS, :2], points[_JOINTS + 1, :2]),
         peaks[BLAZEPOSE33.mirror if view.region.flipped else slice(_JOINTS)],
     )
