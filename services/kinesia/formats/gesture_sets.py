@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -41,7 +41,16 @@ class Performance:
 
 def read(files: list[File]) -> Iterator[Example[Any] | Rejection]:
     """Each example holds a `Performance`, or the `File` of a video, which is for the workers."""
+    if _only_wraps(files):
+        files = [replace(file, label=None) for file in files]
     return each_file(files, _read_file)
+
+
+def _only_wraps(files: list[File]) -> bool:
+    """Whether they share one folder, and their names sort them into several gestures."""
+    folders = {file.label if file.label in file.path.parts else None for file in files}
+    named = {label_in_name(file.path.name) for file in files} - {None}
+    return len(folders) == 1 and None not in folders and 1 < len(named) <= len(files) / 2
 
 
 def label_in_name(name: str) -> str | None:
