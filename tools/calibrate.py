@@ -1,4 +1,4 @@
-"""Measure the ranges that let a detector run in 8 bits: `tools/calibrate.py NETWORK PHOTOS`."""
+"""Measure the ranges that let a network run in 8 bits: `tools/calibrate.py NETWORK PHOTOS`."""
 
 import json
 from pathlib import Path
@@ -8,11 +8,14 @@ import numpy as np
 
 from kinesia.settings import Settings
 from kinesia_client.images import photos_in
+from kinesia_workers.faces.embedding import aligned_region
+from kinesia_workers.perception.faces import find_faces
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime import int8
 from kinesia_workers.runtime.cache import NetworkCache
 from kinesia_workers.runtime.cpu import CpuEngine
 from kinesia_workers.runtime.intel import openvino as ov
+from kinesia_workers.runtime.networks.face import FACE_EMBEDDER
 from kinesia_workers.runtime.specs import all_specs
 
 _PHOTOS = 64
@@ -24,7 +27,8 @@ _PHOTOS = 64
 def calibrate(network: str, photos: Path) -> None:
     settings = Settings.load()
     [spec] = (spec for spec in all_specs() if spec.name == network)
-    model = CpuEngine(NetworkCache(settings.cache_dir)).read(spec)
+    engine = CpuEngine(NetworkCache(settings.cache_dir))
+    model = engine.read(spec)
     nodes = int8.convolutions(model)
     inputs = [ov.opset13.result(int8.input_of(node)) for node in nodes.values()]
     probe = ov.compile_model(
@@ -34,11 +38,19 @@ def calibrate(network: str, photos: Path) -> None:
     paths = photos_in(photos)
     for path in paths[:: max(1, len(paths) // _PHOTOS)]:
         picture = Picture.decode(path.read_bytes(), settings.max_image_pixels)
-        tensors = probe(picture.crop(picture.whole, spec.side)[None])
-        extremes.append([(tensors[at].min(), tensors[at].max()) for at in range(len(nodes))])
+        regions = [picture.whole]
+        if spec is FACE_EMBEDDER:
+            regions = [aligned_region(face) for face in find_faces(engine, [picture], [1])[0]]
+        for region in regions:
+            tensors = probe(picture.crop(region, spec.side)[None])
+            extremes.append([(tensors[at].min(), tensors[at].max()) for at in range(len(nodes))])
     # The mean of the photos' extremes clips rare outliers, and leaves finer steps for the rest.
-    ranges = np.mean(extremes, axis=0, dtype=float).round(3).tolist()
-    int8.ranges_path(spec).write_text(json.dumps(dict(zip(nodes, ranges, strict=True))) + "\n")
+    ranges = np.mean(extremes, axis=0, dtype=float)
+    if spec is FACE_EMBEDDER:  # Clipping would move some faces' embeddings far, so nothing is cut.
+        lows, highs = np.array(extremes, float).T
+        ranges = np.column_stack([lows.min(axis=1), highs.max(axis=1)])
+    by_checksum = dict(zip(nodes, ranges.round(3).tolist(), strict=True))
+    int8.ranges_path(spec).write_text(json.dumps(by_checksum) + "\n")
 
 
 if __name__ == "__main__":

@@ -41,16 +41,16 @@ class CpuEngine:
         self._cache = cache
         self._core = ov.Core()
         self._full_precision = full_precision
-        self._networks: dict[str, Network] = {}
+        self._networks: dict[ModelSpec, Network] = {}
 
     def network(self, spec: ModelSpec) -> Network:
-        if spec.name not in self._networks:
+        if spec not in self._networks:
             model = self.read(spec)
             if in_8_bits := spec.int8 and _HAS_INT8_KERNELS and not self._full_precision:
                 int8.quantize(model, spec)
             # Between integer kernels, bfloat16 only adds conversions.
-            self._networks[spec.name] = self._compile(model, float32=in_8_bits)
-        return self._networks[spec.name]
+            self._networks[spec] = self._compile(model, float32=in_8_bits)
+        return self._networks[spec]
 
     def load(self, onnx: bytes) -> Network:
         return self._compile(self.read_onnx(onnx))

@@ -1,6 +1,7 @@
 """Running a network's convolutions in 8 bits, from the measured ranges of their inputs.
 
-`tools/calibrate.py` measures them. Detectors bear the rounding; landmark networks do not.
+`tools/calibrate.py` measures them. Detectors and a first glance at a face bear the rounding;
+landmark networks do not.
 """
 
 import json

@@ -62,14 +62,14 @@ class CudaEngine:
         self._cpu = CpuEngine(cache, full_precision=True)
         self._device = torch.device(device)
         self._half = not full_precision
-        self._networks: dict[str, Network] = {}
+        self._networks: dict[ModelSpec, Network] = {}
         torch.backends.cudnn.allow_tf32 = False  # TF32 rounds as coarsely as 16 bits do
 
     def network(self, spec: ModelSpec) -> Network:
-        if spec.name not in self._networks:
+        if spec not in self._networks:
             on_gpu = self._on_gpu(spec.name, self._cpu.read(spec), self._half and spec.half)
-            self._networks[spec.name] = on_gpu or self._cpu.network(spec)
-        return self._networks[spec.name]
+            self._networks[spec] = on_gpu or self._cpu.network(spec)
+        return self._networks[spec]
 
     def load(self, onnx: bytes) -> Network:
         """No test has seen a user's network, so it must first agree with the CPU engine."""
