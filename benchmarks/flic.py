@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.io import loadmat
 
 from kinesia.formats.keypoints import Floats
+from kinesia.formats.pose_annotations import read_mat
+from kinesia_workers.pose.scoring import torso_diameters
 
-# The columns of FLIC's `coords` that begin with the arms.
 ARMS = tuple(f"{side}_{j}" for side in ("left", "right") for j in ("shoulder", "elbow", "wrist"))
 _SHOULDERS, _ELBOWS, _WRISTS = [0, 3], [1, 4], [2, 5]
-_LEFT_SHOULDER, _RIGHT_HIP = 0, 9
 
 
 @dataclass(frozen=True)
@@ -25,10 +24,11 @@ class Frame:
 
 def read_frames(folder: Path) -> list[Frame]:
     frames = []
-    for example in loadmat(folder / "examples.mat", simplify_cells=True)["examples"]:
-        joints = example["coords"].T - 0.5  # MATLAB calls the middle of the first pixel 1
-        torso = float(np.linalg.norm(joints[_LEFT_SHOULDER] - joints[_RIGHT_HIP]))
-        frames.append(Frame(folder / "images" / example["filepath"], joints[: len(ARMS)], torso))
+    for person in read_mat((folder / "examples.mat").read_bytes()):
+        joints = person.keypoints
+        arms = np.array([joints.joint(name)[:2] for name in ARMS])
+        [torso] = torso_diameters(joints.xy[None], joints.skeleton)
+        frames.append(Frame(folder / "images" / person.image, arms, float(torso)))
     return frames
 
 
