@@ -125,12 +125,16 @@ def few(bench: Bench) -> None:
 
 def videos(bench: Bench) -> None:
     for name in VIDEOS:
-        with av.open(bench.data / "videos" / name) as video:
+        path = bench.data / "videos" / name
+        with av.open(path) as video:
             frames = [*video.decode(video=0)]
         found = (bench.client.pose(f.to_ndarray(format="rgb24"), max_people=1) for f in frames)
         people = [next(iter(result.people), None) for result in found]
         result = bench.client.gestures(people, times=[frame.time or 0 for frame in frames])
         click.echo(f"{name}: {dict(Counter(gesture.label for gesture in result.gestures))}")
+        job = bench.client.videos.create(path, overlay=False, include=["gestures"])
+        events = job.wait(progress=False).summary.events
+        click.echo(f"  tracked: {dict(Counter(e.label for e in events if e.type == 'gesture'))}")
 
 
 def speed(bench: Bench) -> None:
