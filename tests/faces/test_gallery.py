@@ -9,6 +9,7 @@ from kinesia.contracts.faces import EMBEDDING_NETWORK
 from kinesia.errors import UnavailableError
 from kinesia.formats.embeddings import unpack
 from kinesia_workers.faces.distances import distances, naming_threshold
+from kinesia_workers.faces.embedding import ROUGH_EMBEDDER
 from kinesia_workers.faces.templates import Templates
 from kinesia_workers.runtime.cache import NetworkCache
 from kinesia_workers.runtime.cpu import CpuEngine
@@ -24,6 +25,14 @@ def test_the_rebuilt_network_gives_what_dlib_gives(network_cache):
     from_dlib_20 = [-0.04500536, 0.05309837, -0.01331857, 0.0694273, -0.13986264, 0.02156798]
     assert embedding[:6] == pytest.approx(from_dlib_20, abs=1e-5)
     assert FACE_EMBEDDER.name == EMBEDDING_NETWORK
+
+
+def test_the_rough_network_is_near_the_exact_one_and_never_takes_its_place(network_cache):
+    face = [skimage.data.astronaut()[40:190, 150:300]]
+    engine = CpuEngine(network_cache)
+    [rough], [exact] = (engine.network(spec)(face) for spec in (ROUGH_EMBEDDER, FACE_EMBEDDER))
+    assert distances(rough, exact).item() < 0.08
+    assert np.array_equal(exact, CpuEngine(network_cache).network(FACE_EMBEDDER)(face)[0])
 
 
 def test_a_missing_network_says_how_to_import_it(tmp_path):

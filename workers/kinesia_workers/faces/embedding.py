@@ -2,6 +2,7 @@
 
 import cmath
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +14,11 @@ from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.networks.face import FACE_EMBEDDER
+from kinesia_workers.runtime.specs import ModelSpec
 
 ALL_LOOKS = 6
+# Nearly twice as fast, and a little rough: nothing that it gives is stored or settles a close call.
+ROUGH_EMBEDDER = replace(FACE_EMBEDDER, int8=True)
 
 # Where the network expects these points, as x + yj in shares of the crop from its middle. It is
 # the mean face under dlib's alignment, which uses the first five; the rest make the fit steadier.
@@ -38,16 +42,21 @@ def aligned_region(face: Figure) -> Region:
     return Region(centre.real, centre.imag, max(abs(scale), 1), cmath.phase(scale))
 
 
-def embed_faces(engine: Engine, faces: Sequence[tuple[Picture, Figure]], looks: int = 2) -> Floats:
+def embed_faces(
+    engine: Engine,
+    faces: Sequence[tuple[Picture, Figure]],
+    looks: int = 2,
+    embedder: ModelSpec = FACE_EMBEDDER,
+) -> Floats:
     """A row for each face: the mean over some crops of it, up to `ALL_LOOKS`."""
     if not faces:
         return np.empty((0, EMBEDDING_SIZE), np.float32)
     crops = [
-        picture.crop(region, FACE_EMBEDDER.side)
+        picture.crop(region, embedder.side)
         for picture, face in faces
         for region in _looks(aligned_region(face))[:looks]
     ]
-    [embeddings] = engine.network(FACE_EMBEDDER)(crops)
+    [embeddings] = engine.network(embedder)(crops)
     means: Floats = embeddings.reshape(len(faces), -1, EMBEDDING_SIZE).mean(axis=1)
     return means
 

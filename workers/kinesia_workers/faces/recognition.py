@@ -4,16 +4,18 @@ from collections.abc import Sequence
 
 from kinesia.contracts.faces import Face, NamedIdentity
 from kinesia_workers.faces.distances import naming_threshold
-from kinesia_workers.faces.embedding import ALL_LOOKS, embed_faces
+from kinesia_workers.faces.embedding import ALL_LOOKS, ROUGH_EMBEDDER, embed_faces
 from kinesia_workers.faces.gallery import Match, gallery_of
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import box_result, keypoint_results
+from kinesia_workers.runtime.networks.face import FACE_EMBEDDER
+from kinesia_workers.runtime.specs import ModelSpec
 from kinesia_workers.runtime.worker import Worker
 
 # Narrower faces all begin to look alike.
 _MIN_NAMED_WIDTH = 20
-# One look settles most faces. More could move only one that is this near the threshold.
+# One rough look settles most faces. More could move only one that is this near the threshold.
 _CLOSE_BELOW, _CLOSE_ABOVE = 0.02, 0.06
 
 
@@ -31,16 +33,16 @@ def recognise(
     if not clear or not (people := gallery.size(revision)):
         return matches
 
-    def look_at(chosen: list[int], looks: int) -> None:
-        embeddings = embed_faces(worker.engine, [faces[at] for at in chosen], looks)
+    def look_at(chosen: list[int], looks: int, embedder: ModelSpec) -> None:
+        embeddings = embed_faces(worker.engine, [faces[at] for at in chosen], looks, embedder)
         for at, match in zip(chosen, gallery.match(embeddings, revision), strict=True):
             matches[at] = match
 
-    look_at(clear, looks=1)
+    look_at(clear, 1, ROUGH_EMBEDDER)
     threshold = naming_threshold(people)
     low, high = threshold - _CLOSE_BELOW, threshold + _CLOSE_ABOVE
     close = [at for at in clear if low < (matches[at].distance or 0) < high]
-    look_at(close, ALL_LOOKS)
+    look_at(close, ALL_LOOKS, FACE_EMBEDDER)
     return matches
 
 
