@@ -6,6 +6,8 @@ import onnxruntime
 import pytest
 from PIL import Image, ImageOps
 
+from kinesia.formats import hand_sets
+from kinesia.formats.archives import open_archive
 from kinesia.formats.skeletons import HAND21
 from kinesia_client import JobError
 from tests.figures import zipped
@@ -134,6 +136,15 @@ def test_hagrid_annotations_are_learnt_and_bad_ones_listed(client, tmp_path):
     assert len(dataset.rejected) == 5
     model = client.trainings.create(dataset, name="annotated", options=QUICK).wait()
     assert label_of(client, hand_picture(hand_joints("horns")), model) == "metal"
+
+
+def test_spaces_around_an_annotations_names_change_nothing():
+    image = annotation(" win", "vee", "ana ", np.random.default_rng(0))
+    image["labels"].append("no_gesture ")
+    image["landmarks"] *= 2
+    with open_archive(io.BytesIO(zipped({"a.json": json.dumps({"photo": image})}))) as files:
+        hands = [(hand.label, hand.person, hand.data.rightness) for hand in hand_sets.read(files)]
+    assert hands == [("win", "ana", 1), ("no_gesture", "ana", 0)]
 
 
 def test_a_dataset_of_no_gesture_is_refused(client, tmp_path):

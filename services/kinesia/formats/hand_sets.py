@@ -103,9 +103,10 @@ def _read_hands(item: str, image: _Annotation, file: File) -> Found:
     if len(hands) != len(image.labels):
         yield Rejection(item, "It needs `landmarks` for each of its `labels`. Send photos instead.")
         return
-    person = file.person if image.user_id is None else str(image.user_id)
-    gestures = sum(map(is_gesture, image.labels))
-    for number, (label, joints) in enumerate(zip(image.labels, hands, strict=True), 1):
+    person = file.person if image.user_id is None else str(image.user_id).strip()
+    labels = [label.strip() for label in image.labels]
+    gestures = sum(map(is_gesture, labels))
+    for number, (label, joints) in enumerate(zip(labels, hands, strict=True), 1):
         place = f"{item}, hand {number}"
         if not joints or [len(joint) for joint in joints] != [2] * len(HAND21):
             yield Rejection(place, f"It has no landmarks, or not {len(HAND21)} pairs of x and y.")
@@ -118,4 +119,4 @@ def _read_hands(item: str, image: _Annotation, file: File) -> Found:
                 float((image.leading_hand == "right") == is_gesture(label)) if known else 0.5
             )
             hand = HandJoints(xy, rightness, stretched=True)
-            yield Example(place, hand, label.strip(), person, file.held_out)
+            yield Example(place, hand, label, person, file.held_out)
