@@ -107,6 +107,13 @@ def test_each_hand_is_tied_to_its_person(client, test_data, mirrored):
         assert np.abs(wrist - joints(hand, "wrist")).max() < 50
 
 
+@pytest.mark.parametrize("frame", ["ok/4541879e", "one/bb9eff8b"])
+def test_a_resting_hand_does_not_end_the_search_for_a_raised_one(client, test_data, frame):
+    [photo] = test_data.glob(f"hagrid_frames/{frame}*.jpg")
+    hands = client.hands(encode(ImageOps.mirror(Image.open(photo)), "PNG")).hands
+    assert {hand.gesture.label for hand in hands} == {photo.parent.name, None}
+
+
 def test_accuracy_floors_on_hagrid(client, test_data):
     photos = reported_photos(test_data)
     for name, floor in (("crops", 0.95), ("frames", 0.85)):

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
+import numpy as np
+
 from kinesia.contracts.common import Prediction
 from kinesia.contracts.hands import HANDS, Hand
 from kinesia.contracts.models import ModelIds
@@ -45,14 +47,18 @@ def read_gestures(
     hands: Sequence[HandFigure],
     mirrored: bool = False,
 ) -> list[Prediction]:
-    """Where the model is unsure, the joints are read twice more, and the answers averaged."""
+    """Where the model is unsure, the joints are read again, and the answers averaged."""
     probabilities = model.probabilities(picture, hands, mirrored)
     for row, hand in enumerate(hands):
         if _UNSURE[0] < probabilities[row].max() < _UNSURE[1]:
-            regions = hand.region.scaled(1.2), hand.region._replace(flipped=True)
-            again = HAND_LANDMARKER.locate(engine, [View(picture, region) for region in regions])
-            others = model.probabilities(picture, again, mirrored)
-            probabilities[row] = (probabilities[row] + others.sum(axis=0)) / (1 + len(others))
+            answers = probabilities[row : row + 1]
+            for region in (hand.region._replace(flipped=True), hand.region.scaled(1.2)):
+                again = HAND_LANDMARKER.locate(engine, [View(picture, region)])
+                answers = np.vstack([answers, model.probabilities(picture, again, mirrored)])
+                # A third reading only breaks a tie.
+                if len({gesture.label for gesture in gestures_of(model.labels, answers)}) == 1:
+                    break
+            probabilities[row] = answers.mean(axis=0)
     return gestures_of(model.labels, probabilities)
 
 

@@ -32,6 +32,9 @@ _MISFRAMED = 1.35
 _PADDING = 2
 _CROP_SCALES = (1, 1.4)
 _MOST_PEOPLE = 10
+# A hand hangs if the cosine of its angle is under this. Its owner may be in view if its region is
+# under this share of the picture.
+_HANGING, _SMALL = -0.5, 1 / 3
 # Two figures whose joints lie this close, as a share of their size, are one hand.
 _SAME_HAND_DISTANCE = 0.2
 
@@ -47,6 +50,18 @@ class _Search:
         rivals = [other for other in self.found if same_hand(hand, other)]
         if hand.box.area and all(hand.score > rival.score for rival in rivals):
             self.found = [other for other in self.found if not same_hand(hand, other)] + [hand]
+
+    def may_hide_a_raised_hand(self) -> bool:
+        """Each hand so far is unclear, or hangs at someone's side."""
+        small = _SMALL * self.picture.whole.size
+        return all(
+            hand.score < _CLEAR_PRESENCE
+            or (math.cos(hand.region.angle) < _HANGING and hand.region.size < small)
+            for hand in self.found
+        )
+
+    def is_above_all(self, region: Region) -> bool:
+        return all(region.y < hand.box.y for hand in self.found)
 
 
 _Looks = list[tuple[_Search, Region]]
@@ -84,11 +99,7 @@ def _look_for_close_ups(engine: Engine, lost: list[_Search]) -> None:
 
 def _look_at_wrists(engine: Engine, searches: list[_Search]) -> None:
     """A hand across the room is too small for the detector, but its owner is not."""
-    lost = [
-        search
-        for search in searches
-        if search.bodies is None and all(hand.score < _CLEAR_PRESENCE for hand in search.found)
-    ]
+    lost = [s for s in searches if s.bodies is None and s.may_hide_a_raised_hand()]
     people = find_bodies(engine, [search.picture for search in lost], [_MOST_PEOPLE] * len(lost))
     for search, bodies in zip(lost, people, strict=True):
         search.bodies = bodies
@@ -115,7 +126,7 @@ def _bare_wrists(searches: list[_Search]) -> _Looks:
 
 
 def _detect(engine: Engine, looks: _Looks, min_presence: float) -> None:
-    """Read the sure palms, and then the best weak ones where there is still no hand."""
+    """Read the sure palms, and then the best weak ones that lie above every hand so far."""
     views = [View(search.picture, region) for search, region in looks]
     sure: _Looks = []
     weak: _Looks = []
@@ -124,7 +135,7 @@ def _detect(engine: Engine, looks: _Looks, min_presence: float) -> None:
         sure += [(search, palm_region(palm)) for palm in palms[:count]]
         weak += [(search, palm_region(palm)) for palm in palms[count:][:_MOST_WEAK_PALMS]]
     _read(engine, sure, min_presence)
-    _read(engine, [look for look in weak if not look[0].found], _CLEAR_PRESENCE)
+    _read(engine, [(s, region) for s, region in weak if s.is_above_all(region)], _CLEAR_PRESENCE)
 
 
 def _read(engine: Engine, looks: _Looks, min_presence: float) -> None:
