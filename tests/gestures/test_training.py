@@ -67,7 +67,7 @@ def test_runs_from_a_webcam_teach_cuts_and_mirror_images_stay_apart(client, tmp_
 @pytest.mark.parametrize("recipe", ["naive-bayes", "logistic", "softmax"])
 def test_the_papers_recipes_hold_back_a_quarter_and_warn_of_separation(client, logs, recipe):
     assert logs.counts == dict.fromkeys(CLASSES, 8)
-    model = client.trainings.create(logs, name="paper", recipe=f"gestures-{recipe}").wait()
+    model = client.trainings.create(logs, name="paper-gestures", recipe=f"gestures-{recipe}").wait()
     report = model.card.report
     assert (report.train_examples, report.test_examples) == (18, 6)
     warning = "alone separates reach completely, so it was turned off"
