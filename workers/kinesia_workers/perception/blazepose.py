@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -103,4 +103,6 @@ def _depth(points: Floats, metric: Floats, scores: Floats) -> Floats:
 
 
 BODY_DETECTOR = Detector(POSE_DETECTOR, grids=((8, 2), (16, 2), (32, 6)))
+# For a wide picture, this spares the work on the black bars above and below it.
+WIDE_BODY_DETECTOR = replace(BODY_DETECTOR, network=replace(POSE_DETECTOR, trim=32))
 BODY_LANDMARKER = Landmarker(POSE_LANDMARKS, read_body)

@@ -2,11 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from kinesia_workers.perception.blazepose import BODY_DETECTOR, BODY_LANDMARKER, Body, body_region
+from kinesia_workers.perception.blazepose import (
+    BODY_DETECTOR,
+    BODY_LANDMARKER,
+    WIDE_BODY_DETECTOR,
+    Body,
+    body_region,
+)
 from kinesia_workers.perception.detection import Detection
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture, View
@@ -65,8 +72,7 @@ def find_bodies(
     engine: Engine, pictures: Sequence[Picture], max_people: Sequence[int]
 ) -> list[list[Figure]]:
     """The people in each picture, largest first. Only as many as are wanted are looked at."""
-    views = [View(picture, picture.whole) for picture in pictures]
-    detections = BODY_DETECTOR.detect(engine, views, _MIN_DETECTION)
+    detections = _detect(engine, pictures)
     searches = [
         _Search(picture, wanted, _leads(found))
         for picture, wanted, found in zip(pictures, max_people, detections, strict=True)
@@ -83,6 +89,20 @@ def same_body(one: Figure, other: Figure) -> bool:
     weights = one.keypoints.scores * other.keypoints.scores + 1e-6
     size = min(one.region.size, other.region.size)
     return bool(gaps @ weights < _SAME_BODY_DISTANCE * size * weights.sum())
+
+
+def _detect(engine: Engine, pictures: Sequence[Picture]) -> list[list[Detection]]:
+    network = WIDE_BODY_DETECTOR.network
+    widest = network.side / (network.side - 2 * network.trim)
+    is_wide = [3 * picture.width >= 4 * picture.height for picture in pictures]
+    squares = [View(p, p.whole) for p, wide in zip(pictures, is_wide, strict=True) if not wide]
+    strips = [
+        View(p, p.whole._replace(size=max(p.width, widest * p.height)))
+        for p in compress(pictures, is_wide)
+    ]
+    in_squares = iter(BODY_DETECTOR.detect(engine, squares, _MIN_DETECTION))
+    in_strips = iter(WIDE_BODY_DETECTOR.detect(engine, strips, _MIN_DETECTION))
+    return [next(in_strips if wide else in_squares) for wide in is_wide]
 
 
 def _combined(*looks: Body) -> Body:

@@ -33,10 +33,12 @@ class Detector:
 
     @cached_property
     def _anchors(self) -> Floats:
+        side, trim = self.network.side, self.network.trim
         centres = []
         for stride, per_cell in self.grids:
-            steps = np.arange(stride / 2, self.network.side, stride, dtype=np.float32)
-            cells = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+            steps = np.arange(stride / 2, side, stride, dtype=np.float32)
+            rows = steps[(steps > trim) & (steps < side - trim)]
+            cells = np.stack(np.meshgrid(steps, rows), axis=-1).reshape(-1, 2)
             centres.append(np.repeat(cells, per_cell, axis=0))
         return np.concatenate(centres)
 
@@ -46,7 +48,8 @@ class Detector:
         """What each view holds, surest first."""
         if not views:
             return []
-        crops = [picture.crop(region, self.network.side) for picture, region in views]
+        side, trim = self.network.side, self.network.trim
+        crops = [picture.crop(region, side)[trim : side - trim] for picture, region in views]
         offsets, logits = engine.network(self.network)(crops)
         return [
             self._decode(view, offsets[row], logits[row, :, 0], min_score)

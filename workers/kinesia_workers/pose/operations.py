@@ -1,10 +1,10 @@
 """What the workers do for `/v1/pose` before they take a request. `scenes.poses` answers it."""
 
-from kinesia_workers.runtime.networks.body import POSE_DETECTOR, POSE_LANDMARKS
+from kinesia_workers.perception.blazepose import BODY_DETECTOR, BODY_LANDMARKER, WIDE_BODY_DETECTOR
 from kinesia_workers.runtime.worker import Worker, on_start
 
 
 @on_start("infer")
 def load_networks(worker: Worker) -> None:
-    worker.engine.network(POSE_DETECTOR)
-    worker.engine.network(POSE_LANDMARKS)
+    for stage in (BODY_DETECTOR, WIDE_BODY_DETECTOR, BODY_LANDMARKER):
+        worker.engine.network(stage.network)

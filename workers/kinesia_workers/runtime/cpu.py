@@ -61,6 +61,8 @@ class CpuEngine:
         whole = self.read_onnx(spec.to_onnx(path)) if spec.to_onnx else self._core.read_model(path)
         results = whole.get_results()
         model = ov.Model([results[kept] for kept in spec.outputs], whole.get_parameters())
+        if spec.trim:
+            _trim_rows(model, spec)
         black, white = spec.pixel_range
         step = (white - black) / 255
         steps = ov.preprocess.PrePostProcessor(model)
@@ -81,3 +83,15 @@ class CpuEngine:
         if float32 or self._full_precision:
             config["INFERENCE_PRECISION_HINT"] = "f32"
         return CpuNetwork(self._core.compile_model(model, "CPU", config))
+
+
+def _trim_rows(model: Any, spec: ModelSpec) -> None:
+    """Convolutions take any height, but the sizes that layers are enlarged to are constants."""
+    rows = spec.side - 2 * spec.trim
+    for node in model.get_ops():
+        if node.get_type_name() == "Interpolate":
+            sizes = node.input_value(1).get_node().get_data().copy()
+            sizes[0] = sizes[0] * rows // spec.side
+            node.input(1).replace_source_output(ov.opset13.constant(sizes).output(0))
+    model.get_parameters()[0].set_partial_shape(ov.PartialShape([1, rows, spec.side, 3]))
+    model.validate_nodes_and_infer_types()
