@@ -1,6 +1,6 @@
 """Handing requests to workers, and waiting for the replies.
 
-Only a few tasks are in flight for each queue. Requests that arrive meanwhile wait here, and leave
+Only one task is in flight for each worker. Requests that arrive meanwhile wait here, and leave
 together in the next task, which shares Celery's cost among them and fills a GPU's batch.
 """
 
@@ -55,10 +55,10 @@ class _Lane:
                 "or run `kinesia worker`."
             )
         batch_size = max(worker.batch_size for worker in workers)
-        # A task beyond one for each worker means that the next is queued when one ends.
-        slots = len(workers) + 1
+        # With no task to spare, requests gather while the workers are busy, and batches are full.
+        slots = len(workers)
         with self._lock:
-            if len(self._waiting) >= max(16, 3 * batch_size * slots):
+            if len(self._waiting) >= max(16, 4 * batch_size * slots):
                 raise UnavailableError("The workers have more than they can do. Try again shortly.")
             self._waiting.append(waiter)
             if self._couriers < slots:
