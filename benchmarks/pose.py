@@ -18,9 +18,10 @@ from tools.stack import Stack
 _LARGE_PHOTOS = 24
 
 
-def enlarged(frames: Sequence[flic.Frame], width: int, height: int) -> list[bytes]:
-    """Frames at a camera's size, with the grain that makes its files large and slow to decode."""
-    grain = np.random.default_rng(0).integers(0, 14, (height, width, 1), np.uint8).repeat(3, axis=2)
+def enlarged(frames: Sequence[flic.Frame], width: int, height: int, noise: int) -> list[bytes]:
+    """Frames at a camera's size. Its grain, of `noise` levels, makes files slow to decode."""
+    grain = np.random.default_rng(0).integers(0, noise, (height, width, 1), np.uint8)
+    grain = grain.repeat(3, axis=2)
     photos = []
     for frame in frames[:: len(frames) // _LARGE_PHOTOS]:
         pixels = cv2.imread(str(frame.path))
@@ -68,8 +69,12 @@ def main(folder: Path, seconds: float, memory: int | None) -> None:
             urls = {"Kinesia": url, "MediaPipe": peer}
             run_load(url, small, connections=16, seconds=2)
             print("| Measure | Kinesia | MediaPipe | Ratio |\n|---|---|---|---|")
-            photos = {"FLIC": small, "1080p": enlarged(frames, 1920, 1080)}
-            photos["12 megapixels"] = enlarged(frames, 4000, 3000)
+            photos = {
+                "FLIC": small,
+                "1080p": enlarged(frames, 1920, 1080, noise=1),
+                "1080p with grain": enlarged(frames, 1920, 1080, noise=14),
+                "12 megapixels with grain": enlarged(frames, 4000, 3000, noise=14),
+            }
             for name, bodies in photos.items():
                 load = partial(run_load, bodies=bodies, connections=16, seconds=seconds)
                 size = f"{statistics.mean(map(len, bodies)) / 1000:.0f} kB"
