@@ -56,7 +56,7 @@ class Take:
     def varied(self, rng: np.random.Generator, flat: bool) -> Self:
         """At another pace, by another body, before another camera; `flat`, one without depth."""
         pace = np.exp(rng.uniform(-0.45, 0.45))
-        bodies = resampled(solid(self.bodies), np.arange(0, len(self.bodies), pace, float))
+        bodies = resampled(solid(self.bodies), np.arange(0, len(self.bodies), pace, dtype=float))
         bodies = (bodies - necks(bodies[:1])) / np.median(sizes(bodies))
         bodies = bodies * rng.uniform(0.88, 1.12, 3) + rng.normal(0, 0.04, (2, 6, 3))
         bodies = _restyled(bodies, rng)

@@ -30,7 +30,7 @@ def evaluate(run: Training[HandPhoto | HandJoints], bundle: Bundle) -> Report:
     joints = [
         Example(e.item, e.data, e.label) for e in run.examples if isinstance(e.data, HandJoints)
     ]
-    truths = [example.label for example in (*photos, *joints)]
+    truths = [photo.label for photo in photos] + [hand.label for hand in joints]
     answers = [example.data for example in photos]
     if joints:
         if not isinstance(model, LandmarkModel):

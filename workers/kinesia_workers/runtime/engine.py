@@ -1,6 +1,6 @@
 """What the pipelines ask of an engine, so that they are written once for the CPU and the GPU."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -17,7 +17,7 @@ class Network(Protocol):
         """Each output, with one row for each of the images (at least one)."""
 
 
-class Engine(Protocol):
+class Engine(Hashable, Protocol):
     # How many requests are worth running together.
     batch_size: int
 

@@ -143,7 +143,7 @@ def _is_over(history: list[Epoch], options: LoopOptions) -> bool:
 
 def _gains_from_bfloat16(network: nn.Module, device: str) -> bool:
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     # On a CPU it halves ResNet's step, but nearly doubles MobileNet's, with its grouped layers.
     grouped = any(getattr(layer, "groups", 1) > 1 for layer in network.modules())
     return bool(torch.cpu._is_avx512_bf16_supported()) and not grouped
