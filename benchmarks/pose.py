@@ -57,10 +57,11 @@ def report_memory(stack: Stack, url: str, bodies: Sequence[bytes], requests: int
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--seconds", default=4.0, help="The length of each run.")
 @click.option("--memory", type=int, help="Instead, watch memory over this many requests.")
-def main(folder: Path, seconds: float, memory: int | None) -> None:
+@click.option("--precision", default="auto", help="KINESIA_PRECISION.")
+def main(folder: Path, seconds: float, memory: int | None, precision: str) -> None:
     frames = flic.read_frames(folder)
     small = [frame.path.read_bytes() for frame in frames]
-    with Stack() as stack:
+    with Stack(precision=precision) as stack:
         url = f"{stack.url}/v1/pose?max_people=1"
         if memory:
             report_memory(stack, url, small, memory)

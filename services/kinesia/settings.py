@@ -59,7 +59,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     health_queues: tuple[Queue, ...] = ("infer",)
     device: Literal["cpu", "cuda"] = "cpu"
     job_niceness: Annotated[int, Meta(ge=0, le=19)] = 10
-    precision: Literal["auto", "f32"] = "auto"
+    precision: Literal["auto", "no-bf16", "f32"] = "auto"
     face_matcher: Literal["nearest", "svm"] = "nearest"
 
     # Limits, for each API process

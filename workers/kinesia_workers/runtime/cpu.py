@@ -37,10 +37,13 @@ class CpuEngine:
     # Taking several pictures through each stage in turn keeps its code and weights in the cache.
     batch_size = 8
 
-    def __init__(self, cache: NetworkCache, *, full_precision: bool = False) -> None:
+    def __init__(
+        self, cache: NetworkCache, *, full_precision: bool = False, bfloat16: bool = True
+    ) -> None:
         self._cache = cache
         self._core = ov.Core()
         self._full_precision = full_precision
+        self._bfloat16 = bfloat16 and not full_precision
         self._networks: dict[ModelSpec, Network] = {}
 
     def network(self, spec: ModelSpec) -> Network:
@@ -80,7 +83,7 @@ class CpuEngine:
 
     def _compile(self, model: Any, *, float32: bool = False) -> Network:
         config: dict[str, object] = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
-        if float32 or self._full_precision:
+        if float32 or not self._bfloat16:
             config["INFERENCE_PRECISION_HINT"] = "f32"
         return CpuNetwork(self._core.compile_model(model, "CPU", config))
 

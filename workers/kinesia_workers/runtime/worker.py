@@ -44,7 +44,9 @@ class Worker:
             return CudaEngine(cache, full_precision=full_precision)
         from kinesia_workers.runtime.cpu import CpuEngine
 
-        return CpuEngine(cache, full_precision=full_precision)
+        return CpuEngine(
+            cache, full_precision=full_precision, bfloat16=self.settings.precision == "auto"
+        )
 
     @cached_property
     def extras(self) -> tuple[str, ...]:
