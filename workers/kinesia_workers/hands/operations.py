@@ -5,14 +5,7 @@ from kinesia_workers.hands.gestures import describe_hands
 from kinesia_workers.perception.hands import find_hands
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import image_size
-from kinesia_workers.runtime.networks.hands import HAND_LANDMARKS, PALM_DETECTOR
-from kinesia_workers.runtime.worker import Worker, handles, on_start
-
-
-@on_start("infer")
-def load_networks(worker: Worker) -> None:
-    worker.engine.network(PALM_DETECTOR)
-    worker.engine.network(HAND_LANDMARKS)
+from kinesia_workers.runtime.worker import Worker, handles
 
 
 @handles(FIND_HANDS)

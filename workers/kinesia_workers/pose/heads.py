@@ -6,7 +6,7 @@ Each reader gives the joints in pixels from the input's corner, and their scores
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+import scipy  # loads `ndimage` only once a model with heatmaps is served
 
 from kinesia.contracts.pose_models import Head, PoseNetwork
 from kinesia.formats.keypoints import Floats
@@ -33,7 +33,7 @@ def _heatmaps(outputs: Sequence[Floats], network: PoseNetwork) -> tuple[Floats, 
     joints, height, width = maps.shape
     flat = maps.reshape(joints, -1)
     rows, columns = np.divmod(flat.argmax(axis=1)[:, None], width)
-    smooth = gaussian_filter(maps, _SIGMA, radius=5, axes=(1, 2))
+    smooth = scipy.ndimage.gaussian_filter(maps, _SIGMA, radius=5, axes=(1, 2))
     each = np.arange(joints)[:, None]
     across = smooth[each, rows, (columns + _NEIGHBOURS).clip(0, width - 1)]
     down = smooth[each, (rows + _NEIGHBOURS).clip(0, height - 1), columns]
