@@ -29,7 +29,7 @@ def _cache_dir() -> Path:
 
 @click.group()
 def models() -> None:
-    """Fetch and list the pretrained networks."""
+    """Manage trained models, and fetch the pretrained networks."""
 
 
 @models.command()
