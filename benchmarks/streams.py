@@ -6,11 +6,11 @@ The cameras share the cores with the service. A frame that is dropped counts as 
 import argparse
 import asyncio
 import itertools
-import json
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from websockets.asyncio.client import connect
 
@@ -19,6 +19,12 @@ from kinesia_client import Kinesia
 from tools.stack import Stack
 
 _IN_TIME = 0.1
+
+
+class _Reply(msgspec.Struct):
+    """Only what is counted, so that reading it takes little from the service's cores."""
+
+    dropped: int
 
 
 async def camera(
@@ -40,7 +46,7 @@ async def camera(
         filming = asyncio.create_task(film())
         while len(waits) < total:
             reply = await socket.recv(decode=False)
-            waits += [np.inf] * json.loads(reply[reply.rindex(b":") + 1 : -1])  # `dropped` is last
+            waits += [np.inf] * msgspec.json.decode(reply, type=_Reply).dropped
             waits.append(time.perf_counter() - sent[len(waits)])
         await filming
     return waits
