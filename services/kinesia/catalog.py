@@ -46,7 +46,8 @@ class Recipe:
 class JobKind(Generic[In]):
     name: str
     request: type[In]
-    run: str  # (job: RunningJob, request: In) -> Struct
+    result: type[Struct]
+    run: str  # (job: RunningJob, request: In) -> result
     # How long an ended job and its artifacts last; None is for ever.
     keep: Callable[[In], timedelta] | None = None
     present: str | None = None  # (result: dict) -> dict, in the API, each time that a job is read

@@ -36,4 +36,6 @@ class EvaluationResult(Struct):
     report: Report
 
 
-EVALUATION = JobKind("evaluation", EvaluationOrder, run="kinesia_workers.training.evaluate:run")
+EVALUATION = JobKind(
+    "evaluation", EvaluationOrder, EvaluationResult, run="kinesia_workers.training.evaluate:run"
+)

@@ -89,4 +89,4 @@ class ExportResult(Struct):
     preprocessing: str
 
 
-EXPORT = JobKind("export", ExportOrder, run="kinesia_workers.training.export:run")
+EXPORT = JobKind("export", ExportOrder, ExportResult, run="kinesia_workers.training.export:run")

@@ -89,4 +89,4 @@ class ImportResult(Struct):
     milliseconds: float
 
 
-IMPORT = JobKind("import", ImportOptions, run="kinesia_workers.pose.importing:run")
+IMPORT = JobKind("import", ImportOptions, ImportResult, run="kinesia_workers.pose.importing:run")

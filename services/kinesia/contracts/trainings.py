@@ -78,4 +78,6 @@ class RecipeInfo(Struct, kw_only=True):
     options: Annotated[dict[str, Any], Meta(description="The JSON Schema of its options.")]
 
 
-TRAINING = JobKind("training", TrainingOrder, run="kinesia_workers.training.train:run")
+TRAINING = JobKind(
+    "training", TrainingOrder, TrainingResult, run="kinesia_workers.training.train:run"
+)

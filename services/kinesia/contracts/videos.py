@@ -52,6 +52,7 @@ class VideoResult(Struct, kw_only=True):
 VIDEO = JobKind(
     "video",
     VideoOrder,
+    VideoResult,
     run="kinesia_workers.scenes.videos:run",
     keep=lambda order: order.keep,
     lingers=True,
