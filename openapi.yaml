@@ -16,8 +16,11 @@ paths:
       tags:
       - cameras
       summary: Add a camera, or change one.
-      description: Moving or turning it drops its floor points, and a new field of view drops its face
+      description: 'Moving or turning it drops its floor points, and a new field of view drops its face
         too.
+
+
+        Scope: `map`.'
       parameters:
       - name: name
         in: path
@@ -48,6 +51,7 @@ paths:
       tags:
       - cameras
       summary: Get a camera, with its health.
+      description: 'Scope: `map` or `camera`.'
       parameters:
       - name: name
         in: path
@@ -72,6 +76,7 @@ paths:
       tags:
       - cameras
       summary: Remove a camera and its calibration.
+      description: 'Scope: `map`.'
       parameters:
       - name: name
         in: path
@@ -93,6 +98,7 @@ paths:
       tags:
       - cameras
       summary: List the cameras by name, with their health.
+      description: 'Scope: `map`.'
       parameters:
       - name: limit
         in: query
@@ -130,7 +136,10 @@ paths:
       description: 'As JSON, a photo is `{"image": "<base64>", "distance": 1}`. It is not kept. A camera
         can hold
 
-        both kinds of calibration, and each holds at any frame size.'
+        both kinds of calibration, and each holds at any frame size.
+
+
+        Scope: `map`.'
       parameters:
       - name: name
         in: path
@@ -183,7 +192,10 @@ paths:
       tags:
       - cameras
       summary: Put on the map those whom an edge device sees in one frame, timed by this service's clock.
-      description: Each embedding is compared with those who enrolled, and then discarded.
+      description: 'Each embedding is compared with those who enrolled, and then discarded.
+
+
+        Scope: `map` or `camera`.'
       parameters:
       - name: name
         in: path
@@ -218,7 +230,10 @@ paths:
       description: 'Each gets the reply of /sightings, or a problem. One that is still waiting when the
         next
 
-        arrives is dropped.'
+        arrives is dropped.
+
+
+        Scope: `map` or `camera`.'
       security:
       - key: []
       - ticket: []
@@ -247,7 +262,10 @@ paths:
       description: 'Items that cannot be used are listed in `rejected`, and the rest are kept. What only
         a worker
 
-        can tell, such as a photo with nobody in it, is listed in the training''s report.'
+        can tell, such as a photo with nobody in it, is listed in the training''s report.
+
+
+        Scope: `train`.'
       requestBody:
         required: true
         content:
@@ -293,6 +311,7 @@ paths:
       tags:
       - datasets
       summary: List datasets, newest first.
+      description: 'Scope: `train`.'
       parameters:
       - name: limit
         in: query
@@ -327,6 +346,7 @@ paths:
       tags:
       - datasets
       summary: Add examples to a dataset. Trainings that were already accepted do not see them.
+      description: 'Scope: `train`.'
       parameters:
       - name: dataset_id
         in: path
@@ -394,6 +414,7 @@ paths:
       tags:
       - datasets
       summary: Get a dataset's labels and counts.
+      description: 'Scope: `train`.'
       parameters:
       - name: dataset_id
         in: path
@@ -418,6 +439,7 @@ paths:
       tags:
       - datasets
       summary: Delete a dataset with its files. Models that were trained on it stay.
+      description: 'Scope: `train`.'
       parameters:
       - name: dataset_id
         in: path
@@ -442,7 +464,10 @@ paths:
       description: 'If the dataset marks test examples, only those are scored. The job''s `result` has
         `model`,
 
-        `version`, `dataset` and `report`; its artifacts are the report and its pictures.'
+        `version`, `dataset` and `report`; its artifacts are the report and its pictures.
+
+
+        Scope: `train`.'
       requestBody:
         required: true
         content:
@@ -468,6 +493,7 @@ paths:
       tags:
       - faces
       summary: Find the faces in an image, and name those who enrolled.
+      description: 'Scope: `infer`.'
       parameters:
       - name: max_faces
         in: query
@@ -528,7 +554,10 @@ paths:
       - faces
       summary: Tell whether the main faces of two photos are one person's.
       description: 'There is no liveness check: a photo of a photo passes. Do not use this for access
-        control.'
+        control.
+
+
+        Scope: `infer`.'
       requestBody:
         required: true
         content:
@@ -577,7 +606,10 @@ paths:
       tags:
       - games
       summary: Start five rounds of rock, paper, scissors.
-      description: Send the player's frames to the stream of the same id. Each reply holds the `game`.
+      description: 'Send the player''s frames to the stream of the same id. Each reply holds the `game`.
+
+
+        Scope: `infer`.'
       requestBody:
         required: true
         content:
@@ -603,6 +635,7 @@ paths:
       tags:
       - games
       summary: Get a game's rounds and score.
+      description: 'Scope: `infer`.'
       parameters:
       - name: game_id
         in: path
@@ -627,6 +660,7 @@ paths:
       tags:
       - games
       summary: End a game, and close its stream.
+      description: 'Scope: `infer`.'
       parameters:
       - name: game_id
         in: path
@@ -648,6 +682,7 @@ paths:
       tags:
       - gestures
       summary: Cut a sequence of one person's joints, or a Kinect .log, into gestures, and name each.
+      description: 'Scope: `infer`.'
       parameters:
       - name: segment
         in: query
@@ -704,6 +739,7 @@ paths:
       tags:
       - hands
       summary: Find every hand in an image, with its side, joints and gesture.
+      description: 'Scope: `infer`.'
       parameters:
       - name: max_hands
         in: query
@@ -774,7 +810,10 @@ paths:
       tags:
       - identities
       summary: Enrol someone who agreed to be recognised, from one photo or several.
-      description: Each photo gets a verdict, and none is kept. If all are refused, nobody is enrolled.
+      description: 'Each photo gets a verdict, and none is kept. If all are refused, nobody is enrolled.
+
+
+        Scope: `identities`.'
       requestBody:
         required: true
         content:
@@ -850,6 +889,7 @@ paths:
       tags:
       - identities
       summary: List those who are enrolled, newest first.
+      description: 'Scope: `identities`.'
       parameters:
       - name: limit
         in: query
@@ -884,6 +924,7 @@ paths:
       tags:
       - identities
       summary: Add photos of someone who is enrolled. One that shows another person is refused.
+      description: 'Scope: `identities`.'
       parameters:
       - name: identity_id
         in: path
@@ -938,6 +979,7 @@ paths:
       tags:
       - identities
       summary: Get an identity, with the time of its consent.
+      description: 'Scope: `identities`.'
       parameters:
       - name: identity_id
         in: path
@@ -962,6 +1004,7 @@ paths:
       tags:
       - identities
       summary: Rename someone, or change whether the map names them.
+      description: 'Scope: `identities`.'
       parameters:
       - name: identity_id
         in: path
@@ -992,6 +1035,7 @@ paths:
       tags:
       - identities
       summary: Erase someone from the database, Redis and every worker, and answer once that is done.
+      description: 'Scope: `identities`.'
       parameters:
       - name: identity_id
         in: path
@@ -1013,6 +1057,7 @@ paths:
       tags:
       - identities
       summary: Get every identity with its embeddings, as a backup. Guard it as you would the photos.
+      description: 'Scope: `identities`.'
       responses:
         '200':
           description: OK
@@ -1032,6 +1077,7 @@ paths:
       tags:
       - identities
       summary: Add the identities of a backup that are not here, even those erased since it was made.
+      description: 'Scope: `identities`.'
       requestBody:
         required: true
         content:
@@ -1056,7 +1102,8 @@ paths:
       operationId: list_jobs
       tags:
       - jobs
-      summary: List jobs, newest first.
+      summary: List jobs, newest first. Videos show who was where, so only the service's key lists them.
+      description: 'Scope: `train`.'
       parameters:
       - name: limit
         in: query
@@ -1105,6 +1152,7 @@ paths:
       tags:
       - jobs
       summary: Get a job's state, its progress and, in the end, its result.
+      description: 'Scope: `infer` or `train`.'
       parameters:
       - name: job_id
         in: path
@@ -1129,6 +1177,7 @@ paths:
       tags:
       - jobs
       summary: Stop a job, and delete it with its artifacts. A model that it made stays.
+      description: 'Scope: `infer` or `train`.'
       parameters:
       - name: job_id
         in: path
@@ -1150,6 +1199,7 @@ paths:
       tags:
       - jobs
       summary: Stop a job that is queued or running.
+      description: 'Scope: `infer` or `train`.'
       parameters:
       - name: job_id
         in: path
@@ -1175,6 +1225,7 @@ paths:
       tags:
       - jobs
       summary: Download a file that a job made. Ranges are served, so a browser can seek in a video.
+      description: 'Scope: `infer` or `train`.'
       security:
       - key: []
       - ticket: []
@@ -1204,12 +1255,95 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/keys:
+    post:
+      operationId: create_key
+      tags:
+      - keys
+      summary: Make a key that may do only what its scopes allow, or report for one camera.
+      description: Only the service's own key may call it.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewKey'
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IssuedKey'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    get:
+      operationId: list_keys
+      tags:
+      - keys
+      summary: List the keys, newest first, without their secrets.
+      description: Only the service's own key may call it.
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Key_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/keys/{key_id}:
+    delete:
+      operationId: revoke_key
+      tags:
+      - keys
+      summary: Revoke a key, with its tickets and its open sockets and feeds.
+      description: Only the service's own key may call it.
+      parameters:
+      - name: key_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/map:
     get:
       operationId: get_map
       tags:
       - map
       summary: Get who is where now, and each camera's health. No history is kept.
+      description: 'Scope: `map`.'
       responses:
         '200':
           description: OK
@@ -1229,6 +1363,7 @@ paths:
       tags:
       - map
       summary: 'Get the map as server-sent events: at once, then as it changes, up to ten times a second.'
+      description: 'Scope: `map`.'
       security:
       - key: []
       - ticket: []
@@ -1253,6 +1388,7 @@ paths:
       tags:
       - map
       summary: Set the floor plan that is drawn under the map.
+      description: 'Scope: `map`.'
       requestBody:
         required: true
         content:
@@ -1328,6 +1464,7 @@ paths:
       tags:
       - map
       summary: Get the part of the map that the floor plan covers.
+      description: 'Scope: `map`.'
       responses:
         '200':
           description: OK
@@ -1346,6 +1483,7 @@ paths:
       tags:
       - map
       summary: Remove the floor plan.
+      description: 'Scope: `map`.'
       responses:
         '204':
           description: No Content
@@ -1361,6 +1499,7 @@ paths:
       tags:
       - map
       summary: Get the floor plan as a PNG, of at most 4096 pixels a side.
+      description: 'Scope: `map`.'
       security:
       - key: []
       - ticket: []
@@ -1379,12 +1518,34 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /metrics:
+    get:
+      operationId: get_metrics
+      tags:
+      - metrics
+      summary: Get the metrics of the whole service, for Prometheus. Any API server gives the same.
+      description: 'Scope: `metrics`.'
+      responses:
+        '200':
+          description: OK
+          content:
+            text/plain:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/models:
     get:
       operationId: list_models
       tags:
       - models
       summary: List every version of every model, newest first, and then the built-ins.
+      description: 'Scope: `infer` or `train`.'
       parameters:
       - name: limit
         in: query
@@ -1420,7 +1581,10 @@ paths:
       summary: Start importing a top-down pose network, such as RTMPose or ViTPose, from ONNX.
       description: 'The job tries it under limits of time and memory. Its `result` has `model` (the name),
 
-        `version` and `milliseconds`. `/v1/pose?model=NAME` then serves it.'
+        `version` and `milliseconds`. `/v1/pose?model=NAME` then serves it.
+
+
+        Scope: `train`.'
       requestBody:
         required: true
         content:
@@ -1547,6 +1711,7 @@ paths:
       tags:
       - models
       summary: 'Get a model and its card: `NAME` for the latest version, or `NAME@2`.'
+      description: 'Scope: `infer` or `train`.'
       parameters:
       - name: name
         in: path
@@ -1571,6 +1736,7 @@ paths:
       tags:
       - models
       summary: Delete `NAME@2`, or every version of `NAME`. The active model cannot be deleted.
+      description: 'Scope: `train`.'
       parameters:
       - name: name
         in: path
@@ -1592,7 +1758,10 @@ paths:
       tags:
       - models
       summary: Make one version answer the requests that name no model, from the next request on.
-      description: 'To go back to a built-in, activate it: `builtin-postures`, for example.'
+      description: 'To go back to a built-in, activate it: `builtin-postures`, for example.
+
+
+        Scope: `train`.'
       parameters:
       - name: name
         in: path
@@ -1618,7 +1787,10 @@ paths:
       tags:
       - models
       summary: Start writing a model as ONNX, TFLite or a TensorFlow SavedModel.
-      description: The job's artifacts are the network, `labels.txt`, and `card.json` with its preprocessing.
+      description: 'The job''s artifacts are the network, `labels.txt`, and `card.json` with its preprocessing.
+
+
+        Scope: `train`.'
       parameters:
       - name: name
         in: path
@@ -1650,6 +1822,7 @@ paths:
       tags:
       - pose
       summary: Find everyone in an image, with their joints, joint angles and posture.
+      description: 'Scope: `infer`.'
       parameters:
       - name: max_people
         in: query
@@ -1737,8 +1910,11 @@ paths:
       tags:
       - posture
       summary: Name the posture of people whose joints are known, and measure their joint angles.
-      description: An OpenPose, AlphaPose or COCO results file, or a reply of /v1/pose, can be sent as
+      description: 'An OpenPose, AlphaPose or COCO results file, or a reply of /v1/pose, can be sent as
         it is.
+
+
+        Scope: `infer`.'
       parameters:
       - name: model
         in: query
@@ -1791,6 +1967,7 @@ paths:
       tags:
       - scenes
       summary: Find people, hands and faces at once, with each hand and face tied to its person.
+      description: 'Scope: `infer`.'
       parameters:
       - name: max_people
         in: query
@@ -1904,6 +2081,7 @@ paths:
       tags:
       - scenes
       summary: Get the image back, upright, with what `/v1/analyze` finds drawn on it.
+      description: 'Scope: `infer`.'
       parameters:
       - name: max_people
         in: query
@@ -2045,6 +2223,7 @@ paths:
       tags:
       - service
       summary: Get a ticket for a socket, a feed or an artifact, to which a browser can add no header.
+      description: 'Scope: `infer` or `identities` or `map` or `train` or `metrics` or `camera`.'
       requestBody:
         required: true
         content:
@@ -2070,6 +2249,7 @@ paths:
       tags:
       - streams
       summary: Open a stream. It keeps the models that are active now, and expires when left idle.
+      description: 'Scope: `infer` or `map` or `camera`.'
       requestBody:
         required: true
         content:
@@ -2095,6 +2275,7 @@ paths:
       tags:
       - streams
       summary: Get a stream's options. This also puts off its expiry.
+      description: 'Scope: `infer` or `map` or `camera`.'
       parameters:
       - name: stream_id
         in: path
@@ -2119,6 +2300,7 @@ paths:
       tags:
       - streams
       summary: Close a stream, and get the events that were still pending.
+      description: 'Scope: `infer` or `map` or `camera`.'
       parameters:
       - name: stream_id
         in: path
@@ -2147,7 +2329,10 @@ paths:
       description: 'As JSON, an image is `{"image": "<base64>", "time": 0.5}`. The answer is 409 while
         another
 
-        frame is in flight.'
+        frame is in flight.
+
+
+        Scope: `infer` or `map` or `camera`.'
       parameters:
       - name: stream_id
         in: path
@@ -2209,7 +2394,10 @@ paths:
       description: 'Each gets the reply of /frames, or a problem. An image that is still waiting when
         the next
 
-        arrives is dropped, and counted in `dropped`. Skeletons never are.'
+        arrives is dropped, and counted in `dropped`. Skeletons never are.
+
+
+        Scope: `infer` or `map` or `camera`.'
       security:
       - key: []
       - ticket: []
@@ -2235,6 +2423,7 @@ paths:
       tags:
       - streams
       summary: Forget a stream's tracks, counts and votes.
+      description: 'Scope: `infer` or `map` or `camera`.'
       parameters:
       - name: stream_id
         in: path
@@ -2259,7 +2448,10 @@ paths:
       description: 'The job''s `result` has `model` (its name), `version` and `report`. The model can
         be chosen with
 
-        `model=NAME` at once, but is not made the active one.'
+        `model=NAME` at once, but is not made the active one.
+
+
+        Scope: `train`.'
       requestBody:
         required: true
         content:
@@ -2284,6 +2476,7 @@ paths:
       tags:
       - trainings
       summary: List the jobs that are trainings, newest first.
+      description: 'Scope: `train`.'
       parameters:
       - name: limit
         in: query
@@ -2318,6 +2511,7 @@ paths:
       tags:
       - trainings
       summary: List the ways to train a model, with their options.
+      description: 'Scope: `train`.'
       responses:
         '200':
           description: OK
@@ -2342,7 +2536,10 @@ paths:
 
         and its artifacts are frames.jsonl, joints.csv and overlay.mp4. The upload is deleted when the
 
-        job ends.'
+        job ends.
+
+
+        Scope: `infer`.'
       parameters:
       - name: include
         in: query
@@ -3617,6 +3814,39 @@ components:
       required:
       - imported
       - skipped
+    IssuedKey:
+      title: IssuedKey
+      description: A new key. Only a hash of its `secret` is stored, so it cannot be shown again.
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        scopes:
+          type: array
+          items:
+            enum:
+            - identities
+            - infer
+            - map
+            - metrics
+            - train
+        camera:
+          anyOf:
+          - type: string
+          - type: 'null'
+        created:
+          type: string
+        secret:
+          type: string
+      required:
+      - id
+      - name
+      - scopes
+      - camera
+      - created
+      - secret
     Job:
       title: Job
       description: Long work, such as a training. Read it again until it is neither queued nor running.
@@ -3690,6 +3920,36 @@ components:
       - created
       - finished
       - expires
+    Key:
+      title: Key
+      description: A key, and what it may do.
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        scopes:
+          type: array
+          items:
+            enum:
+            - identities
+            - infer
+            - map
+            - metrics
+            - train
+        camera:
+          anyOf:
+          - type: string
+          - type: 'null'
+        created:
+          type: string
+      required:
+      - id
+      - name
+      - scopes
+      - camera
+      - created
     Keypoint:
       title: Keypoint
       description: 'A joint. `x` and `y` are null where it is unknown, and `z` where there is no depth.
@@ -4005,6 +4265,35 @@ components:
       required:
       - id
       - name
+    NewKey:
+      title: NewKey
+      description: A key needs at least one scope, or a `camera`.
+      type: object
+      properties:
+        name:
+          description: What it is for, such as `kiosk`.
+          type: string
+          pattern: ^[^\x00-\x1f]{1,100}$
+        scopes:
+          type: array
+          items:
+            enum:
+            - identities
+            - infer
+            - map
+            - metrics
+            - train
+          maxItems: 10
+          default: []
+        camera:
+          anyOf:
+          - description: The one camera for which it may report.
+            type: string
+          - type: 'null'
+          default: null
+      required:
+      - name
+      additionalProperties: false
     Page_Camera_:
       title: Page[Camera]
       description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
@@ -4062,6 +4351,22 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Job'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - items
+    Page_Key_:
+      title: Page[Key]
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Key'
         next:
           anyOf:
           - type: string

@@ -15,6 +15,8 @@ from msgspec import Struct
 from redis import Redis
 
 from kinesia.contracts.operation import Operation
+from kinesia.logs import request_id
+from kinesia.metrics import STAGE_SECONDS, current_operation
 from kinesia.settings import Settings
 from kinesia.stores.redis import redis_url
 
@@ -26,6 +28,7 @@ class Call(Struct, Generic[In], array_like=True):
 
     patience: float
     request: In
+    request_id: str | None = None
 
 
 class Outcome(Struct, array_like=True):
@@ -84,7 +87,11 @@ class Batch:
         milliseconds_left, encoded, _ = taking.execute()
         calls = decoder.decode(encoded) if encoded else []
         waited = max((call.patience for call in calls), default=0) - milliseconds_left / 1000
-        return [Call(call.patience - waited, call.request) for call in calls]
+        for call in calls:
+            call.patience -= waited
+        if calls:
+            STAGE_SECONDS.observe(waited, current_operation.get(), "queue")
+        return calls
 
     def answer(self, outcomes: Sequence[Outcome]) -> None:
         answering = self._redis.pipeline()
@@ -105,4 +112,4 @@ class Batch:
 
 def post(redis: Redis, celery: Celery, operation: Operation[In, Any], request: In) -> None:
     """Queue work that nobody waits for. It is dropped if no worker takes it within a day."""
-    Batch(redis).send(celery, operation, [Call(24 * 3600, request)])
+    Batch(redis).send(celery, operation, [Call(24 * 3600, request, request_id.get())])

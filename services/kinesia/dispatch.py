@@ -19,6 +19,8 @@ from kinesia import broker
 from kinesia.broker import Batch, Call, Outcome
 from kinesia.contracts.operation import In, Operation, Out, Queue, Reply
 from kinesia.errors import KinesiaError, UnavailableError
+from kinesia.logs import request_id
+from kinesia.metrics import BATCH_SIZE, STAGE_SECONDS
 from kinesia.settings import Settings
 from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster
 
@@ -34,6 +36,8 @@ class _Waiter:
     operation: Operation[Any, Any]
     request: object
     deadline: float
+    joined: float = field(default_factory=time.monotonic)
+    request_id: str | None = field(default_factory=request_id.get)
     outcome: Future[Outcome] = field(default_factory=Future)
 
 
@@ -46,6 +50,10 @@ class _Lane:
         self._waiting: list[_Waiter] = []
         self._couriers = 0
         self._threads = ThreadPoolExecutor(256, f"courier-{queue}")
+
+    @property
+    def depth(self) -> int:
+        return len(self._waiting)
 
     def join(self, waiter: _Waiter) -> None:
         workers = self._roster.workers(self._queue)
@@ -94,10 +102,15 @@ class _Lane:
             return batch
 
     def _exchange(self, waiters: list[_Waiter]) -> list[Outcome]:
-        batch = Batch(self._redis)
-        now = time.monotonic()
-        calls = [Call(max(waiter.deadline - now, 1e-3), waiter.request) for waiter in waiters]
-        batch.send(self._celery, waiters[0].operation, calls)
+        batch, operation, now = Batch(self._redis), waiters[0].operation, time.monotonic()
+        calls = [
+            Call(max(waiter.deadline - now, 1e-3), waiter.request, waiter.request_id)
+            for waiter in waiters
+        ]
+        batch.send(self._celery, operation, calls)
+        BATCH_SIZE.observe(len(waiters), operation.name)
+        for waiter in waiters:
+            STAGE_SECONDS.observe(now - waiter.joined, operation.name, "wait")
         while time.monotonic() < waiters[-1].deadline:
             if outcomes := batch.outcomes(HEARTBEAT_SECONDS):
                 return outcomes
@@ -132,3 +145,7 @@ class Dispatcher:
 
     def post(self, operation: Operation[In, Any], request: In) -> None:
         broker.post(self._redis, self._celery, operation, request)
+
+    def depths(self) -> dict[str, int]:
+        """How many requests wait for each queue."""
+        return {queue: lane.depth for queue, lane in self._lanes.items()}

@@ -62,6 +62,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     precision: Literal["auto", "no-bf16", "f32"] = "auto"
     face_matcher: Literal["nearest", "svm"] = "nearest"
 
+    # Logs. `auto` is text in a terminal, and JSON elsewhere.
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["auto", "json", "text"] = "auto"
+
     # Limits, for each API process
     max_image_bytes: Positive = 32 * MEBIBYTE
     max_image_pixels: Positive = 80_000_000

@@ -17,6 +17,7 @@ from redis import RedisError
 from kinesia.contracts.operation import Queue
 from kinesia.discovery import modules_named
 from kinesia.errors import UnavailableError
+from kinesia.metrics import keep_sharing
 from kinesia.settings import Settings
 from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster, WorkerInfo
 from kinesia_workers.runtime.worker import HANDLERS, START_HOOKS, Worker
@@ -45,6 +46,7 @@ def run(settings: Settings, queue: Queue) -> None:
             except UnavailableError as error:  # only what needs the missing part is disabled
                 logger.warning(error.detail)
 
+    keep_sharing(worker.redis)
     roster = Roster(worker.redis)
     heart = threading.Thread(target=_beat, args=(roster, info), daemon=True)
     signals.worker_ready.connect(lambda **_: heart.start(), weak=False)

@@ -11,6 +11,8 @@ import msgspec
 from kinesia.broker import Batch, Call, Outcome
 from kinesia.dispatch import TOO_LATE
 from kinesia.errors import KinesiaError
+from kinesia.logs import request_id
+from kinesia.metrics import current_operation, stage
 from kinesia_workers.runtime.worker import Handler, Worker
 
 logger = logging.getLogger(__name__)
@@ -24,6 +26,7 @@ def register_task(worker: Worker, worker_id: str, handler: Handler) -> None:
     decoder = msgspec.msgpack.Decoder(list[call_type[handler.operation.request]])
 
     def task(batch_id: str) -> None:
+        current_operation.set(handler.operation.name)
         batch = Batch(worker.redis, batch_id)
         calls = batch.take(worker_id, decoder)
         if calls:
@@ -32,6 +35,7 @@ def register_task(worker: Worker, worker_id: str, handler: Handler) -> None:
     worker.celery.task(task, name=handler.operation.name, shared=False)
 
 
+@stage("work")
 def _run_calls(worker: Worker, handler: Handler, calls: list[Call[Any]]) -> list[Outcome]:
     started = time.monotonic()
     outcomes: list[Outcome] = []
@@ -39,7 +43,7 @@ def _run_calls(worker: Worker, handler: Handler, calls: list[Call[Any]]) -> list
         if group[-1].patience < time.monotonic() - started:  # even the newest caller has gone
             outcomes += [Outcome(503, TOO_LATE.encode())] * len(group)
         else:
-            outcomes += _run(worker, handler, [call.request for call in group])
+            outcomes += _run(worker, handler, group)
     return outcomes
 
 
@@ -55,15 +59,16 @@ def _has_small_picture(call: Call[Any]) -> bool:
     return image.startswith(_JPEG_START) and len(image) <= _SMALL_JPEG_BYTES
 
 
-def _run(worker: Worker, handler: Handler, requests: list[Any]) -> list[Outcome]:
+def _run(worker: Worker, handler: Handler, calls: list[Call[Any]]) -> list[Outcome]:
+    request_id.set(calls[0].request_id if len(calls) == 1 else None)
     try:
         return [
             Outcome(200, result if isinstance(result, bytes) else msgspec.json.encode(result))
-            for result in handler.run(worker, requests)
+            for result in handler.run(worker, [call.request for call in calls])
         ]
     except Exception as error:
-        if len(requests) > 1:  # one bad request must not fail its neighbours
-            return [outcome for alone in requests for outcome in _run(worker, handler, [alone])]
+        if len(calls) > 1:  # one bad request must not fail its neighbours
+            return [outcome for alone in calls for outcome in _run(worker, handler, [alone])]
         if isinstance(error, KinesiaError):
             return [Outcome(error.status, error.detail.encode())]
         logger.exception("%s failed", handler.operation.name)

@@ -13,6 +13,7 @@ from kinesia_client.gestures import GestureCalls
 from kinesia_client.hands import HandCalls
 from kinesia_client.identities import IdentityCalls
 from kinesia_client.jobs import JobCalls
+from kinesia_client.keys import KeyCalls
 from kinesia_client.pose import PoseCalls
 from kinesia_client.postures import PostureCalls
 from kinesia_client.scenes import SceneCalls
@@ -54,9 +55,14 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         self.evaluations = EvaluationCalls(transport)
         self.jobs = JobCalls(transport)
         self.models = ModelCalls(transport)
+        self.keys = KeyCalls(transport)
 
     def health(self) -> Health:
         return self._transport.call(Health, "GET", "/health")
+
+    def metrics(self) -> str:
+        """In Prometheus's text format."""
+        return self._transport.send("GET", "/metrics").text
 
     def ticket(self, path: str) -> Ticket:
         """A short-lived stand-in for the key, with which a browser can open one path."""

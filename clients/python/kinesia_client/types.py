@@ -369,6 +369,27 @@ class ImportSummary(Struct, kw_only=True):
     skipped: int
 
 
+class IssuedKey(Struct, kw_only=True):
+    """A new key. Only a hash of its `secret` is stored, so it cannot be shown again."""
+
+    id: str
+    name: str
+    scopes: list[Literal["identities", "infer", "map", "metrics", "train"]]
+    camera: str | None
+    created: datetime
+    secret: str
+
+
+class Key(Struct, kw_only=True):
+    """A key, and what it may do."""
+
+    id: str
+    name: str
+    scopes: list[Literal["identities", "infer", "map", "metrics", "train"]]
+    camera: str | None
+    created: datetime
+
+
 class MapPerson(Struct, kw_only=True):
     """A dot on the map, in metres. `identity` is null unless they agreed to be named there.
 

@@ -6,8 +6,10 @@ from http import HTTPStatus
 from flask import Flask, Response, jsonify, request
 from flask_swagger_ui import get_swaggerui_blueprint
 
-from kinesia.api.adapter.access import add_browser_headers, check_access
+from kinesia.api.adapter.access import check_access
+from kinesia.api.adapter.journal import close_entry, open_entry
 from kinesia.api.adapter.openapi import openapi_document, openapi_yaml
+from kinesia.api.adapter.origins import add_browser_headers
 from kinesia.api.adapter.problems import problem_response
 from kinesia.api.adapter.routes import Resource, Route
 from kinesia.api.adapter.service import Service, release_claims
@@ -37,10 +39,14 @@ def create_app(settings: Settings) -> Flask:
 
     @app.before_request
     def guard() -> None:
+        open_entry()
         if route := routes.get(request.endpoint or ""):  # the rest are static files
-            check_access(route.access)
+            check_access(route)
 
-    app.after_request(add_browser_headers)
+    @app.after_request
+    def finish(response: Response) -> Response:
+        return close_entry(routes.get(request.endpoint or ""), add_browser_headers(response))
+
     app.teardown_request(release_claims)
     app.register_error_handler(Exception, problem_response)
     return app

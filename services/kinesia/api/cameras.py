@@ -5,6 +5,7 @@ import numpy as np
 from flask import Response
 
 from kinesia.api.adapter import bodies
+from kinesia.api.adapter.callers import caller
 from kinesia.api.adapter.reading import read_body
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
@@ -29,7 +30,7 @@ from kinesia.formats.embeddings import are_embeddings, pack
 from kinesia.stores.cameras import CameraStore
 from kinesia.stores.identities import IdentityStore
 
-resource = Resource("cameras")
+resource = Resource("cameras", "map")
 
 
 class FaceAtDistance(bodies.OneImage):
@@ -89,9 +90,10 @@ def list_cameras(query: PageQuery) -> Page[Camera]:
     return Page(page, page[-1].name if len(rest) > len(page) else None)
 
 
-@resource.get("/v1/cameras/<name>")
+@resource.get("/v1/cameras/<name>", scopes=("map", "camera"))
 def get_camera(name: str) -> Camera:
     """Get a camera, with its health."""
+    caller().require("map", camera=name)
     return map_store().describe({name: camera_store().get(name)})[0]
 
 
@@ -116,12 +118,13 @@ def calibrate_camera(
     return camera_store().calibrate(name, given)
 
 
-@resource.post("/v1/cameras/<name>/sightings")
+@resource.post("/v1/cameras/<name>/sightings", scopes=("map", "camera"))
 def send_sightings(name: str, frame: Annotated[Sightings, SightingsBody()]) -> Receipt:
     """Put on the map those whom an edge device sees in one frame, timed by this service's clock.
 
     Each embedding is compared with those who enrolled, and then discarded.
     """
+    caller().require("map", camera=name)
     optics = camera_store().calibrated(name)
     if len({person.track for person in frame.people}) < len(frame.people):
         raise InvalidError("Two people have the same `track`. Give each their own.")
@@ -129,13 +132,14 @@ def send_sightings(name: str, frame: Annotated[Sightings, SightingsBody()]) -> R
     return map_store().observe(name, optics, frame, matches)
 
 
-@resource.get("/v1/cameras/<name>/socket", **SOCKET)
+@resource.get("/v1/cameras/<name>/socket", scopes=("map", "camera"), **SOCKET)
 def open_camera_socket(name: str) -> Response:
     """Send sightings over a WebSocket, one frame's in each message.
 
     Each gets the reply of /sightings, or a problem. One that is still waiting when the next
     arrives is dropped.
     """
+    caller().require("map", camera=name)
     camera_store().calibrated(name)
 
     def answer(message: Message) -> bytes:

@@ -16,7 +16,7 @@ from kinesia.errors import InvalidError
 from kinesia.formats.examples import photo_format
 from kinesia.stores.datasets import DatasetStore, Part
 
-resource = Resource("datasets")
+resource = Resource("datasets", "train")
 
 _OTHER_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".7z", ".rar")
 

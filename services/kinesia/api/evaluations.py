@@ -9,7 +9,7 @@ from kinesia.stores.datasets import DatasetStore
 from kinesia.stores.jobs import NewJob
 from kinesia.stores.models import ModelStore
 
-resource = Resource("evaluations")
+resource = Resource("evaluations", "train")
 
 
 @resource.post("/v1/evaluations", status=202)

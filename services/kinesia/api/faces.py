@@ -16,7 +16,7 @@ from kinesia.contracts.faces import (
 from kinesia.contracts.operation import Reply
 from kinesia.stores.identities import IdentityStore
 
-resource = Resource("faces")
+resource = Resource("faces", "infer")
 
 
 @resource.post("/v1/faces")

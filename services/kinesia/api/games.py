@@ -9,7 +9,7 @@ from kinesia.errors import NotFoundError
 from kinesia.games import describe_game, new_play
 from kinesia.stores.streams import StreamStore
 
-resource = Resource("games")
+resource = Resource("games", "infer")
 
 
 def _streams() -> StreamStore:

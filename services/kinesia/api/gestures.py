@@ -16,7 +16,7 @@ from kinesia.contracts.operation import Reply
 from kinesia.contracts.sequences import Sequence
 from kinesia.contracts.uploads import Upload
 
-resource = Resource("gestures")
+resource = Resource("gestures", "infer")
 
 _QUICK_BYTES = 512 * 1024
 

@@ -5,7 +5,7 @@ from kinesia.api.models import choose_models
 from kinesia.contracts.hands import FIND_HANDS, HANDS, HandsOptions, HandsRequest, HandsResult
 from kinesia.contracts.operation import Reply
 
-resource = Resource("hands")
+resource = Resource("hands", "infer")
 
 
 @resource.post("/v1/hands")

@@ -26,7 +26,7 @@ from kinesia.contracts.uploads import Upload
 from kinesia.errors import InvalidError
 from kinesia.stores.identities import IdentityStore, checked_name
 
-resource = Resource("identities")
+resource = Resource("identities", "identities")
 
 
 def _store() -> IdentityStore:

@@ -7,6 +7,7 @@ from typing import Any
 from flask import Response, request, send_file
 
 from kinesia.api.adapter.bodies import RAW
+from kinesia.api.adapter.callers import Owner, caller
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.catalog import JobKind, declared
@@ -16,7 +17,7 @@ from kinesia.dispatch import REDIS_FAULTS
 from kinesia.errors import InvalidError, UnavailableError
 from kinesia.stores.jobs import JobStore, NewJob
 
-resource = Resource("jobs")
+resource = Resource("jobs", "infer", "train")
 
 
 def _store() -> JobStore:
@@ -45,16 +46,23 @@ def submit(new: NewJob[Any]) -> Job:
     return job
 
 
-@resource.get("/v1/jobs")
+def _admitted(job_id: str) -> Job:
+    job = _store().get(job_id)
+    caller().require(declared(JobKind)[job.kind].scope)
+    return job
+
+
+@resource.get("/v1/jobs", scopes=("train",))
 def list_jobs(query: JobQuery) -> Page[Job]:
-    """List jobs, newest first."""
-    return _store().page(query)
+    """List jobs, newest first. Videos show who was where, so only the service's key lists them."""
+    others = [name for name, kind in declared(JobKind).items() if kind.scope != "train"]
+    return _store().page(query, hidden=() if isinstance(caller(), Owner) else others)
 
 
 @resource.get("/v1/jobs/<job_id>")
 def get_job(job_id: str) -> Job:
     """Get a job's state, its progress and, in the end, its result."""
-    job = _store().get(job_id)
+    job = _admitted(job_id)
     if job.result and (present := declared(JobKind)[job.kind].present):
         job.result = pkgutil.resolve_name(present)(job.result)
     return job
@@ -63,20 +71,20 @@ def get_job(job_id: str) -> Job:
 @resource.post("/v1/jobs/<job_id>/cancel")
 def cancel_job(job_id: str) -> Job:
     """Stop a job that is queued or running."""
-    return _store().cancel(job_id)
+    return _store().cancel(_admitted(job_id).id)
 
 
 @resource.delete("/v1/jobs/<job_id>")
 def delete_job(job_id: str) -> None:
     """Stop a job, and delete it with its artifacts. A model that it made stays."""
-    _store().delete(job_id)
+    _store().delete(_admitted(job_id).id)
 
 
 @resource.get("/v1/jobs/<job_id>/artifacts/<name>", media=RAW, access="ticket")
 def get_artifact(job_id: str, name: str) -> Response:
     """Download a file that a job made. Ranges are served, so a browser can seek in a video."""
     store = _store()
-    key = store.artifact_key(job_id, name)
+    key = store.artifact_key(_admitted(job_id).id, name)
     size = store.blobs.size(key)
     media = mimetypes.guess_type(name)[0] or RAW
     response = send_file(store.blobs.open(key), media, download_name=name, conditional=False)

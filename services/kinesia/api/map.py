@@ -10,7 +10,7 @@ from kinesia.contracts.map import READ_PLAN, Map, NewPlan, Plan, PlanFile
 from kinesia.stores.cameras import PlanStore
 from kinesia.stores.map import MapStore
 
-resource = Resource("map")
+resource = Resource("map", "map")
 
 
 def map_store() -> MapStore:

@@ -11,7 +11,7 @@ from kinesia.errors import InvalidError
 from kinesia.stores.jobs import NewJob
 from kinesia.stores.models import ModelStore
 
-resource = Resource("models")
+resource = Resource("models", "train")
 
 
 def _store() -> ModelStore:
@@ -23,13 +23,13 @@ def choose_models(choices: Sequence[str], *kinds: str) -> ModelIds:
     return _store().choose(choices, kinds)
 
 
-@resource.get("/v1/models")
+@resource.get("/v1/models", scopes=("infer", "train"))
 def list_models(query: PageQuery) -> Page[Model]:
     """List every version of every model, newest first, and then the built-ins."""
     return _store().page(query)
 
 
-@resource.get("/v1/models/<name>")
+@resource.get("/v1/models/<name>", scopes=("infer", "train"))
 def get_model(name: str) -> Model:
     """Get a model and its card: `NAME` for the latest version, or `NAME@2`."""
     return _store().get(name)

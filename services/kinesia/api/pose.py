@@ -7,7 +7,7 @@ from kinesia.contracts.pose import ACCURATE_POSE, POSE, PoseOptions, PoseRequest
 from kinesia.contracts.pose_models import POSE_KIND
 from kinesia.contracts.postures import POSTURES
 
-resource = Resource("pose")
+resource = Resource("pose", "infer")
 
 
 @resource.post("/v1/pose")

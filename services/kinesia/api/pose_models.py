@@ -18,7 +18,7 @@ from kinesia.errors import InvalidError
 from kinesia.stores.jobs import NewJob
 from kinesia.stores.models import ModelStore
 
-resource = Resource("imports")
+resource = Resource("imports", "train")
 
 
 @resource.post("/v1/models", status=202)

@@ -13,7 +13,7 @@ from kinesia.contracts.postures import (
 )
 from kinesia.formats.keypoint_files import read_people
 
-resource = Resource("posture")
+resource = Resource("posture", "infer")
 
 _MOST_QUICK_PEOPLE = 3000
 

@@ -18,7 +18,7 @@ from kinesia.contracts.scenes import (
 from kinesia.errors import UnavailableError
 from kinesia.stores.identities import IdentityStore
 
-resource = Resource("scenes")
+resource = Resource("scenes", "infer")
 
 _MAX_DRAWINGS = 3
 

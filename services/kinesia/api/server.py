@@ -6,6 +6,7 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from kinesia.api.app import create_app
+from kinesia.logs import adopt
 from kinesia.settings import Settings
 
 # Threads beyond the caps, so that one is free to refuse a request, or to answer /health.
@@ -32,6 +33,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "keyfile": settings.tls_key and str(settings.tls_key),
             "control_socket_disable": True,
             "loglevel": "warning",
+            "on_starting": lambda arbiter: adopt(arbiter.log.error_log),
         }
         for name, value in config.items():
             self.cfg.set(name, value)

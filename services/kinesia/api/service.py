@@ -4,6 +4,7 @@ from kinesia import __version__
 from kinesia.api.adapter.access import TICKET_SECONDS, issue_ticket
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
+from kinesia.contracts.keys import Scope
 from kinesia.contracts.operation import Queue
 from kinesia.contracts.service import Health, Ticket, TicketRequest
 from kinesia.errors import UnavailableError
@@ -21,7 +22,7 @@ def get_health() -> Health:
     return Health("ok", __version__, workers)
 
 
-@resource.post("/v1/tickets", status=201)
+@resource.post("/v1/tickets", status=201, scopes=(*get_args(Scope), "camera"))
 def create_ticket(body: TicketRequest) -> Ticket:
     """Get a ticket for a socket, a feed or an artifact, to which a browser can add no header."""
     return Ticket(issue_ticket(body.path), TICKET_SECONDS)

@@ -8,6 +8,7 @@ from flask import Response
 from msgspec.structs import replace
 
 from kinesia.api.adapter import bodies
+from kinesia.api.adapter.callers import caller
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.api.adapter.sockets import SOCKET, Message, converse
@@ -39,7 +40,7 @@ from kinesia.places.sightings import faces_by_track, needed_by, sightings_in
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.streams import Session, StreamStore
 
-resource = Resource("streams")
+resource = Resource("streams", "infer", "map", "camera")
 
 _QUICK_SEQUENCE_BYTES = 256 * 1024
 _STEPPED = msgspec.msgpack.Decoder(Stepped)
@@ -84,6 +85,7 @@ def named(events: list[Event]) -> list[Event]:
 @resource.post("/v1/streams", status=201)
 def open_stream(body: StreamOptions) -> Stream:
     """Open a stream. It keeps the models that are active now, and expires when left idle."""
+    _admit(body)
     if body.camera is not None:
         [camera] = map_store().describe({body.camera: camera_store().calibrated(body.camera)})
         body.include = list(dict.fromkeys(body.include + needed_by(camera)))
@@ -94,7 +96,7 @@ def open_stream(body: StreamOptions) -> Stream:
 @resource.get("/v1/streams/<stream_id>")
 def get_stream(stream_id: str) -> Stream:
     """Get a stream's options. This also puts off its expiry."""
-    session = _store().read(stream_id)
+    session = _session(stream_id)
     return Stream(stream_id, session.setup.options, session.state.frames)
 
 
@@ -118,7 +120,7 @@ def open_stream_socket(stream_id: str) -> Response:
     Each gets the reply of /frames, or a problem. An image that is still waiting when the next
     arrives is dropped, and counted in `dropped`. Skeletons never are.
     """
-    _store().read(stream_id)
+    _session(stream_id)
 
     def answer(message: Message) -> bytes:
         data = message.data
@@ -135,6 +137,7 @@ def open_stream_socket(stream_id: str) -> Response:
 @resource.post("/v1/streams/<stream_id>/reset")
 def reset_stream(stream_id: str) -> None:
     """Forget a stream's tracks, counts and votes."""
+    _session(stream_id)
     with _store().lease(stream_id, overtake=True) as session:
         session.state.memory = b""
 
@@ -142,12 +145,24 @@ def reset_stream(stream_id: str) -> None:
 @resource.delete("/v1/streams/<stream_id>")
 def close_stream(stream_id: str) -> Ending:
     """Close a stream, and get the events that were still pending."""
+    _session(stream_id)
     ending = Ending([])
     with _store().lease(stream_id, overtake=True, last=True) as session:
         if session.state.memory:
             reply = _step(session, StreamStep(session.setup, session.state))
             ending = Reply(reply, Ending).decode()
     return ending
+
+
+def _admit(options: StreamOptions) -> None:
+    """A camera's stream puts people on the map, so a key for inference is not enough."""
+    caller().require("infer" if options.camera is None else "map", camera=options.camera)
+
+
+def _session(stream_id: str) -> Session:
+    session = _store().read(stream_id)
+    _admit(session.setup.options)
+    return session
 
 
 def _read_frame(data: bytes) -> Frame:
@@ -164,6 +179,7 @@ def _is_image(data: bytes | str) -> bool:
 def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> bytes:
     with _store().lease(stream_id) as session:
         setup = session.setup
+        _admit(setup.options)
         at = round(arrived - setup.opened, 3) if frame.time is None else frame.time
         step = StreamStep(setup, session.state, frame.image, frame.sequence, at, dropped)
         camera, play = setup.options.camera, session.state.play
@@ -180,9 +196,18 @@ def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> b
         if camera and optics and result.image:
             seen = sightings_in(result, result.image, setup.options.mirrored)
             map_store().observe(camera, optics, seen, _matches(result))
+    if not caller().has("infer"):
+        _leave_nameless(result)
     identities.name_faces(result.faces)
     result.events = named(result.events)
     return msgspec.json.encode(result)
+
+
+def _leave_nameless(result: FrameResult) -> None:
+    """Whoever takes a camera's key must not learn from it who is in a picture."""
+    result.events = [event for event in result.events if event.identity is None]
+    for face in result.faces:
+        face.identity = face.distance = None
 
 
 def _matches(result: FrameResult) -> dict[int, str | None]:

@@ -12,7 +12,7 @@ from kinesia.contracts.trainings import TRAINING, RecipeInfo, TrainingRequest
 from kinesia.stores.jobs import JobStore
 from kinesia.stores.trainings import plan_training
 
-resource = Resource("trainings")
+resource = Resource("trainings", "train")
 
 
 @resource.post("/v1/trainings", status=202)

@@ -15,7 +15,7 @@ from kinesia.contracts.videos import VIDEO, VideoForm, VideoOptions, VideoOrder
 from kinesia.errors import InvalidError
 from kinesia.stores.jobs import NewJob
 
-resource = Resource("videos")
+resource = Resource("videos", "infer")
 
 
 @resource.post("/v1/videos", status=202)

@@ -117,5 +117,5 @@ class MatchRequest(Struct):
     gallery_revision: int
 
 
-MEASURE_FACE = Operation("measure-face", "infer", FacePhoto, Sightings)
-MATCH = Operation("match-embeddings", "infer", MatchRequest, list[str | None])
+MEASURE_FACE = Operation("measure_face", "infer", FacePhoto, Sightings)
+MATCH = Operation("match_embeddings", "infer", MatchRequest, list[str | None])

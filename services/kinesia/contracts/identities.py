@@ -105,5 +105,5 @@ class Review(Struct):
     resembles: str | None
 
 
-REVIEW = Operation("review-photos", "infer", ReviewRequest, Review)
-TRAIN_SVM: Operation[None, None] = Operation("train-face-svm", "slow", NoneType, NoneType)
+REVIEW = Operation("review_photos", "infer", ReviewRequest, Review)
+TRAIN_SVM: Operation[None, None] = Operation("train_face_svm", "slow", NoneType, NoneType)

@@ -64,4 +64,4 @@ class PlanImage(Struct):
     height: int
 
 
-READ_PLAN = Operation("read-plan", "slow", PlanFile, PlanImage)
+READ_PLAN = Operation("read_plan", "slow", PlanFile, PlanImage)

@@ -58,4 +58,4 @@ class PoseRequest(Struct):
 
 
 POSE = Operation("pose", "infer", PoseRequest, PoseResult)
-ACCURATE_POSE = Operation("accurate-pose", "slow", PoseRequest, PoseResult)
+ACCURATE_POSE = Operation("accurate_pose", "slow", PoseRequest, PoseResult)

@@ -49,6 +49,6 @@ class SceneRequest(Struct):
 
 
 ANALYZE = Operation("analyze", "infer", SceneRequest, Analysis)
-ACCURATE_ANALYZE = Operation("accurate-analyze", "slow", SceneRequest, Analysis)
+ACCURATE_ANALYZE = Operation("accurate_analyze", "slow", SceneRequest, Analysis)
 OVERLAY = Operation("overlay", "infer", SceneRequest, bytes)
-ACCURATE_OVERLAY = Operation("accurate-overlay", "slow", SceneRequest, bytes)
+ACCURATE_OVERLAY = Operation("accurate_overlay", "slow", SceneRequest, bytes)

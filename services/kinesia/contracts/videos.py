@@ -56,5 +56,6 @@ VIDEO = JobKind(
     run="kinesia_workers.scenes.videos:run",
     keep=lambda order: order.keep,
     lingers=True,
+    scope="infer",
     present="kinesia.api.videos:with_names",
 )

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from typing import Any, Generic, NamedTuple
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from kinesia.catalog import In, JobKind, declared
@@ -121,12 +121,16 @@ class JobStore(Store):
         with self.database.read() as session:
             return find(session, JobRow, job_id).describe()
 
-    def page(self, query: JobQuery) -> Page[Job]:
+    def page(self, query: JobQuery, hidden: Collection[str] = ()) -> Page[Job]:
         wanted = {"state": query.state, "kind": query.kind}
         rows = select(JobRow).filter_by(**{key: value for key, value in wanted.items() if value})
         with self.database.read() as session:
-            found, cursor = newest(session, JobRow, rows, query)
+            found, cursor = newest(session, JobRow, rows.where(JobRow.kind.not_in(hidden)), query)
             return Page([row.describe() for row in found], cursor)
+
+    def count(self, state: str) -> int:
+        with self.database.read() as session:
+            return session.scalars(select(func.count(JobRow.id)).filter_by(state=state)).one()
 
     def cancel(self, job_id: str) -> Job:
         with self.database.write() as session:

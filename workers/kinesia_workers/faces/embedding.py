@@ -8,6 +8,7 @@ import numpy as np
 
 from kinesia.contracts.faces import EMBEDDING_SIZE
 from kinesia.formats.keypoints import Floats
+from kinesia.metrics import stage
 from kinesia_workers.perception.faces_reading import FACE12
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
@@ -42,6 +43,7 @@ def aligned_region(face: Figure) -> Region:
     return Region(centre.real, centre.imag, max(abs(scale), 1), cmath.phase(scale))
 
 
+@stage("embed")
 def embed_faces(
     engine: Engine,
     faces: Sequence[tuple[Picture, Figure]],

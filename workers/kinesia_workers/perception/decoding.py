@@ -9,6 +9,7 @@ import pi_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from kinesia.errors import InvalidError, TooLargeError
+from kinesia.metrics import stage
 from kinesia_workers.runtime.engine import Pixels
 
 pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
@@ -65,6 +66,7 @@ class ImageFile:
         """The most that `decode` can shrink by. Only JPEG decodes smaller for less work."""
         return 8 if self._plain_jpeg else 1
 
+    @stage("decode")
     def decode(self, reduction: int = 1) -> Pixels:
         pixels = self._decode_jpeg(reduction) if self._plain_jpeg else self._decode_other()
         if self._transposed:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinesia.formats.keypoints import Floats
+from kinesia.metrics import stage
 from kinesia_workers.perception.pictures import View
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.specs import ModelSpec
@@ -42,6 +43,7 @@ class Detector:
             centres.append(np.repeat(cells, per_cell, axis=0))
         return np.concatenate(centres)
 
+    @stage("detect")
     def detect(
         self, engine: Engine, views: Sequence[View], min_score: float
     ) -> list[list[Detection]]:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.metrics import stage
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine
@@ -56,6 +57,7 @@ class Landmarker(Generic[T]):
     read: Callable[[View, Sequence[Floats]], T]
     border: int = cv2.BORDER_REPLICATE
 
+    @stage("landmarks")
     def locate(self, engine: Engine, views: Sequence[View]) -> list[T]:
         """One figure for each view. Its score says whether anything is there."""
         if not views:

@@ -1,98 +1,65 @@
-"""Who may call: the key, tickets, and the guards that stand in for a key on loopback."""
+"""Who is calling: the service's key, a key with scopes, or a ticket that stands in for either."""
 
 import hmac
 import secrets
-from urllib.parse import urlsplit
 
-from flask import Response, request
+import msgspec
+from flask import g, request
 
-from kinesia.api.adapter.routes import Access
+from kinesia.api.adapter.callers import Caller, KeyHolder, Owner, caller
+from kinesia.api.adapter.origins import check_local
+from kinesia.api.adapter.routes import Route
 from kinesia.api.adapter.service import service
-from kinesia.errors import ForbiddenError, UnauthorizedError
-from kinesia.settings import Settings, is_loopback
+from kinesia.errors import UnauthorizedError
+from kinesia.stores.keys import SECRET_PREFIX, KeyStore, digest_of
 
 TICKET_SECONDS = 60
-_FORWARDING_HEADERS = (
-    "HTTP_FORWARDED",
-    "HTTP_VIA",
-    "HTTP_X_FORWARDED_FOR",
-    "HTTP_X_FORWARDED_HOST",
-    "HTTP_X_FORWARDED_PROTO",
-    "HTTP_X_REAL_IP",
-)
 
 
-def check_access(access: Access) -> None:
-    settings = service().settings
-    if access == "open" or request.method == "OPTIONS":  # a browser's preflight has no key
+def check_access(route: Route) -> None:
+    if route.access == "open" or request.method == "OPTIONS":  # a browser's preflight has no key
         return
-    if settings.api_key is None:
-        _check_local(settings)
-    elif not _has_key(settings.api_key) and not (access == "ticket" and _has_ticket()):
-        raise UnauthorizedError(
-            "The key is missing or wrong. Send the header `Authorization: Bearer <key>`."
-        )
-
-
-def check_origin(*own: str) -> None:
-    """Refuse a web page that is neither at one of the service's `own` origins nor admitted."""
-    origin = request.environ.get("HTTP_ORIGIN")
-    if origin and origin not in own and not _is_admitted(origin, service().settings):
-        raise ForbiddenError(
-            "The request came from another site's page. To admit that site, start the service "
-            "with --allow-origin and the site's origin."
-        )
+    g.caller = _identify(route)
+    caller().require(*route.scopes)
 
 
 def issue_ticket(path: str) -> str:
+    """A ticket opens no more than the key that asked for it."""
     ticket = secrets.token_urlsafe(24)
-    service().redis.set(f"kinesia:ticket:{ticket}", path, ex=TICKET_SECONDS)
+    terms = msgspec.json.encode((path, caller().digest))
+    service().redis.set(f"kinesia:ticket:{ticket}", terms, ex=TICKET_SECONDS)
     return ticket
 
 
-def add_browser_headers(response: Response) -> Response:
-    headers = response.headers
-    headers["X-Content-Type-Options"] = "nosniff"
-    origin = request.environ.get("HTTP_ORIGIN")
-    if origin and _is_admitted(origin, service().settings):
-        response.vary.add("Origin")
-        headers["Access-Control-Allow-Origin"] = origin
-        headers["Access-Control-Expose-Headers"] = "*"
-        if request.method == "OPTIONS":
-            headers["Access-Control-Allow-Methods"] = "GET, POST, PUT, PATCH, DELETE"
-            headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type"
-            headers["Access-Control-Max-Age"] = "600"
-    return response
-
-
-def _has_key(key: str) -> bool:
+def _identify(route: Route) -> Caller:
+    own_key = service().settings.api_key
     scheme, _, given = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-    return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), key.encode())
+    secret = given.strip() if scheme.lower() == "bearer" else ""
+    if own_key is None:
+        check_local()
+    elif hmac.compare_digest(secret.encode(), own_key.encode()):
+        return Owner()
+    if secret.startswith(SECRET_PREFIX):
+        return _holder(digest_of(secret))
+    if route.access == "ticket" and (holder := _ticket_holder()):
+        return holder
+    if own_key is None:
+        return Owner()
+    raise UnauthorizedError(
+        "The key is missing or wrong. Send the header `Authorization: Bearer <key>`."
+    )
 
 
-def _has_ticket() -> bool:
+def _ticket_holder() -> Caller | None:
     ticket = request.args.get("ticket")
-    return bool(ticket) and service().redis.get(f"kinesia:ticket:{ticket}") == request.path.encode()
+    terms = ticket and service().redis.get(f"kinesia:ticket:{ticket}")
+    if not isinstance(terms, bytes):
+        return None
+    path, digest = msgspec.json.decode(terms, type=tuple[str, str])
+    if path != request.path:
+        return None
+    return _holder(digest) if digest else Owner()
 
 
-def _check_local(settings: Settings) -> None:
-    """With no key, only this machine's own programs are served: no web page, and no proxy."""
-    environ = request.environ
-    host = environ.get("HTTP_HOST", "localhost")
-    if not _names_loopback(host) or any(header in environ for header in _FORWARDING_HEADERS):
-        raise ForbiddenError(
-            "The request came through a proxy or under another host's name, which needs a key. "
-            "Start the service with KINESIA_API_KEY set."
-        )
-    check_origin(f"{request.scheme}://{host}")
-
-
-def _names_loopback(host: str) -> bool:
-    try:
-        return is_loopback(urlsplit(f"//{host}").hostname or "")
-    except ValueError:
-        return False
-
-
-def _is_admitted(origin: str, settings: Settings) -> bool:
-    return any(allowed.rstrip("/").lower() == origin.lower() for allowed in settings.allow_origin)
+def _holder(digest: str) -> KeyHolder:
+    return KeyHolder.find(KeyStore(service().settings), digest)

@@ -9,8 +9,9 @@ from typing import Any
 import msgspec
 from flask import Response, g, request
 
+from kinesia.api.adapter.callers import caller
 from kinesia.dispatch import REDIS_FAULTS
-from kinesia.errors import UnavailableError
+from kinesia.errors import UnauthorizedError, UnavailableError
 
 FEED: dict[str, Any] = {"media": "text/event-stream", "access": "ticket", "long_lived": True}
 
@@ -22,16 +23,18 @@ _STALLED_SECONDS = 20
 
 def feed(read: Callable[[], object]) -> Response:
     """Send what `read` gives whenever it changes. It runs after the request's context has ended."""
+    reader = caller()
 
     def events(value: object) -> Iterator[bytes]:
         sent, due = None, 0.0
-        # An outage ends the feed. A browser opens it again, and is then told the cause.
-        with suppress(UnavailableError, *REDIS_FAULTS):
+        # An outage or a revoked key ends it. A browser opens it again, and is told the cause.
+        with suppress(UnauthorizedError, UnavailableError, *REDIS_FAULTS):
             while True:
                 if value != sent or time.monotonic() > due:
                     sent, due = value, time.monotonic() + _REPEAT_SECONDS
                     yield b"data: " + msgspec.json.encode(value) + b"\n\n"
                 time.sleep(_POLL_SECONDS)
+                reader.confirm()
                 value = read()
 
     request.environ["gunicorn.socket"].settimeout(_STALLED_SECONDS)

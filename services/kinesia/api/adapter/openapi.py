@@ -53,7 +53,7 @@ class _Document:
             "operationId": route.function.__name__,
             "tags": [route.resource],
             "summary": summary,
-            "description": description,
+            "description": f"{description}\n\n{_who_may_call(route)}".strip(),
             "security": security.get(route.access),
             "parameters": self._parameters(route),
             "requestBody": self._request_body(route),
@@ -98,6 +98,13 @@ class _Document:
             "content": {PROBLEM: {"schema": self.schema(Problem)}},
         }
         return {str(status): success, "default": failure}
+
+
+def _who_may_call(route: Route) -> str:
+    if route.access == "open":
+        return ""
+    scopes = " or ".join(f"`{scope}`" for scope in route.scopes)
+    return f"Scope: {scopes}." if scopes else "Only the service's own key may call it."
 
 
 def openapi_document(routes: Sequence[Route]) -> Schema:

@@ -15,6 +15,7 @@ import msgspec
 from flask import Response, request
 
 from kinesia.api.adapter.bodies import JSON, Body, JsonBody
+from kinesia.api.adapter.callers import Grant
 from kinesia.api.adapter.fields import fields_of, fill
 from kinesia.api.adapter.service import service
 from kinesia.contracts.operation import Reply
@@ -34,6 +35,8 @@ class Route:
     status: int = 200
     media: str = JSON
     access: Access = "key"
+    # A key with any of these is admitted. With none, only the service's own key is.
+    scopes: tuple[Grant, ...] = ()
     # It stays open, as a socket or a feed does, and counts against their cap.
     long_lived: bool = False
 
@@ -79,15 +82,16 @@ class Route:
 class Resource:
     """A group of routes. The app serves every one that a module of `kinesia.api` defines."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *scopes: Grant) -> None:
         self.name = name
+        self._defaults: dict[str, Any] = {"scopes": scopes}
         self.routes: list[Route] = []
 
     def route(self, method: str, path: str, **details: Any) -> Callable[[Function], Function]:
         """`details` are `Route`'s fields. The function's name is the operation's id."""
 
         def register(function: Function) -> Function:
-            self.routes.append(Route(self.name, method, path, function, **details))
+            self.routes.append(Route(self.name, method, path, function, **self._defaults | details))
             return function
 
         return register

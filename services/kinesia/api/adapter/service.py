@@ -7,6 +7,7 @@ from flask import current_app, g
 
 from kinesia.dispatch import Dispatcher
 from kinesia.errors import UnavailableError
+from kinesia.metrics import keep_sharing
 from kinesia.settings import Settings
 from kinesia.stores.redis import connect
 from kinesia.stores.roster import Roster
@@ -43,6 +44,7 @@ class Service:
         self.redis = connect(settings)
         self.roster = Roster(self.redis)
         self.dispatcher = Dispatcher(settings, self.redis, self.roster)
+        keep_sharing(self.redis, self.dispatcher.depths)
         # Each holds a thread. Apart, so that idle sockets or slow uploads cannot starve the rest.
         self.connections = {
             "requests": Allowance(settings.max_requests, "requests in progress"),

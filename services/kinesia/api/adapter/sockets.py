@@ -16,7 +16,8 @@ from websockets import CloseCode, ConnectionClosed, Headers, Request, ServerProt
 from websockets.protocol import Protocol
 from websockets.sync.connection import Connection
 
-from kinesia.api.adapter.access import check_origin
+from kinesia.api.adapter.callers import caller
+from kinesia.api.adapter.origins import check_origin
 from kinesia.api.adapter.problems import problem_for
 from kinesia.api.adapter.service import service
 from kinesia.errors import KinesiaError
@@ -38,7 +39,7 @@ def converse(
     perishable: Callable[[bytes | str], bool],
     on_idle: Callable[[], object] = lambda: None,
 ) -> Response:
-    """Answer messages with JSON until the peer leaves, or what it talks to is not found.
+    """Answer messages with JSON until the peer leaves, its key is revoked, or its subject is gone.
 
     A `perishable` message that still waits is replaced by the next such. `on_idle` runs now and
     then while none comes.
@@ -49,11 +50,12 @@ def converse(
     with suppress(ConnectionClosed):
         for message in inbox:
             try:
+                caller().confirm()
                 reply = answer(message) if message else on_idle()
             except Exception as error:
                 problem = problem_for(error)
                 connection.send(msgspec.json.encode(problem), text=True)
-                if problem.status == 404:
+                if problem.status in (401, 404):
                     code = CloseCode.POLICY_VIOLATION
                     break
             else:
@@ -61,7 +63,7 @@ def converse(
                     connection.send(reply, text=True)
     inbox.close()
     connection.close(code)
-    return _Ended()
+    return _Ended(status=101)
 
 
 def _accept() -> Connection:

@@ -1,0 +1,68 @@
+"""What the caller of a request may do."""
+
+from dataclasses import dataclass
+from typing import Literal, Self, cast
+
+from flask import g
+
+from kinesia.contracts.keys import Key, Scope
+from kinesia.errors import ForbiddenError, UnauthorizedError
+from kinesia.stores.keys import KeyStore
+
+# What admits a key to a route. With "camera", the route must go on to check which camera.
+Grant = Scope | Literal["camera"]
+
+
+class Owner:
+    """Whoever has the service's own key or, when it has none, is on its machine."""
+
+    digest = ""
+
+    def has(self, *grants: Grant) -> bool:
+        return True
+
+    def require(self, *grants: Grant, camera: str | None = None) -> None:
+        """Raise unless the caller has one of these, or the key of this camera."""
+
+    def confirm(self) -> None:
+        """Raise if the caller's key has been revoked. What stays open asks now and then."""
+
+
+@dataclass(frozen=True)
+class KeyHolder:
+    store: KeyStore
+    digest: str
+    key: Key
+
+    @classmethod
+    def find(cls, store: KeyStore, digest: str) -> Self:
+        if (key := store.with_digest(digest)) is None:
+            raise UnauthorizedError("The key is wrong, or was revoked. Ask for a new one.")
+        return cls(store, digest, key)
+
+    def has(self, *grants: Grant) -> bool:
+        return any(
+            self.key.camera is not None if grant == "camera" else grant in self.key.scopes
+            for grant in grants
+        )
+
+    def require(self, *grants: Grant, camera: str | None = None) -> None:
+        if self.has(*grants) or (camera is not None and camera == self.key.camera):
+            return
+        names = [*grants, "camera"] if camera is not None else grants
+        needs = [
+            "that camera's key" if name == "camera" else f"a key with the scope `{name}`"
+            for name in names
+        ]
+        cure = " or ".join(needs) or "the service's own key"
+        raise ForbiddenError(f"This key may not do that. Use {cure}.")
+
+    def confirm(self) -> None:
+        self.find(self.store, self.digest)
+
+
+Caller = Owner | KeyHolder
+
+
+def caller() -> Caller:
+    return cast(Caller, g.caller)
