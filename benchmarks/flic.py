@@ -9,7 +9,7 @@ import numpy as np
 
 from kinesia.formats.keypoints import Floats
 from kinesia.formats.pose_annotations import read_mat
-from kinesia_workers.pose.scoring import torso_diameters
+from kinesia_workers.pose.training.scoring import torso_diameters
 
 ARMS = tuple(f"{side}_{j}" for side in ("left", "right") for j in ("shoulder", "elbow", "wrist"))
 _SHOULDERS, _ELBOWS, _WRISTS = [0, 3], [1, 4], [2, 5]

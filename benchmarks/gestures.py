@@ -152,7 +152,7 @@ def speed(bench: Bench) -> None:
             click.echo(f"{count} frames of {layout}: {seconds:.3f} s, {found} gestures")
 
     model, stored = (
-        GestureModel.from_bundle(builtin_bundle("gestures")),
+        GestureModel.load(builtin_bundle("gestures")),
         [msgspec.msgpack.encode(Following())],
     )
     start = time.process_time()

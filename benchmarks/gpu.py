@@ -24,7 +24,7 @@ from kinesia.contracts.pose import PoseOptions
 from kinesia.formats.keypoints import SEEN_SCORE, Floats
 from kinesia.parts import worker_parts
 from kinesia.settings import Settings, usable_cores
-from kinesia_workers.perception.bodies import find_bodies
+from kinesia_workers.perception.bodies.search import find_bodies
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.cache import NetworkCache
@@ -49,7 +49,7 @@ class EagerEngine(CpuEngine):
     """The baseline: the same layers as plain torch calls, in float32, one image at a time."""
 
     def __init__(self, device: str) -> None:
-        super().__init__(NETWORKS, full_precision=True)
+        super().__init__(NETWORKS, precision="f32")
         self._device = torch.device(device)
         self._programs: dict[str, Program] = {}
 
@@ -69,7 +69,7 @@ class EagerEngine(CpuEngine):
 def engine_on(device: str, kind: str) -> Engine:
     if kind == "eager":
         return EagerEngine(device)
-    return CudaEngine(NETWORKS, full_precision=kind == "float32", device=device)
+    return CudaEngine(NETWORKS, "f32" if kind == "float32" else "auto", device)
 
 
 @cache
@@ -115,7 +115,7 @@ def time_networks(device: str, seconds: float) -> None:
 
 
 def measure_distance(device: str, photos: list[bytes]) -> None:
-    expected = find_people(CpuEngine(NETWORKS, full_precision=True), photos)
+    expected = find_people(CpuEngine(NETWORKS, precision="f32"), photos)
     for kind in ("half", "float32"):
         found = find_people(engine_on(device, kind), photos)
         gaps = np.concatenate(

@@ -29,16 +29,16 @@ from kinesia.formats.keypoints import Floats
 from kinesia.settings import Settings
 from kinesia.stores.database import new_id
 from kinesia.stores.models import ModelStore, add_version
-from kinesia_workers.hands.networks.architectures import ARCHITECTURES, with_softmax
+from kinesia_workers.hands.training.deep.architectures import ARCHITECTURES, with_softmax
+from kinesia_workers.models.stored_onnx import ONNX_FILE
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.pose.networks import deeppose, heatmap
-from kinesia_workers.pose.networks.batches import PoseBatches
-from kinesia_workers.pose.networks.people import person_region
-from kinesia_workers.pose.networks.recipes import packed
+from kinesia_workers.pose.training import deeppose, heatmap
+from kinesia_workers.pose.training.batches import PoseBatches
+from kinesia_workers.pose.training.crops import person_region
+from kinesia_workers.pose.training.recipes import packed
 from kinesia_workers.runtime.cache import NetworkCache
 from kinesia_workers.runtime.cpu import CpuEngine
-from kinesia_workers.training.stored_onnx import ONNX_FILE
-from kinesia_workers.training.torch_export import to_onnx
+from kinesia_workers.training.deep.conversion import to_onnx
 from tools.stack import Stack
 
 # Whoever is found further away than this, in shares of the crop, is another person.
@@ -79,7 +79,10 @@ def pose(arguments: argparse.Namespace) -> None:
     stages["whole"].eval().load_state_dict(load_file(arguments.weights))
     trained = packed(stages["whole"], size, skeleton, Report())
 
-    batches, rows = PoseBatches(people, skeleton, None, "cpu"), torch.arange(len(people.examples))
+    batches, rows = (
+        PoseBatches(people.images, people.points, skeleton, None, "cpu"),
+        torch.arange(len(people.examples)),
+    )
     labelled = batches.labelled(rows)
     if not arguments.rate:
         for name, stage in stages.items():

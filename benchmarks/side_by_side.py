@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from kinesia_workers.training.torch_layers import Pretrained
+from kinesia_workers.training.deep.layers import Pretrained
 
 
 def parser_of(description: str | None) -> argparse.ArgumentParser:
@@ -26,7 +26,7 @@ def pretrained_in(folder: Path | None) -> Pretrained:
         return lambda name: folder / f"{name}.safetensors"
     # Imported here, so that a host that is given the weights needs none of the service's packages.
     from kinesia.settings import Settings
-    from kinesia_workers.training.torch_job import ImageNetWeights
+    from kinesia_workers.training.deep.in_job import ImageNetWeights
 
     return ImageNetWeights(Settings.load())
 

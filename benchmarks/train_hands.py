@@ -24,10 +24,10 @@ from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from benchmarks.side_by_side import parser_of, pretrained_in, run_all
 from kinesia.contracts.deep_training import HandAugmentations, SegmentedHandOptions
-from kinesia_workers.hands.networks import training
-from kinesia_workers.hands.networks.batches import HandBatches
+from kinesia_workers.hands.training.deep import fitting
+from kinesia_workers.hands.training.deep.batches import HandBatches
+from kinesia_workers.training.deep.loop import Trainer
 from kinesia_workers.training.metrics import wilson_interval
-from kinesia_workers.training.torch_loop import Trainer
 
 FOLDS = 4
 SIZE = SegmentedHandOptions().image_size
@@ -60,8 +60,9 @@ def read_crop(path: Path, size: int) -> NDArray[np.uint8]:
 def cut(arguments: argparse.Namespace) -> None:
     """Write each hand's crop and mask, and an empty `.missed` for a photo without one."""
     from kinesia.settings import Settings
-    from kinesia_workers.hands.networks.crops import crop_region, draw_mask
-    from kinesia_workers.perception.hands import find_hands
+    from kinesia_workers.hands.crops import crop_region
+    from kinesia_workers.hands.training.deep.masks import draw_mask
+    from kinesia_workers.perception.hands.search import find_hands
     from kinesia_workers.perception.pictures import Picture
     from kinesia_workers.runtime.cache import NetworkCache
     from kinesia_workers.runtime.cpu import CpuEngine
@@ -97,7 +98,7 @@ def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> 
     batches = HandBatches(
         crops, labels.tolist(), sorted({*labels}), options.augment, arguments.device
     )
-    network = training.train(recipe, trainer, batches, options, pretrained_in(arguments.weights))
+    network = fitting.train(recipe, trainer, batches, options, pretrained_in(arguments.weights))
     answers = batches.predict(network, torch.tensor(test)).argmax(axis=1)
     history = trainer.histories["classifier"]
     record = {

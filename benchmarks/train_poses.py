@@ -22,11 +22,10 @@ from kinesia.formats import pose_sets
 from kinesia.formats.archives import open_archive
 from kinesia.formats.examples import Example
 from kinesia.formats.skeletons import Skeleton
-from kinesia_workers.pose import scoring
-from kinesia_workers.pose.networks import deeppose, heatmap
-from kinesia_workers.pose.networks.batches import PoseBatches
-from kinesia_workers.pose.networks.people import People, cut_people
-from kinesia_workers.training.torch_loop import Trainer
+from kinesia_workers.pose.training import deeppose, heatmap, scoring
+from kinesia_workers.pose.training.batches import PoseBatches
+from kinesia_workers.pose.training.crops import People, cut_people
+from kinesia_workers.training.deep.loop import Trainer
 
 VALIDATION_FILMS = {"casino-royale", "monster-in-law-d1", "schindlers-list"}
 OPTIONS = {"deeppose": DeepPoseOptions, "heatmap": HeatmapOptions}
@@ -60,7 +59,7 @@ def train(arguments: argparse.Namespace, number: int, request: str) -> None:
     held_out = torch.tensor([example.person in VALIDATION_FILMS for example in people.examples])
     rows = torch.arange(len(held_out))
     trainer = Trainer(rows[~held_out], rows[held_out], arguments.device, seed=options.seed)
-    batches = PoseBatches(people, skeleton, options.augment, arguments.device)
+    batches = PoseBatches(people.images, people.points, skeleton, options.augment, arguments.device)
     stages: dict[str, torch.nn.Module]
     if recipe == "deeppose":
         both = deeppose.train(trainer, batches, options)
@@ -71,7 +70,8 @@ def train(arguments: argparse.Namespace, number: int, request: str) -> None:
 
     sides = {"validation": (batches, trainer.validation_rows)}
     if arguments.test:
-        tested = PoseBatches(load(arguments.test, size)[0], skeleton, None, arguments.device)
+        others, _ = load(arguments.test, size)
+        tested = PoseBatches(others.images, others.points, skeleton, None, arguments.device)
         sides["test"] = tested, torch.arange(len(tested))
     lines = [f"{number}: {request}, learnt from {len(trainer.training_rows)} people"]
     for stage, history in trainer.histories.items():

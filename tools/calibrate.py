@@ -9,7 +9,7 @@ import numpy as np
 from kinesia.settings import Settings
 from kinesia_client.images import photos_in
 from kinesia_workers.faces.embedding import aligned_region
-from kinesia_workers.perception.faces import find_faces
+from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime import int8
 from kinesia_workers.runtime.cache import NetworkCache

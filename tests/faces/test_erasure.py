@@ -19,7 +19,7 @@ from kinesia_workers.faces import caches
 from kinesia_workers.faces.embedding import embed_faces
 from kinesia_workers.faces.gallery import Gallery
 from kinesia_workers.faces.templates import Templates
-from kinesia_workers.perception.faces import find_faces
+from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
 from tests.images import encode
 from tools.stack import Stack

@@ -20,7 +20,7 @@ ROWS = unpack(b"".join(PHOTOS))
 
 
 def test_the_rebuilt_network_gives_what_dlib_gives(network_cache):
-    network = CpuEngine(network_cache, full_precision=True).network(FACE_EMBEDDER)
+    network = CpuEngine(network_cache, precision="f32").network(FACE_EMBEDDER)
     [[embedding]] = network([skimage.data.astronaut()[40:190, 150:300]])
     from_dlib_20 = [-0.04500536, 0.05309837, -0.01331857, 0.0694273, -0.13986264, 0.02156798]
     assert embedding[:6] == pytest.approx(from_dlib_20, abs=1e-5)

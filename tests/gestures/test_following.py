@@ -18,7 +18,7 @@ SHOWN = ["clap", "flick_right", "squat", "clap"]
 
 @pytest.fixture(scope="module")
 def model():
-    return GestureModel.from_bundle(builtin_bundle("gestures"))
+    return GestureModel.load(builtin_bundle("gestures"))
 
 
 def in_pieces(model, joints, times, cuts):

@@ -13,10 +13,10 @@ from kinesia.contracts.deep_training import (
 
 torch = pytest.importorskip("torch")
 
-from kinesia_workers.hands.networks import training  # noqa: E402
-from kinesia_workers.hands.networks.architectures import ARCHITECTURES  # noqa: E402
-from kinesia_workers.hands.networks.batches import HandBatches  # noqa: E402
-from kinesia_workers.training.torch_loop import Trainer  # noqa: E402
+from kinesia_workers.hands.training.deep import fitting  # noqa: E402
+from kinesia_workers.hands.training.deep.architectures import ARCHITECTURES  # noqa: E402
+from kinesia_workers.hands.training.deep.batches import HandBatches  # noqa: E402
+from kinesia_workers.training.deep.loop import Trainer  # noqa: E402
 
 CROPS = np.random.default_rng(0).integers(0, 256, (6, 32, 32, 4), np.uint8)
 AUGMENTATIONS = HandAugmentations.__struct_fields__
@@ -62,7 +62,7 @@ def test_a_frozen_segmenter_does_not_change_while_the_classifier_learns(frozen):
         )
         trainer = Trainer(torch.arange(4), torch.arange(4, 6), mixed_precision=False)
         batches = HandBatches(CROPS, ["a", "b"] * 3, ["a", "b"], None, "cpu")
-        network = training.train("hands-segmented", trainer, batches, options, None)
+        network = fitting.train("hands-segmented", trainer, batches, options, None)
         return network[0].segmenter.state_dict().values()
 
     assert all(map(torch.equal, segmenter_after(1), segmenter_after(2))) == frozen

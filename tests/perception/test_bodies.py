@@ -4,7 +4,7 @@ import skimage.data
 
 from benchmarks import flic
 from kinesia.formats.skeletons import BLAZEPOSE33
-from kinesia_workers.perception.bodies import find_bodies
+from kinesia_workers.perception.bodies.search import find_bodies
 from kinesia_workers.perception.pictures import Picture
 
 

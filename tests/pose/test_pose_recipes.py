@@ -15,7 +15,8 @@ from tests.images import encode
 
 torch = pytest.importorskip("torch")
 
-from kinesia_workers.pose.networks import batches, deeppose, people  # noqa: E402
+from kinesia_workers.pose.training import batches, deeppose  # noqa: E402
+from kinesia_workers.pose.training.crops import cut_people  # noqa: E402
 
 # Each joint is a disc of its own colour, so a crop shows where its labels must be.
 COLOURS = {"left_shoulder": "red", "right_shoulder": "lime", "right_hip": "blue"}
@@ -64,7 +65,8 @@ def cut(archive, size, report=lambda item, reason: None):
         examples = list(pose_sets.read(files))
         skeleton = examples[0].data.annotation.keypoints.skeleton
         path = archive.with_name(f"crops{size}")
-        return people.cut_people(examples, skeleton, size, path, 10**6, report), skeleton
+        people = cut_people(examples, skeleton, size, path, 10**6, report)
+    return people.images, people.points, skeleton
 
 
 def test_augmented_labels_stay_on_their_joints_and_mirroring_swaps_sides(archive):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kinesia.formats.skeletons import Skeleton
-from kinesia_workers.pose import scoring
+from kinesia_workers.pose.training import scoring
 
 SKELETON = Skeleton("three", ("left_shoulder", "right_hip", "nose"))
 UNKNOWN = [np.nan, np.nan]

@@ -8,7 +8,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from kinesia.contracts.pose_models import ImportOptions
 from kinesia.errors import InvalidError
-from kinesia_workers.pose.uploaded_onnx import read_contained, take_pixels
+from kinesia_workers.pose.importing.uploaded_onnx import read_contained, take_pixels
 from tests import dot_networks as dots
 
 

@@ -9,7 +9,7 @@ import onnx.parser
 import pytest
 
 from kinesia_client import Kinesia
-from kinesia_workers.perception.bodies import find_bodies
+from kinesia_workers.perception.bodies.search import find_bodies
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.cpu import CpuEngine
@@ -26,12 +26,12 @@ SERVED = [spec for spec in all_specs() if spec.outputs]  # the others only start
 
 @pytest.fixture(scope="module")
 def reference(network_cache):
-    return CpuEngine(network_cache, full_precision=True)
+    return CpuEngine(network_cache, precision="f32")
 
 
 @pytest.fixture(scope="module")
 def exact(network_cache):
-    return CudaEngine(network_cache, full_precision=True, device=DEVICE)
+    return CudaEngine(network_cache, precision="f32", device=DEVICE)
 
 
 @pytest.fixture(scope="module")
@@ -68,10 +68,10 @@ def graph(body, output="float[N, 8, 8, 3]"):
 def test_every_built_in_network_matches_openvino(spec, network_cache, picture):
     if not (spec.fetched_at_start or network_cache.holds(spec)):
         pytest.skip("needs `kinesia models pull`")
-    network = CudaEngine(network_cache, full_precision=True, device=DEVICE).network(spec)
+    network = CudaEngine(network_cache, precision="f32", device=DEVICE).network(spec)
     images = crops(picture, spec.side)
     assert isinstance(network, TorchNetwork)
-    expected = CpuEngine(network_cache, full_precision=True).network(spec)(images)
+    expected = CpuEngine(network_cache, precision="f32").network(spec)(images)
     assert_close(network(images), expected)
 
 

@@ -8,12 +8,12 @@ from kinesia_workers.runtime.cpu import CpuEngine
 
 torch = pytest.importorskip("torch")
 
-from kinesia_workers.hands.networks.architectures import Segmented  # noqa: E402
-from kinesia_workers.pose.networks.deeppose import DeepPose, Refiner  # noqa: E402
-from kinesia_workers.pose.networks.heatmap import HeatmapNetwork  # noqa: E402
+from kinesia_workers.hands.training.deep.architectures import Segmented  # noqa: E402
+from kinesia_workers.pose.training.deeppose import DeepPose, Refiner  # noqa: E402
+from kinesia_workers.pose.training.heatmap import HeatmapNetwork  # noqa: E402
 from kinesia_workers.runtime.cuda.engine import CudaEngine, TorchNetwork  # noqa: E402
-from kinesia_workers.training.torch_export import to_onnx  # noqa: E402
-from kinesia_workers.training.torch_layers import Standardise, convolution, dense  # noqa: E402
+from kinesia_workers.training.deep.conversion import to_onnx  # noqa: E402
+from kinesia_workers.training.deep.layers import Standardise, convolution, dense  # noqa: E402
 
 SIDE = 64
 
@@ -43,9 +43,9 @@ def test_a_trained_network_matches_openvino(build, network_cache, astronaut):
     torch.manual_seed(0)
     onnx = to_onnx(build(), SIDE, "output")
     images = [np.asarray(astronaut.rotate(turn).resize((SIDE, SIDE))) for turn in (0, 30, 60)]
-    [expected] = CpuEngine(network_cache, full_precision=True).load(onnx)(images)
+    [expected] = CpuEngine(network_cache, precision="f32").load(onnx)(images)
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    network = CudaEngine(network_cache, full_precision=True, device=device).load(onnx)
+    network = CudaEngine(network_cache, precision="f32", device=device).load(onnx)
     assert isinstance(network, TorchNetwork)
     [output] = network(images)
     # The images must differ far more than the engines, or a mixed-up batch would pass.

@@ -9,12 +9,13 @@ from benchmarks.repetitions import TRUTH, counts
 from kinesia.contracts.streams import Exercise
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import COCO17
-from kinesia_workers.scenes.repetitions import EXERCISES, Counter, Counting
+from kinesia_workers.scenes.following.exercises import EXERCISES
+from kinesia_workers.scenes.following.repetitions import Counting, RepetitionCounter
 from tests.footage import dips, side_view, squats
 
 
 def count(frames, exercise="auto", fps=30):
-    counter = Counter(exercise, Counting(), track=1)
+    counter = RepetitionCounter(exercise, Counting(), track=1)
     bodies = Keypoints.of(COCO17, np.asarray(frames))
     return counter.follow(bodies, np.arange(len(bodies)) / fps) + counter.finish()
 

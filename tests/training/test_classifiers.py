@@ -9,10 +9,11 @@ from kinesia.contracts.models import Card
 from kinesia.contracts.trainings import MlpOptions
 from kinesia.errors import InvalidError
 from kinesia.formats.bundles import Bundle
-from kinesia_workers.training.graphs import NUMPY
+from kinesia_workers.models.graphs import NUMPY
+from kinesia_workers.models.mlp import Mlp
 from kinesia_workers.training.metrics import classification_report
 from kinesia_workers.training.mirroring import mirrored_classes
-from kinesia_workers.training.mlp import Mlp, fit_mlp
+from kinesia_workers.training.mlp import fit_mlp
 from tests.figures import zipped
 
 LABELS = st.sampled_from(["a", "b", "c", None])

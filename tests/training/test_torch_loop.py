@@ -9,7 +9,7 @@ from kinesia.errors import InvalidError
 
 torch = pytest.importorskip("torch")
 
-from kinesia_workers.training.torch_loop import Trainer, best_epoch, learning_rate  # noqa: E402
+from kinesia_workers.training.deep.loop import Trainer, best_epoch, learning_rate  # noqa: E402
 
 IMAGES = torch.randn(24, 3, 4, 4, generator=torch.Generator().manual_seed(0))
 
@@ -92,7 +92,7 @@ def test_the_networks_import_on_a_bare_host():
     program = """
 import sys
 sys.modules.update(dict.fromkeys(["msgspec", "celery", "openvino", "sqlalchemy", "pi_heif"]))
-import kinesia_workers.hands.networks.training
-import kinesia_workers.pose.networks.deeppose, kinesia_workers.pose.networks.heatmap
+import kinesia_workers.hands.training.deep.fitting
+import kinesia_workers.pose.training.deeppose, kinesia_workers.pose.training.heatmap
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -174,19 +174,19 @@ POSES = Kind(
     "A poses dataset is a zip of photos with FLIC's examples.mat, LSP's joints.mat or COCO "
     "keypoint JSON.",
     read="kinesia.formats.pose_sets:read",
-    evaluate="kinesia_workers.pose.evaluation:evaluate",
+    evaluate="kinesia_workers.pose.training.evaluation:evaluate",
 )
 
 
 def _pose_recipe(name: str, options: type[Struct], *, default: bool = False) -> Recipe:
-    train = f"kinesia_workers.pose.networks.recipes:train_{name}"
-    export = "kinesia_workers.training.stored_onnx:export"
+    train = f"kinesia_workers.pose.training.recipes:train_{name}"
+    export = "kinesia_workers.models.stored_onnx:export"
     return Recipe(name, POSE_KIND, options, train, default, "torch", export, exports=("onnx",))
 
 
 def _hand_recipe(name: str, options: type[Struct]) -> Recipe:
-    train = "kinesia_workers.hands.networks.recipes:train"
-    export = "kinesia_workers.hands.networks.export:export"
+    train = "kinesia_workers.hands.training.deep.recipe:train"
+    export = "kinesia_workers.hands.training.deep.export:export"
     return Recipe(name, "hands", options, train, False, "torch", export, ("onnx", "tflite"))
 
 

@@ -86,10 +86,10 @@ GESTURE_SETS = Kind(
     "Kinect .log files, in a folder for each label or named like wave_01.log, or a folder of "
     "video clips for each label.",
     read="kinesia.formats.gesture_sets:read",
-    evaluate="kinesia_workers.gestures.scoring:evaluate",
+    evaluate="kinesia_workers.gestures.training.evaluation:evaluate",
 )
 
-_KIND, _TRAIN = GESTURE_SETS.name, "kinesia_workers.gestures.recipes:train"
+_KIND, _TRAIN = GESTURE_SETS.name, "kinesia_workers.gestures.training.recipe:train"
 CONVOLUTIONS = Recipe(
     "gestures-convolutions", _KIND, ConvolutionOptions, _TRAIN, default=True, exports=()
 )

@@ -67,13 +67,13 @@ HANDS = Kind(
     "A hands dataset is a folder of photos for each label, with a folder for each person inside "
     "if they are known, or HaGRID's annotation JSON with landmarks.",
     read="kinesia.formats.hand_sets:read",
-    evaluate="kinesia_workers.hands.evaluation:evaluate",
+    evaluate="kinesia_workers.hands.training.evaluation:evaluate",
 )
 HANDS_MLP = Recipe(
     "hands-mlp",
     HANDS.name,
     HandMlpOptions,
-    train="kinesia_workers.hands.mlp_recipe:train",
-    export="kinesia_workers.hands.mlp_recipe:export",
+    train="kinesia_workers.hands.training.mlp_recipe:train",
+    export="kinesia_workers.hands.training.export:export",
     default=True,
 )

@@ -89,4 +89,6 @@ class ImportResult(Struct):
     milliseconds: float
 
 
-IMPORT = JobKind("import", ImportOptions, ImportResult, run="kinesia_workers.pose.importing:run")
+IMPORT = JobKind(
+    "import", ImportOptions, ImportResult, run="kinesia_workers.pose.importing.job:run"
+)

@@ -64,21 +64,21 @@ POSTURES = Kind(
     "A postures dataset is a folder of photos for each label, JSON lines with `label` and "
     "`keypoints`, or X_*.txt and Y_*.txt files with an optional labels.txt.",
     read="kinesia.formats.posture_sets:read",
-    evaluate="kinesia_workers.postures.evaluation:evaluate",
+    evaluate="kinesia_workers.postures.training.evaluation:evaluate",
 )
 POSTURE_MLP = Recipe(
     "posture-mlp",
     POSTURES.name,
     PostureOptions,
-    train="kinesia_workers.postures.mlp_recipe:train",
-    export="kinesia_workers.postures.exporting:export",
+    train="kinesia_workers.postures.training.mlp_recipe:train",
+    export="kinesia_workers.postures.training.export:export",
     default=True,
 )
 POSTURE_KERAS = Recipe(
     "posture-keras",
     POSTURES.name,
     KerasPostureOptions,
-    train="kinesia_workers.postures.keras_recipe:train",
-    export="kinesia_workers.postures.exporting:export",
+    train="kinesia_workers.postures.training.keras_recipe:train",
+    export="kinesia_workers.postures.training.export:export",
     extra="tensorflow",
 )

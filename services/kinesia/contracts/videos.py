@@ -53,7 +53,7 @@ VIDEO = JobKind(
     "video",
     VideoOrder,
     VideoResult,
-    run="kinesia_workers.scenes.videos:run",
+    run="kinesia_workers.scenes.videos.job:run",
     keep=lambda order: order.keep,
     lingers=True,
     scope="infer",

@@ -9,7 +9,7 @@ import numpy as np
 from kinesia.contracts.faces import EMBEDDING_SIZE
 from kinesia.formats.keypoints import Floats
 from kinesia.metrics import stage
-from kinesia_workers.perception.faces_reading import FACE12
+from kinesia_workers.perception.faces.outputs import FACE12
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region

@@ -15,7 +15,7 @@ from kinesia_workers.faces.distances import SAME_PERSON, distances
 from kinesia_workers.faces.gallery import gallery_of
 from kinesia_workers.faces.portraits import embed_portrait, review_photos
 from kinesia_workers.faces.recognition import describe_face, recognise
-from kinesia_workers.perception.faces import find_faces
+from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import image_size
 from kinesia_workers.runtime.worker import Worker, handles, handles_each

@@ -13,7 +13,7 @@ from kinesia_workers.faces.distances import SAME_PERSON, distances
 from kinesia_workers.faces.embedding import ALL_LOOKS, embed_faces
 from kinesia_workers.faces.gallery import gallery_of
 from kinesia_workers.faces.recognition import can_be_named
-from kinesia_workers.perception.faces import find_faces, main_face
+from kinesia_workers.perception.faces.search import find_faces, main_face
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.worker import Worker
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinesia.formats.keypoints import Floats
-from kinesia_workers.gestures.aimless import aimless
 from kinesia_workers.gestures.bodies import has_depth, lengths, mirrored
 from kinesia_workers.gestures.clips import CHANNELS, STEPS, describe
-from kinesia_workers.gestures.takes import Span, Take, draw_gestures
-from kinesia_workers.training.graphs import NUMPY
+from kinesia_workers.gestures.training.aimless import aimless
+from kinesia_workers.gestures.training.takes import Span, Take, draw_gestures
+from kinesia_workers.models.graphs import NUMPY
 
 _DILATIONS = np.array([1, 2, 2, 3])
 _KERNELS, _WIDTH = 256, 5  # for each dilation

@@ -21,8 +21,9 @@ from kinesia_workers.gestures.clock import TICK, Clock, Ticks, all_ticks
 from kinesia_workers.gestures.convolutions import Convolutions
 from kinesia_workers.gestures.paper import Linear
 from kinesia_workers.gestures.segmenter import Cutting, Segmenter
-from kinesia_workers.training.mlp import Mlp
-from kinesia_workers.training.served import predictions, served
+from kinesia_workers.models.mlp import Mlp
+from kinesia_workers.models.predictions import predictions
+from kinesia_workers.models.served import served
 
 _FRAMES_AT_ONCE = 2048
 
@@ -116,7 +117,7 @@ class GestureModel:
         return config, {**named, **segmenter.network.arrays(), "stance": segmenter.stance}
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
+    def load(cls, bundle: Bundle) -> Self:
         config, arrays = bundle.config, bundle.arrays
         kind = Convolutions if "classifier.kernels" in arrays else Linear
         classifier = kind(*(arrays[f"classifier.{part.name}"] for part in fields(kind)))
@@ -127,4 +128,4 @@ class GestureModel:
 
 
 def gesture_model(settings: Settings, models: ModelIds) -> GestureModel:
-    return served(settings, models, GESTURE_SETS.name, GestureModel.from_bundle)
+    return served(settings, models, GESTURE_SETS.name, GestureModel.load)

@@ -28,8 +28,8 @@ from kinesia_workers.gestures.bodies import (
     sizes,
 )
 from kinesia_workers.gestures.clips import moving_part
-from kinesia_workers.gestures.takes import NONE, Take
-from kinesia_workers.training.graphs import NUMPY
+from kinesia_workers.gestures.training.takes import NONE, Take
+from kinesia_workers.models.graphs import NUMPY
 
 _FOOT_HIGH, _FORWARD, _TREMOR = -1.5, -0.6, 0.02
 

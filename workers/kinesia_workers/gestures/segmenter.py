@@ -14,8 +14,8 @@ from msgspec import Struct, field
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.clock import TICK, Ticks
 from kinesia_workers.gestures.stance import AFTER, BEFORE, observe
-from kinesia_workers.training.graphs import NUMPY
-from kinesia_workers.training.mlp import Mlp
+from kinesia_workers.models.graphs import NUMPY
+from kinesia_workers.models.mlp import Mlp
 
 PHASES = 6
 _CUT_COST = 2.0  # the evidence that ending a new segment takes; it relaxes to none as that grows

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from kinesia.formats.bundles import Bundle
 from kinesia.formats.hand_sets import is_gesture
 from kinesia.formats.keypoints import Floats
-from kinesia_workers.hands.networks.crops import crop_region
-from kinesia_workers.perception.hands_reading import HandFigure
+from kinesia_workers.hands.crops import crop_region
+from kinesia_workers.models.stored_onnx import ONNX_FILE
+from kinesia_workers.perception.hands.outputs import HandFigure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.engine import Engine
-from kinesia_workers.training.stored_onnx import ONNX_FILE
 
 
 class CropModel:

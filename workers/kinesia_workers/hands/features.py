@@ -6,7 +6,7 @@ import numpy as np
 
 from kinesia.formats.keypoints import Floats
 from kinesia.formats.skeletons import HAND21
-from kinesia_workers.training.graphs import Matrix, Ops
+from kinesia_workers.models.graphs import Matrix, Ops
 
 JOINTS = len(HAND21)
 # Multiplying by this shows a row in a mirror.

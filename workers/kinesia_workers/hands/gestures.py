@@ -12,13 +12,14 @@ from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.hands.crop_model import CropModel
 from kinesia_workers.hands.landmark_model import LandmarkModel
-from kinesia_workers.perception.hands_reading import HAND_LANDMARKER, HandFigure
+from kinesia_workers.models.predictions import predictions
+from kinesia_workers.models.served import served
+from kinesia_workers.models.stored_onnx import ONNX_FILE
+from kinesia_workers.perception.hands.outputs import HAND_LANDMARKER, HandFigure
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.results import box_result, keypoint_results
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.worker import Worker
-from kinesia_workers.training.served import predictions, served
-from kinesia_workers.training.stored_onnx import ONNX_FILE
 
 HandModel = LandmarkModel | CropModel
 

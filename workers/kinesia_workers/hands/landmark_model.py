@@ -12,10 +12,10 @@ from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.hands.features import JOINTS, MIRROR, as_rows, features_of, shapes_of
 from kinesia_workers.hands.prototypes import Prototypes
-from kinesia_workers.perception.hands_reading import HandFigure
+from kinesia_workers.models.graphs import NUMPY, Matrix, Ops
+from kinesia_workers.models.mlp import Mlp
+from kinesia_workers.perception.hands.outputs import HandFigure
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.training.graphs import NUMPY, Matrix, Ops
-from kinesia_workers.training.mlp import Mlp
 
 # The joints, and then the chance that they are a right hand's.
 INPUT_WIDTH = 2 * JOINTS + 1

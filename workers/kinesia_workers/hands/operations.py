@@ -2,7 +2,7 @@
 
 from kinesia.contracts.hands import FIND_HANDS, HandsRequest, HandsResult
 from kinesia_workers.hands.gestures import describe_hands
-from kinesia_workers.perception.hands import find_hands
+from kinesia_workers.perception.hands.search import find_hands
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import image_size
 from kinesia_workers.runtime.worker import Worker, handles

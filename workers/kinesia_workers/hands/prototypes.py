@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from kinesia.formats.keypoints import Floats
-from kinesia_workers.training.graphs import Matrix, Ops
+from kinesia_workers.models.graphs import Matrix, Ops
 
 
 @dataclass(frozen=True)

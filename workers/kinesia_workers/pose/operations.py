@@ -1,6 +1,10 @@
 """What the workers do for `/v1/pose` before they take a request. `scenes.poses` answers it."""
 
-from kinesia_workers.perception.blazepose import BODY_DETECTOR, BODY_LANDMARKER, WIDE_BODY_DETECTOR
+from kinesia_workers.perception.bodies.outputs import (
+    BODY_DETECTOR,
+    BODY_LANDMARKER,
+    WIDE_BODY_DETECTOR,
+)
 from kinesia_workers.runtime.worker import Worker, on_start
 
 

@@ -13,17 +13,17 @@ from kinesia.formats.angles import ANGLE_NAMES, joint_angles
 from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import SKELETONS
-from kinesia_workers.perception.accurate_bodies import bodies_in_boxes
-from kinesia_workers.perception.bodies import find_bodies
+from kinesia_workers.models.served import served
+from kinesia_workers.perception.bodies.accurate import bodies_in_boxes
+from kinesia_workers.perception.bodies.boxes import accurate_boxes, fast_boxes
+from kinesia_workers.perception.bodies.search import find_bodies
 from kinesia_workers.perception.landmarks import Figure
-from kinesia_workers.perception.person_boxes import accurate_boxes, fast_boxes
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import box_result, keypoint_results
 from kinesia_workers.pose.top_down import TopDownModel
 from kinesia_workers.runtime.networks.accurate import HEAVY_POSE_LANDMARKS, PERSON_DETECTOR
 from kinesia_workers.runtime.on_demand import fetch_once
 from kinesia_workers.runtime.worker import Worker
-from kinesia_workers.training.served import served
 
 
 def find_people(

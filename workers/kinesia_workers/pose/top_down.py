@@ -9,13 +9,13 @@ from kinesia.contracts.pose_models import PoseNetwork
 from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import Skeleton
+from kinesia_workers.models.stored_onnx import ONNX_FILE
+from kinesia_workers.perception.bodies.boxes import PersonBox
 from kinesia_workers.perception.landmarks import Figure
-from kinesia_workers.perception.person_boxes import PersonBox
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.pose.heads import READERS
 from kinesia_workers.runtime.engine import Engine
-from kinesia_workers.training.stored_onnx import ONNX_FILE
 
 
 class TopDownModel:

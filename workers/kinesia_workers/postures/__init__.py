@@ -1,1 +1,1 @@
-"""Posture from joints: the classifier, and the recipes that train it."""
+"""Posture from joints."""

@@ -16,6 +16,10 @@ from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import Skeleton
 from kinesia.settings import Settings
+from kinesia_workers.models.graphs import NUMPY, Matrix, Ops
+from kinesia_workers.models.mlp import Activation, Mlp
+from kinesia_workers.models.predictions import predictions
+from kinesia_workers.models.served import served
 from kinesia_workers.postures.familiar import Familiar, stances
 from kinesia_workers.postures.features import (
     LIMBS,
@@ -24,9 +28,6 @@ from kinesia_workers.postures.features import (
     LimbFeatures,
     as_rows,
 )
-from kinesia_workers.training.graphs import NUMPY, Matrix, Ops
-from kinesia_workers.training.mlp import Activation, Mlp
-from kinesia_workers.training.served import predictions, served
 
 # People at a time. More would leave the processor's cache, and be slower.
 _GROUP = 128

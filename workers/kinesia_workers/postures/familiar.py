@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinesia.formats.keypoints import Floats
+from kinesia_workers.models.graphs import NUMPY
 from kinesia_workers.postures.features import LimbFeatures
-from kinesia_workers.training.graphs import NUMPY
 
 _BONES = 6  # The trunk's sides, the thighs and the shins come first among a skeleton's bones.
 # The root mean square of the gaps between unit vectors: as if every bone were turned by 26°.

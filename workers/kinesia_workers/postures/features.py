@@ -10,7 +10,7 @@ import numpy as np
 
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import OPENPOSE18, Skeleton
-from kinesia_workers.training.graphs import Matrix, Ops
+from kinesia_workers.models.graphs import Matrix, Ops
 
 _SIDES = ("left", "right")
 _TINY = 1e-18

@@ -9,7 +9,7 @@ import numpy as np
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.runtime import int8
 from kinesia_workers.runtime.cache import NetworkCache
-from kinesia_workers.runtime.engine import Network, Pixels
+from kinesia_workers.runtime.engine import Network, Pixels, Precision
 from kinesia_workers.runtime.intel import openvino as ov
 from kinesia_workers.runtime.specs import ModelSpec
 
@@ -37,19 +37,16 @@ class CpuEngine:
     # Taking several pictures through each stage in turn keeps its code and weights in the cache.
     batch_size = 8
 
-    def __init__(
-        self, cache: NetworkCache, *, full_precision: bool = False, bfloat16: bool = True
-    ) -> None:
+    def __init__(self, cache: NetworkCache, precision: Precision = "auto") -> None:
         self._cache = cache
+        self._precision = precision
         self._core = ov.Core()
-        self._full_precision = full_precision
-        self._bfloat16 = bfloat16 and not full_precision
         self._networks: dict[ModelSpec, Network] = {}
 
     def network(self, spec: ModelSpec) -> Network:
         if spec not in self._networks:
             model = self.read(spec)
-            if in_8_bits := spec.int8 and _HAS_INT8_KERNELS and not self._full_precision:
+            if in_8_bits := spec.int8 and _HAS_INT8_KERNELS and self._precision != "f32":
                 int8.quantize(model, spec)
             # Between integer kernels, bfloat16 only adds conversions.
             self._networks[spec] = self._compile(model, float32=in_8_bits)
@@ -83,7 +80,7 @@ class CpuEngine:
 
     def _compile(self, model: Any, *, float32: bool = False) -> Network:
         config: dict[str, object] = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
-        if float32 or not self._bfloat16:
+        if float32 or self._precision != "auto":
             config["INFERENCE_PRECISION_HINT"] = "f32"
         return CpuNetwork(self._core.compile_model(model, "CPU", config))
 

@@ -1,7 +1,7 @@
 """What the pipelines ask of an engine, so that they are written once for the CPU and the GPU."""
 
 from collections.abc import Hashable, Sequence
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from kinesia.formats.keypoints import Floats
 from kinesia_workers.runtime.specs import ModelSpec
 
 Pixels = NDArray[np.uint8]
+# `auto` rounds wherever that is quicker and safe; `no-bf16` too, but not to bfloat16; `f32` never.
+Precision = Literal["auto", "no-bf16", "f32"]
 
 
 class Network(Protocol):

@@ -37,16 +37,13 @@ class Worker:
     @cached_property
     def engine(self) -> Engine:
         cache = NetworkCache(self.settings.cache_dir)
-        full_precision = self.settings.precision == "f32"
         if self.settings.device == "cuda":
             from kinesia_workers.runtime.cuda.engine import CudaEngine
 
-            return CudaEngine(cache, full_precision=full_precision)
+            return CudaEngine(cache, self.settings.precision)
         from kinesia_workers.runtime.cpu import CpuEngine
 
-        return CpuEngine(
-            cache, full_precision=full_precision, bfloat16=self.settings.precision == "auto"
-        )
+        return CpuEngine(cache, self.settings.precision)
 
     @cached_property
     def extras(self) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from kinesia.places.sightings import face_box
 from kinesia_workers.faces.gallery import Match, gallery_of
 from kinesia_workers.faces.recognition import describe_face
 from kinesia_workers.perception.decoding import ImageFile
-from kinesia_workers.perception.faces import find_faces
+from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.worker import Worker, handles_each
 

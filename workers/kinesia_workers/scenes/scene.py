@@ -9,9 +9,9 @@ from kinesia_workers.faces.gallery import Match
 from kinesia_workers.faces.recognition import describe_face
 from kinesia_workers.hands.gestures import describe_hands
 from kinesia_workers.perception.drawing import SIDE_COLOURS, Canvas
-from kinesia_workers.perception.faces import find_faces
-from kinesia_workers.perception.hands import find_hands
-from kinesia_workers.perception.hands_reading import HandFigure
+from kinesia_workers.perception.faces.search import find_faces
+from kinesia_workers.perception.hands.outputs import HandFigure
+from kinesia_workers.perception.hands.search import find_hands
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region

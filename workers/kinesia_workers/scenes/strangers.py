@@ -7,8 +7,8 @@ import numpy as np
 from kinesia.contracts.faces import MAX_FACES
 from kinesia.formats.skeletons import COCO17
 from kinesia_workers.faces.recognition import recognise
-from kinesia_workers.perception.bodies import find_bodies
-from kinesia_workers.perception.faces import find_faces, likely_faces, same_place
+from kinesia_workers.perception.bodies.search import find_bodies
+from kinesia_workers.perception.faces.search import find_faces, likely_faces, same_place
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.worker import Worker

@@ -17,7 +17,7 @@ from kinesia_workers.faces.embedding import embed_faces
 from kinesia_workers.faces.recognition import can_be_named
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.worker import Worker, handles
-from kinesia_workers.scenes.following import Follower, Shot, track
+from kinesia_workers.scenes.following.follower import Follower, Shot, track
 
 
 @handles(STEP)

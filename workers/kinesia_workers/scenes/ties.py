@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinesia.formats.skeletons import COCO17
-from kinesia_workers.perception.hands_reading import HandFigure
+from kinesia_workers.perception.hands.outputs import HandFigure
 from kinesia_workers.perception.landmarks import Figure
 
 _WRISTS = [COCO17.index["left_wrist"], COCO17.index["right_wrist"]]

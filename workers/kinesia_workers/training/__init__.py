@@ -1,1 +1,1 @@
-"""What every training shares: jobs, splits, metrics, the torch loop and exports."""
+"""What every training shares: jobs, splits, metrics, reports and the fitting of networks."""

@@ -13,10 +13,10 @@ from kinesia.contracts.reports import Report
 from kinesia.contracts.trainings import TrainingOptions
 from kinesia.errors import InvalidError
 from kinesia.stores.models import ModelStore
+from kinesia_workers.models.served import load_bundle
 from kinesia_workers.training.job import RunningJob
-from kinesia_workers.training.pictures import publish_report
 from kinesia_workers.training.recipes import Training
-from kinesia_workers.training.served import load_bundle
+from kinesia_workers.training.report_files import publish_report
 
 _MOST_LABELS_NAMED = 10
 

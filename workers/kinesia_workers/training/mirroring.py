@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import euclidean_distances
 
 from kinesia.formats.keypoints import Floats
-from kinesia_workers.training.mlp import Indices
+from kinesia_workers.training.splits import Indices
 
 _SIDE = re.compile("left|right|Left|Right|LEFT|RIGHT")
 _OTHER = {"left": "right", "Left": "Right", "LEFT": "RIGHT"}

@@ -1,21 +1,18 @@
-"""A small dense classifier: plain arrays, trained and run with NumPy."""
+"""Fitting a small dense classifier, with NumPy."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kinesia.contracts.trainings import MlpOptions
 from kinesia.errors import InvalidError
 from kinesia.formats.keypoints import Floats
-from kinesia_workers.training.graphs import NUMPY, Matrix, Ops
+from kinesia_workers.models.graphs import NUMPY
+from kinesia_workers.models.mlp import Mlp
+from kinesia_workers.training.splits import Indices
 
-Activation = Literal["relu", "sigmoid"]
-Indices = NDArray[np.intp]
 # Given positions among the training examples: their features, varied afresh, and their classes.
 Draw = Callable[[Indices, np.random.Generator], tuple[Floats, Indices]]
 
@@ -23,38 +20,6 @@ _BATCH = 128
 _MIN_ROWS_AN_EPOCH = 1024
 _MAX_ROWS_AN_EPOCH = 65_536
 _SMOOTHING = 0.02
-
-
-@dataclass(frozen=True)
-class Mlp:
-    layers: list[tuple[Floats, Floats]]  # weights (in, out), and biases
-    activation: Activation = "relu"
-
-    def __call__(self, ops: Ops, features: Matrix) -> Matrix:
-        """The probability of each class."""
-        *hidden, (last_weights, last_biases) = self.layers
-        for weights, biases in hidden:
-            sums = features @ weights + biases
-            features = ops.maximum(sums, 0.0) if self.activation == "relu" else ops.sigmoid(sums)
-        return ops.softmax(features @ last_weights + last_biases)
-
-    def scores(self, features: Floats, truths: Indices) -> dict[str, float]:
-        """The test side's points on the learning curves."""
-        scored = _scores(self(NUMPY, features), truths) if len(truths) else {}
-        return {f"test_{name}": value for name, value in scored.items()}
-
-    def arrays(self) -> dict[str, Floats]:
-        return {
-            f"{name}_{at}": array
-            for at, layer in enumerate(self.layers)
-            for name, array in zip(("weights", "biases"), layer, strict=True)
-        }
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], activation: Activation = "relu") -> Self:
-        depth = sum(name.startswith("weights_") for name in arrays)
-        layers = [(arrays[f"weights_{at}"], arrays[f"biases_{at}"]) for at in range(depth)]
-        return cls(layers, activation)
 
 
 def fit_mlp(
@@ -94,8 +59,14 @@ def fit_mlp(
         metrics = {"epoch": epoch + 1.0, **_scores(np.concatenate(seen), truths)}
         if not math.isfinite(metrics["loss"]):
             raise InvalidError("The training diverged. Lower the option `learning_rate`.")
-        on_epoch(metrics | (learner.network(mean, scale).scores(*watch) if watch else {}))
+        on_epoch(metrics | (watched_scores(learner.network(mean, scale), *watch) if watch else {}))
     return learner.network(mean, scale)
+
+
+def watched_scores(network: Mlp, features: Floats, truths: Indices) -> dict[str, float]:
+    """The test side's points on the learning curves."""
+    scored = _scores(network(NUMPY, features), truths) if len(truths) else {}
+    return {f"test_{name}": value for name, value in scored.items()}
 
 
 def _scores(probabilities: Floats, truths: Indices) -> dict[str, float]:

@@ -17,8 +17,8 @@ from kinesia.stores.blobs import blobs_of
 from kinesia.stores.datasets import DatasetStore
 from kinesia.stores.models import add_version
 from kinesia_workers.training.job import Commit, RunningJob
-from kinesia_workers.training.pictures import publish_report
 from kinesia_workers.training.recipes import Trained, Training
+from kinesia_workers.training.report_files import publish_report
 
 
 def run(job: RunningJob, order: TrainingOrder) -> Commit:

@@ -14,7 +14,7 @@ from kinesia_workers.runtime.cpu import CpuEngine
 from kinesia_workers.runtime.cuda.kernels import UnsupportedError
 from kinesia_workers.runtime.cuda.lowering import Program
 from kinesia_workers.runtime.cuda.replay import Replay
-from kinesia_workers.runtime.engine import Network, Pixels
+from kinesia_workers.runtime.engine import Network, Pixels, Precision
 from kinesia_workers.runtime.specs import ModelSpec
 
 logger = logging.getLogger(__name__)
@@ -57,11 +57,11 @@ class CudaEngine:
     batch_size = _BATCH_SIZES[-1]
 
     def __init__(
-        self, cache: NetworkCache, *, full_precision: bool = False, device: str = "cuda"
+        self, cache: NetworkCache, precision: Precision = "auto", device: str = "cuda"
     ) -> None:
-        self._cpu = CpuEngine(cache, full_precision=True)
+        self._cpu = CpuEngine(cache, precision="f32")
         self._device = torch.device(device)
-        self._half = not full_precision
+        self._half = precision != "f32"
         self._networks: dict[ModelSpec, Network] = {}
         torch.backends.cudnn.allow_tf32 = False  # TF32 rounds as coarsely as 16 bits do
 

@@ -1,0 +1,78 @@
+"""Made-up movements that are no gesture, so that a model learns to say so without being shown."""
+
+import numpy as np
+import scipy  # loads `spatial` at its first use, which serving never reaches
+
+from kinesia.formats.keypoints import Floats
+from kinesia_workers.gestures.bodies import (
+    ELBOW,
+    HIP,
+    KNEE,
+    SHOULDER,
+    flattened,
+    has_depth,
+    lengths,
+    necks,
+    sizes,
+    solid,
+)
+from kinesia_workers.gestures.clock import RATE
+from kinesia_workers.gestures.training.takes import NONE, Span, Take
+
+_LIMB_JOINTS = np.array([ELBOW, ELBOW + 1, KNEE, KNEE + 1])
+
+
+def aimless(take: Take, rng: np.random.Generator) -> Take:
+    """The performer of a take, walking, turning or flailing, from the pose in which it starts."""
+    start = take.bodies[:1]
+    body, size = solid(start)[0], sizes(start)[0]
+    limbs = body[:, _LIMB_JOINTS] - body[:, _LIMB_JOINTS - 1]
+    ticks = int(rng.triangular(0.7, 1, 5) * RATE)
+    move = _walk if rng.random() < 0.3 else _wander
+    pointing, travel = move(limbs / (lengths(limbs)[..., None] + 1e-9), ticks, rng)
+    bones = pointing * (lengths(limbs) / (lengths(pointing) + 1e-9))[..., None]
+    bodies = body + size * travel[:, None, None]
+    bodies[:, :, ELBOW:HIP] = bodies[:, :, SHOULDER, None] + bones[:, :, :2].cumsum(axis=2)
+    bodies[:, :, KNEE:] = bodies[:, :, HIP, None] + bones[:, :, 2:].cumsum(axis=2)
+    if rng.random() < 0.2:  # a tracker that has lost its grip
+        wild = rng.random((ticks, 2, 1, 1)) < rng.uniform(0.1, 1)
+        bodies += wild * rng.normal(0, size * rng.uniform(0.05, 0.3), bodies.shape)
+        swapped = rng.random(ticks) < rng.uniform(0, 0.4)
+        bodies[swapped] = bodies[swapped, ::-1]
+    if rng.random() < 0.25:  # turning round
+        yaws = np.linspace(0, rng.uniform(-np.pi, np.pi), ticks)[:, None]
+        turns = scipy.spatial.transform.Rotation.from_euler("y", yaws).as_matrix()[:, None]
+        centres = necks(bodies)[:, None, None]
+        bodies = centres + (bodies - centres) @ turns
+    bodies = bodies.astype(np.float32)
+    return Take(bodies if has_depth(start) else flattened(bodies), [Span(0, ticks, NONE)])
+
+
+def _wander(rest: Floats, ticks: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Some limbs pass through a few random poses. The body may sink, sway or step."""
+    poses = rng.integers(1, 3 + ticks // 10)
+    moves = rng.normal([0, 0.3, -0.3], 0.8, (poses, *rest.shape))
+    moves *= np.repeat(rng.random((2, 2)) < [0.65, 0.15], 2, axis=1)[..., None] * rng.uniform(
+        0.3, 1.5
+    )
+    if rng.random() < 0.3:
+        moves[:, 0] = moves[:, 1] * [-1, 1, 1]
+    shifts = rng.normal(0, 0.5, (poses, 3)) * (rng.random() < 0.3)
+    shifts[:, 1] = -np.abs(shifts[:, 1])
+    times = np.linspace(0, poses + rng.choice([0, 1, 1]), ticks)[:, None]
+    blend = np.cos(np.pi / 2 * np.clip(times - np.arange(1, poses + 1), -1, 1)) ** 2
+    return rest + np.tensordot(blend, moves, 1), blend @ shifts
+
+
+def _walk(rest: Floats, ticks: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    seconds = np.arange(ticks) / RATE
+    phase = 2 * np.pi * (rng.uniform(0.6, 1.3) * seconds[:, None] + rng.random() + [0, 0.5])
+    stride, arms = rng.uniform(0.15, 0.5), rng.uniform(0.05, 0.5)
+    swing, thigh = -arms * np.sin(phase), stride * (np.sin(phase) + 0.3)
+    shin = thigh - 2 * stride * np.maximum(np.cos(phase), 0)
+    forward = np.stack([swing, 1.5 * swing + rng.uniform(0, 0.6), thigh, shin], axis=-1)
+    pointing = np.stack(
+        [0 * forward + rest[..., 0] / 2, -np.cos(forward), -np.sin(forward)], axis=-1
+    )
+    bounce = 0.04 * np.cos(2 * phase[:, 0])
+    return pointing, np.column_stack([0 * bounce, bounce, -rng.uniform(0, 2.5) * seconds])

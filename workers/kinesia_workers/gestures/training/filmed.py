@@ -1,0 +1,64 @@
+"""A dataset's video clips as joints, followed just as a stream would follow them."""
+
+import itertools
+import shutil
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kinesia.errors import InvalidError, TooLargeError
+from kinesia.formats.archives import File
+from kinesia.formats.gesture_sets import Performance
+from kinesia.formats.keypoints import Keypoints
+from kinesia.formats.sequences import Recording
+from kinesia.formats.skeletons import BLAZEPOSE33
+from kinesia_workers.perception.footage import Footage
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.tracking.finders import body_finder
+from kinesia_workers.perception.tracking.following import Step, Tracks, follow
+from kinesia_workers.runtime.worker import Worker
+from kinesia_workers.training.recipes import Training
+
+_MAX_SECONDS = 60
+_MAX_PEOPLE = 3
+
+
+def read_clips(run: Training[Any], until: float) -> None:
+    """Put joints in the place of each video among the examples. Progress runs to `until`."""
+    usable, copy = [], run.job.folder / "clip"
+    for done, example in enumerate(run.examples):
+        try:
+            if isinstance(example.data, File):
+                run.job.progress(until * done / len(run.examples), "watching the clips")
+                with example.data.open() as source, copy.open("wb") as target:
+                    shutil.copyfileobj(source, target)
+                example = replace(example, data=Performance(_performer(run.job.worker, copy)))
+            usable.append(example)
+        except (InvalidError, TooLargeError) as error:
+            run.reject(example.item, error.detail)
+    run.examples = usable
+
+
+def _performer(worker: Worker, clip: Path) -> Recording:
+    """The person who fills most of the clip."""
+    finder, tracks, ids = body_finder(worker.engine), Tracks(), itertools.count()
+    seen: dict[int, dict[float, Figure]] = defaultdict(dict)
+    with Footage(clip, worker.settings.max_image_pixels) as footage:
+        for pixels, time in footage:
+            if time > _MAX_SECONDS:
+                raise InvalidError(f"It lasts over {_MAX_SECONDS} s. Cut it down to one gesture.")
+            step = Step[Figure](tracks, Picture(pixels), time, _MAX_PEOPLE, ids.__next__)
+            for track, body, _ in follow(finder, [step])[0]:
+                seen[track][time] = body
+    if not seen:
+        raise InvalidError(
+            "Nobody is in it. Film the performer from the head to the hips at least."
+        )
+    bodies = max(seen.values(), key=lambda frames: sum(body.box.area for body in frames.values()))
+    points = np.array([body.keypoints.points for body in bodies.values()])
+    scores = np.array([body.keypoints.scores for body in bodies.values()])
+    return Recording(Keypoints(BLAZEPOSE33, points, scores), np.array([*bodies]))

@@ -1,0 +1,56 @@
+"""The training that all four gesture recipes share. Their options choose the classifier."""
+
+import numpy as np
+
+from kinesia.contracts.gestures import ConvolutionOptions, PaperOptions
+from kinesia.formats.gesture_sets import Performance
+from kinesia_workers.gestures.clips import outline
+from kinesia_workers.gestures.model import GestureModel
+from kinesia_workers.gestures.training.evaluation import score
+from kinesia_workers.gestures.training.examples import (
+    fit_namer,
+    takes_of,
+    usable_gestures,
+    usual_depth,
+)
+from kinesia_workers.gestures.training.filmed import read_clips
+from kinesia_workers.gestures.training.segmenter import EPOCHS, fit_segmenter
+from kinesia_workers.training.recipes import Trained, Training
+
+
+def train(run: Training[Performance], options: ConvolutionOptions | PaperOptions) -> Trained:
+    read_clips(run, until=0.1)
+    depth = usual_depth([example for example in run.examples if not example.held_out])
+    examples, gestures = usable_gestures(run, depth)
+    # A run's gestures all have the run's outline, which keeps them on one side of the split.
+    outlines = {id(take): outline(take.bodies) for take in takes_of(gestures)}
+    split = run.split(examples, np.array([outlines[id(take)] for take, _ in gestures]))
+    refit = len(split.test) > 0 and not split.given
+    learnt = takes_of([gestures[at] for at in split.train])
+    everything = takes_of(gestures) if refit else learnt
+    tests_cuts = any(gestures[at][0].is_run for at in split.test)
+
+    def on_epoch(epoch: dict[str, float]) -> None:
+        run.job.epoch(epoch)
+        run.job.progress(0.4 + 0.2 * epoch["epoch"] / EPOCHS, "learning to cut")
+
+    run.job.progress(0.1, "learning to name")
+    namer = fit_namer(learnt, depth, options, _ignore if refit else run.note)
+    segmenter = fit_segmenter(learnt if tests_cuts else everything, options.seed, on_epoch)
+
+    run.job.progress(0.6, "testing")
+    tested = [examples[at] for at in split.test], [gestures[at] for at in split.test]
+    report = score(GestureModel(namer, segmenter), *tested)
+
+    if refit:
+        run.job.progress(0.65, "learning the rest")
+        namer = fit_namer(everything, depth, options, run.note)
+        if tests_cuts:
+            segmenter = fit_segmenter(everything, options.seed, _ignore)
+        run.note("Once scored, the model was trained again with the test examples too.")
+    config, arrays = GestureModel(namer, segmenter).stored()
+    return Trained(report=report, labels=namer.labels, config=config, arrays=arrays)
+
+
+def _ignore(_: object) -> None:
+    pass

@@ -1,0 +1,20 @@
+"""Exporting a hand network."""
+
+from pathlib import Path
+
+from kinesia.catalog import ExportFormat
+from kinesia.formats.bundles import Bundle
+from kinesia_workers.models import stored_onnx
+
+
+def export(bundle: Bundle, to: ExportFormat, path: Path) -> None:
+    if to == "onnx":
+        stored_onnx.export(bundle, to, path)
+        return
+    # Only TFLite needs torch, which a worker may lack.
+    from kinesia_workers.hands.training.deep.architectures import ARCHITECTURES, with_softmax
+    from kinesia_workers.training.deep.conversion import write_tflite
+
+    card, side = bundle.card, bundle.config["side"]
+    network = ARCHITECTURES[str(card.recipe)](len(card.labels), side, None)
+    write_tflite(with_softmax(network), side, bundle.files[stored_onnx.ONNX_FILE], path)

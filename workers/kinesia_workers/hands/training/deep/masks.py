@@ -1,0 +1,24 @@
+"""A hand's outline, for photos that come with no mask."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesia.formats.keypoints import Floats
+from kinesia.formats.skeletons import HAND21
+from kinesia_workers.hands.crops import crop_region
+
+_PALM = [at for at, joint in enumerate(HAND21.joints) if joint.endswith(("wrist", "cmc", "mcp"))]
+_BONES = [[HAND21.index[joint] for joint in bone] for bone in HAND21.bones]
+
+
+def draw_mask(joints: Floats, size: int) -> NDArray[np.uint8]:
+    """A stand-in for the hand's outline in its crop: a palm and thick fingers."""
+    x, y, side, *_ = crop_region(joints)
+    points = np.round((joints - (x, y)) / side * size + (size - 1) / 2).astype(np.int32)
+    palm = cv2.convexHull(points[_PALM])
+    finger_width = max(1, round(cv2.arcLength(palm, closed=True) / 11))
+    mask = np.zeros((size, size), np.uint8)
+    cv2.fillConvexPoly(mask, palm, 255)
+    cv2.polylines(mask, [*points[_BONES], palm], True, 255, finger_width)
+    return mask

@@ -1,0 +1,130 @@
+"""The recipes that learn from the picture of a hand."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from kinesia.catalog import Recipe, declared
+from kinesia.contracts.deep_training import HandNetworkOptions, LoopOptions, SegmentedHandOptions
+from kinesia.contracts.reports import Report
+from kinesia.errors import InvalidError, TooLargeError
+from kinesia.formats.archives import File
+from kinesia.formats.examples import Example
+from kinesia.formats.hand_sets import HandJoints, HandPhoto
+from kinesia_workers.hands.crops import PADDING, crop_region
+from kinesia_workers.hands.training.deep import fitting
+from kinesia_workers.hands.training.deep.batches import HandBatches
+from kinesia_workers.hands.training.deep.masks import draw_mask
+from kinesia_workers.hands.training.fitting import NEAR
+from kinesia_workers.hands.training.lessons import Lesson
+from kinesia_workers.hands.training.photos import main_hand
+from kinesia_workers.models.stored_onnx import ONNX_FILE
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.runtime.engine import Pixels
+from kinesia_workers.training.deep.conversion import to_onnx
+from kinesia_workers.training.deep.in_job import (
+    LOOP_ENDS,
+    LOOP_STARTS,
+    ImageNetWeights,
+    note_epochs,
+    trainer_for,
+)
+from kinesia_workers.training.deep.spooling import spool
+from kinesia_workers.training.metrics import classification_report
+from kinesia_workers.training.recipes import Trained, Training
+
+_FEW_PHOTOS = 5000
+
+
+def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) -> Trained:
+    [recipe] = (r.name for r in declared(Recipe).values() if r.options is type(options))
+    stages: dict[str, LoopOptions] = {"classifier": options}
+    if isinstance(options, SegmentedHandOptions):
+        stages["segmenter"] = options.segmenter
+    cutter = _Cutter(run, options.image_size, with_masks="segmenter" in stages)
+    crops = spool(cutter.crops(), run.job.folder / "crops")
+    if not cutter.hands:
+        raise InvalidError(
+            f"{recipe} learns from photos of hands, and the dataset has none. Add a folder of them "
+            "for each label. Landmarks alone suit the default recipe."
+        )
+    if cutter.masks_drawn:
+        run.note(
+            f"{cutter.masks_drawn} of {len(crops)} photos had no mask, so one was derived from the "
+            "hand's landmarks: those masks are model-labelled."
+        )
+    if len(crops) < _FEW_PHOTOS and options.learning_rate == HandNetworkOptions().learning_rate:
+        run.note(
+            "The default learning rate was chosen for tens of thousands of photos. With so few, "
+            "try 0.0003, or the default recipe."
+        )
+
+    shapes = Lesson.of(cutter.hands, run.labels).shapes
+    split = run.split(cutter.hands, shapes, near=NEAR)
+    trainer = trainer_for(run, options, stages, cutter.hands, split, shapes, NEAR)
+    labels = [hand.label or "" for hand in cutter.hands]
+    batches = HandBatches(crops, labels, run.labels, options.augment, trainer.device)
+    weights = ImageNetWeights(run.job.settings)
+    network = fitting.train(recipe, trainer, batches, options, weights)
+
+    run.job.progress(LOOP_ENDS, "scoring")
+    note_epochs(run, trainer, stages)
+    report, side = Report(), options.image_size
+    if len(split.test):
+        answers = batches.predict(network, torch.from_numpy(split.test)).argmax(axis=1)
+        truths = [labels[at] for at in split.test]
+        report = classification_report(run.labels, truths, [run.labels[at] for at in answers])
+    return Trained(
+        report=report,
+        labels=run.labels,
+        preprocessing=f"`image` is uint8 RGB, (batch, {side}, {side}, 3): an upright square around "
+        f"the hand, {PADDING} times the extent of its joints, black beyond the photo. The output "
+        "has a probability for each label.",
+        config={"side": side},
+        files={ONNX_FILE: to_onnx(network, side, "probabilities")},
+        credit=weights.credit,
+    )
+
+
+class _Cutter:
+    """Cuts out each photo's hand just as serving will, and keeps its joints for the split."""
+
+    def __init__(self, run: Training[Any], size: int, *, with_masks: bool) -> None:
+        self._run, self._size, self._with_masks = run, size, with_masks
+        self.hands: list[Example[HandJoints]] = []
+        self.masks_drawn = 0
+
+    def crops(self) -> Iterator[Pixels]:
+        run = self._run
+        for done, example in enumerate(run.examples):
+            run.job.progress(LOOP_STARTS * done / len(run.examples), "finding the hands")
+            try:
+                yield self._cut(example)
+            except (InvalidError, TooLargeError) as error:
+                run.reject(example.item, error.detail)
+
+    def _cut(self, example: Example[Any]) -> Pixels:
+        if not isinstance(photo := example.data, HandPhoto):
+            raise InvalidError("It has landmarks but no photo, which this recipe needs.")
+        picture = self._decode(photo)
+        hand = main_hand(self._run.job.worker.engine, picture)
+        region = crop_region(joints := hand.keypoints.xy)
+        crop = picture.crop(region, self._size)
+        if self._with_masks and photo.mask:
+            mask = self._decode(photo.mask)
+            if mask.size != picture.size:
+                raise InvalidError("Its mask has another size. Make the two alike.")
+            # Some tools mark the hand with 1, and others with a colour.
+            marks = mask.crop(region, self._size).max(axis=2)
+            crop = np.dstack([crop, (marks > marks.max() / 2) * np.uint8(255)])
+        elif self._with_masks:
+            crop = np.dstack([crop, draw_mask(joints, self._size)])
+            self.masks_drawn += 1
+        self.hands.append(replace(example, data=HandJoints(joints, hand.rightness)))
+        return crop
+
+    def _decode(self, file: File) -> Picture:
+        return Picture.decode(file.read(), self._run.job.settings.max_image_pixels)

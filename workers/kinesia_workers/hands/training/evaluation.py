@@ -1,0 +1,60 @@
+"""Scoring a hands model, by asking it as it would be asked in service."""
+
+from collections.abc import Sequence
+
+from kinesia.contracts.reports import Report
+from kinesia.errors import InvalidError
+from kinesia.formats.bundles import Bundle
+from kinesia.formats.examples import Example
+from kinesia.formats.hand_sets import HandJoints, HandPhoto
+from kinesia_workers.hands.gestures import gestures_of, load_model, read_gestures
+from kinesia_workers.hands.landmark_model import LandmarkModel
+from kinesia_workers.hands.training.lessons import Lesson
+from kinesia_workers.hands.training.photos import main_hand
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.training.metrics import classification_report
+from kinesia_workers.training.photos import read_photos
+from kinesia_workers.training.recipes import Training
+
+
+def evaluate(run: Training[HandPhoto | HandJoints], bundle: Bundle) -> Report:
+    engine = run.job.worker.engine
+    model = load_model(engine, bundle)
+
+    def label_in(picture: Picture) -> str | None:
+        return read_gestures(engine, model, picture, [main_hand(engine, picture)])[0].label
+
+    photos = [
+        e for e in read_photos(run, label_in, until=0.9) if not isinstance(e.data, HandJoints)
+    ]
+    joints = [
+        Example(e.item, e.data, e.label) for e in run.examples if isinstance(e.data, HandJoints)
+    ]
+    truths = [photo.label for photo in photos] + [hand.label for hand in joints]
+    answers = [example.data for example in photos]
+    if joints:
+        if not isinstance(model, LandmarkModel):
+            raise InvalidError("This model reads pictures, not landmarks. Test it on photos.")
+        answers += answers_to(model, Lesson.of(joints, model.labels))
+    report = score(model.labels, truths, answers)
+    if missed := len(run.examples) - len(truths):
+        right = (report.accuracy or 0) * len(truths)
+        report.metrics = {"accuracy_of_all": right / len(run.examples)}
+        report.notes.append(
+            f"{missed} of the {len(run.examples)} examples show no hand that could be read. The "
+            "scores are of the others; `accuracy_of_all` counts these as wrong."
+        )
+    return report
+
+
+def answers_to(model: LandmarkModel, hands: Lesson) -> list[str | None]:
+    if not len(hands):
+        return []
+    probabilities = model.of_joints(hands.shapes, hands.rightness)
+    return [gesture.label for gesture in gestures_of(model.labels, probabilities)]
+
+
+def score(labels: list[str], truths: Sequence[str | None], answers: Sequence[str | None]) -> Report:
+    """The right answer to a class that the model lacks is no label."""
+    known = set(labels)
+    return classification_report(labels, [t if t in known else None for t in truths], answers)

@@ -1,0 +1,72 @@
+"""The default hands recipe, which learns from the joints."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from kinesia.contracts.hands import HANDS, HandMlpOptions
+from kinesia.errors import InvalidError
+from kinesia.formats.bundles import builtin_bundle
+from kinesia.formats.hand_sets import HandJoints, HandPhoto, is_gesture
+from kinesia_workers.hands.landmark_model import (
+    INPUT_DESCRIPTION,
+    Design,
+    LandmarkModel,
+)
+from kinesia_workers.hands.prototypes import Prototypes
+from kinesia_workers.hands.training.evaluation import answers_to, score
+from kinesia_workers.hands.training.fitting import NEAR, fit
+from kinesia_workers.hands.training.lessons import Lesson
+from kinesia_workers.hands.training.photos import main_hand
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.training.photos import read_photos
+from kinesia_workers.training.recipes import Trained, Training
+
+# A dataset with this many hands of no gesture needs none of the built-in's.
+_ENOUGH_NEGATIVES = 500
+
+
+def train(run: Training[HandPhoto | HandJoints], options: HandMlpOptions) -> Trained:
+    def joints_in(picture: Picture) -> HandJoints:
+        hand = main_hand(run.job.worker.engine, picture)
+        return HandJoints(hand.keypoints.xy, hand.rightness)
+
+    def progress(start: float, stage: str) -> Callable[[dict[str, float]], None]:
+        return lambda epoch: run.job.progress(start + 0.25 * epoch["epoch"] / options.epochs, stage)
+
+    def record(epoch: dict[str, float]) -> None:
+        run.job.epoch(epoch)
+        progress(0.45, "training")(epoch)
+
+    taught = list(filter(is_gesture, run.labels))
+    if not taught:
+        raise InvalidError("The dataset shows no gesture. Add a folder of photos for each one.")
+    builtin = builtin_bundle(HANDS.name)
+    kept = builtin.card.labels if options.keep_builtin else []
+    labels = sorted({*taught, *kept})
+    examples = read_photos(run, joints_in, until=0.45)
+    hands = Lesson.of(examples, labels)
+    split = run.split(examples, hands.shapes, near=NEAR, min_classes=1)
+    learnt, watched = hands[split.train], hands[split.test]
+
+    borrowed: Prototypes | None = None
+    if kept or (learnt.targets == len(labels)).sum() < _ENOUGH_NEGATIVES:
+        borrowed = LandmarkModel.load(builtin).prototypes.of([None, *kept])
+    twins = learnt.twins()
+    if twins is None:
+        run.note("Some classes are mirror images of others, so mirroring was left off.")
+    tested = final = fit(learnt.for_either_hand(twins), borrowed, options, record, watched)
+    if len(watched) and not split.given:
+        everything = hands.for_either_hand(twins)
+        final = fit(everything, borrowed, options, progress(0.7, "learning the rest"))
+        run.note("Once scored, the model was trained again with the test examples too.")
+    return Trained(
+        report=score(
+            labels, [examples[at].label for at in split.test], answers_to(tested, watched)
+        ),
+        labels=labels,
+        preprocessing=INPUT_DESCRIPTION,
+        config=msgspec.to_builtins(Design(list(final.prototypes.owners), final.reach)),
+        arrays=final.network.arrays() | final.prototypes.arrays(),
+        credit=builtin.card.credit if borrowed else None,
+    )

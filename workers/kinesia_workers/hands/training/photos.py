@@ -1,0 +1,21 @@
+"""Finding the hand that a dataset's photo is about."""
+
+from kinesia.errors import InvalidError
+from kinesia_workers.perception.hands.outputs import HandFigure
+from kinesia_workers.perception.hands.search import find_hands
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.runtime.engine import Engine
+
+_MOST_HANDS = 4
+# A hand that is smaller than this share of the largest belongs to someone in the background.
+_FOREGROUND = 0.5
+
+
+def main_hand(engine: Engine, picture: Picture) -> HandFigure:
+    """The highest hand in the foreground: people raise the one that gestures."""
+    [hands] = find_hands(engine, [picture], [_MOST_HANDS])
+    if not hands:
+        raise InvalidError("No hand was found in it. Show the whole hand, in good light.")
+    largest = max(hand.region.size for hand in hands)
+    near = [hand for hand in hands if hand.region.size >= _FOREGROUND * largest]
+    return min(near, key=lambda hand: hand.box.y)

@@ -1,0 +1,1 @@
+"""Trained models: loading them, running them, and writing them in other formats."""

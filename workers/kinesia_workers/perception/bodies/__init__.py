@@ -1,0 +1,1 @@
+"""Finding bodies: quickly with BlazePose alone, or with care in the boxes of a detector."""

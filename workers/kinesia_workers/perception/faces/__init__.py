@@ -1,0 +1,1 @@
+"""Finding faces, with MediaPipe's networks."""

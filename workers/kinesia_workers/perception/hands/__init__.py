@@ -1,0 +1,1 @@
+"""Finding hands, with MediaPipe's networks."""

@@ -1,0 +1,152 @@
+"""Finding every hand in a picture, with further looks where the first falls short."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kinesia.formats.keypoints import SEEN_SCORE
+from kinesia.formats.skeletons import COCO17
+from kinesia_workers.perception.bodies.search import find_bodies
+from kinesia_workers.perception.hands.outputs import (
+    HAND_LANDMARKER,
+    PALMS,
+    HandFigure,
+    mean_hand,
+    palm_region,
+)
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pictures import Picture, View
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.engine import Engine
+
+MIN_PRESENCE = 0.5
+# Weak palms, and places that are only guesses, must show a hand more clearly.
+_CLEAR_PRESENCE = 0.8
+_SURE_PALM, _WEAK_PALM = 0.5, 0.15
+_MOST_WEAK_PALMS = 2
+# A reading with a presence in this band, or of a hand this ill framed, is made again.
+_DOUBTFUL = (0.2, 0.9)
+_MISFRAMED = 1.35
+_PADDING = 2
+_CROP_SCALES = (1, 1.4)
+_MOST_PEOPLE = 10
+# A hand hangs if the cosine of its angle is under this. Its owner may be in view if its region is
+# under this share of the picture.
+_HANGING, _SMALL = -0.5, 1 / 3
+# Two figures whose joints lie this close, as a share of their size, are one hand.
+_SAME_HAND_DISTANCE = 0.2
+
+
+@dataclass
+class _Search:
+    picture: Picture
+    bodies: Sequence[Figure] | None
+    found: list[HandFigure] = field(default_factory=list)
+
+    def consider(self, hand: HandFigure) -> None:
+        """Of two readings of one hand, the surer stays."""
+        rivals = [other for other in self.found if same_hand(hand, other)]
+        if hand.box.area and all(hand.score > rival.score for rival in rivals):
+            self.found = [other for other in self.found if not same_hand(hand, other)] + [hand]
+
+    def may_hide_a_raised_hand(self) -> bool:
+        """Each hand so far is unclear, or hangs at someone's side."""
+        small = _SMALL * self.picture.whole.size
+        return all(
+            hand.score < _CLEAR_PRESENCE
+            or (math.cos(hand.region.angle) < _HANGING and hand.region.size < small)
+            for hand in self.found
+        )
+
+    def is_above_all(self, region: Region) -> bool:
+        return all(region.y < hand.box.y for hand in self.found)
+
+
+_Looks = list[tuple[_Search, Region]]
+
+
+def find_hands(
+    engine: Engine,
+    pictures: Sequence[Picture],
+    max_hands: Sequence[int],
+    bodies: Sequence[Sequence[Figure] | None] | None = None,
+) -> list[list[HandFigure]]:
+    """The hands in each picture, largest first. `bodies` are its people, if they are known."""
+    known = bodies or [None] * len(pictures)
+    searches = [_Search(*given) for given in zip(pictures, known, strict=True)]
+    _detect(engine, [(search, search.picture.whole) for search in searches], MIN_PRESENCE)
+    _look_for_close_ups(engine, [search for search in searches if not search.found])
+    _look_at_wrists(engine, searches)
+    return [
+        sorted(search.found, key=lambda hand: -hand.box.area)[:wanted]
+        for search, wanted in zip(searches, max_hands, strict=True)
+    ]
+
+
+def same_hand(one: Figure, other: Figure) -> bool:
+    gap = np.hypot(*(one.keypoints.xy - other.keypoints.xy).T).mean()
+    return bool(gap < _SAME_HAND_DISTANCE * max(one.region.size, other.region.size))
+
+
+def _look_for_close_ups(engine: Engine, lost: list[_Search]) -> None:
+    """A hand that fills the picture is too large for the detector, but may need none."""
+    _detect(engine, [(s, s.picture.whole.scaled(_PADDING)) for s in lost], _CLEAR_PRESENCE)
+    crops = [(s, s.picture.whole.scaled(by)) for s in lost if not s.found for by in _CROP_SCALES]
+    _read(engine, crops, _CLEAR_PRESENCE)
+
+
+def _look_at_wrists(engine: Engine, searches: list[_Search]) -> None:
+    """A hand across the room is too small for the detector, but its owner is not."""
+    lost = [s for s in searches if s.bodies is None and s.may_hide_a_raised_hand()]
+    people = find_bodies(engine, [search.picture for search in lost], [_MOST_PEOPLE] * len(lost))
+    for search, bodies in zip(lost, people, strict=True):
+        search.bodies = bodies
+    _read(engine, _bare_wrists(searches), _CLEAR_PRESENCE)
+    around = [
+        (s, region.scaled(_PADDING)._replace(angle=0)) for s, region in _bare_wrists(searches)
+    ]
+    _detect(engine, around, _CLEAR_PRESENCE)
+
+
+def _bare_wrists(searches: list[_Search]) -> _Looks:
+    """Where a hand should be, at each seen wrist that has none yet."""
+    looks = []
+    for search, body in [(s, body) for s in searches for body in s.bodies or ()]:
+        joints = body.keypoints.to(COCO17)
+        span = math.dist(joints.joint("left_shoulder")[:2], joints.joint("right_shoulder")[:2])
+        for side in ("left", "right"):
+            elbow, wrist = (joints.joint(f"{side}_{part}")[:2] for part in ("elbow", "wrist"))
+            size = max(math.dist(elbow, wrist), 0.8 * span)  # NaN for a layout with no arms
+            seen = joints.scores[COCO17.index[f"{side}_wrist"]] >= SEEN_SCORE and size > 1
+            if seen and all(math.dist(h.keypoints.xy[0], wrist) > size / 3 for h in search.found):
+                looks.append((search, Region.facing(wrist, size, elbow, wrist).raised(0.25)))
+    return looks
+
+
+def _detect(engine: Engine, looks: _Looks, min_presence: float) -> None:
+    """Read the sure palms, and then the best weak ones that lie above every hand so far."""
+    views = [View(search.picture, region) for search, region in looks]
+    sure: _Looks = []
+    weak: _Looks = []
+    for (search, _), palms in zip(looks, PALMS.detect(engine, views, _WEAK_PALM), strict=True):
+        count = sum(palm.score >= _SURE_PALM for palm in palms)
+        sure += [(search, palm_region(palm)) for palm in palms[:count]]
+        weak += [(search, palm_region(palm)) for palm in palms[count:][:_MOST_WEAK_PALMS]]
+    _read(engine, sure, min_presence)
+    _read(engine, [(s, region) for s, region in weak if s.is_above_all(region)], _CLEAR_PRESENCE)
+
+
+def _read(engine: Engine, looks: _Looks, min_presence: float) -> None:
+    """A doubtful reading is made again, in a mirror and from where it says that the hand is."""
+    hands = HAND_LANDMARKER.locate(engine, [View(s.picture, region) for s, region in looks])
+    for (search, region), hand in zip(looks, hands, strict=True):
+        framed = 1 / _MISFRAMED < hand.region.size / region.size < _MISFRAMED
+        if hand.score > _DOUBTFUL[0] and (hand.score < _DOUBTFUL[1] or not framed):
+            mirrored = View(search.picture, hand.region._replace(flipped=True))
+            views = [mirrored] if framed else [mirrored, View(search.picture, hand.region)]
+            readings = HAND_LANDMARKER.locate(engine, views)
+            hand = mean_hand([hand, *readings] if framed else readings, search.picture)
+        if hand.score >= min_presence:
+            search.consider(hand)

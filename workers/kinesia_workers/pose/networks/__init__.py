@@ -1,1 +1,0 @@
-"""Pose networks that are trained with torch."""

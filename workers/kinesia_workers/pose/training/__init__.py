@@ -1,0 +1,1 @@
+"""Training pose networks with torch, and scoring any pose model."""

@@ -1,0 +1,100 @@
+"""Crops and their joints, made on the training device."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from kinesia.formats.keypoints import Floats
+from kinesia.formats.skeletons import Skeleton
+from kinesia_workers.training.deep.images import (
+    ImageBank,
+    chosen,
+    crop,
+    into_crop,
+    uniform,
+    window,
+)
+
+if TYPE_CHECKING:
+    from kinesia.contracts.deep_training import PoseAugmentations
+
+# Stored crops are this many times wider than the input, so that a moved one has surroundings.
+SURROUND = 1.25
+
+
+class PoseBatches:
+    def __init__(
+        self,
+        images: NDArray[np.uint8],
+        points: Floats,
+        skeleton: Skeleton,
+        augment: PoseAugmentations | None,
+        device: str,
+    ) -> None:
+        self.size = round(images.shape[1] / SURROUND)
+        self.joints = len(skeleton)
+        self._augment = augment
+        self._images = ImageBank(images, device)
+        self._points = torch.from_numpy(points).to(device)
+        self._twins = torch.tensor(skeleton.mirror, device=device)
+        # Without names that tell a joint's twin, a mirror image would be labelled wrongly.
+        self.knows_sides = skeleton.mirror != sorted(skeleton.mirror)
+
+    def __len__(self) -> int:
+        return len(self._points)
+
+    def __call__(self, rows: Tensor, learning: bool) -> tuple[Tensor, Tensor]:
+        """Crops, and their joints from -1 to 1, NaN where unlabelled."""
+        images, points = self._images[rows], self._points[rows]
+        if learning and (augment := self._augment):
+            mirrored = chosen(images, 0.5 * (augment.flip and self.knows_sides))
+            windows = window(
+                uniform(images, 2 * augment.shift / SURROUND, 2),
+                augment.scale ** uniform(images, 1) / SURROUND,
+                uniform(images, augment.rotation) * chosen(images, 0.6),
+                mirrored,
+            )
+            points = torch.where(mirrored[:, None, None], points[:, self._twins], points)
+            crops = _recoloured(crop(images, windows, self.size), augment.colour)
+        else:
+            windows = torch.eye(2, 3, device=images.device).expand(len(rows), 2, 3) / SURROUND
+            crops = crop(images, windows, self.size)
+        return crops, into_crop(points, windows)
+
+    def pixels(self, rows: Tensor) -> NDArray[np.uint8]:
+        crops, _ = self(rows.to(self._points.device), False)
+        return crops.permute(0, 2, 3, 1).round().byte().cpu().numpy()
+
+    @torch.no_grad()
+    def predict(self, network: nn.Module, rows: Tensor) -> Floats:
+        """(rows, joints, 2) in pixels of the network's input, as are the two below."""
+        batches = rows.to(self._points.device).split(32)
+        return torch.cat([network(self(part, False)[0])[..., :2] for part in batches]).cpu().numpy()
+
+    def labelled(self, rows: Tensor) -> Floats:
+        return to_pixels(self._points.cpu()[rows] * SURROUND, self.size).numpy()
+
+    def mean_pose(self, rows: Tensor) -> Floats:
+        """The best answer that ignores the image: what a network has to beat."""
+        return torch.from_numpy(self.labelled(rows)).nanmean(dim=0).numpy()
+
+
+def to_pixels(points: Tensor, size: int) -> Tensor:
+    return (points + 1) * (size / 2)
+
+
+def labelled_mean(losses: Tensor, labelled: Tensor) -> Tensor:
+    """The mean of (N, J) losses over the joints that are labelled."""
+    return (losses * labelled).sum() / labelled.sum().clamp(min=1)
+
+
+def _recoloured(images: Tensor, strength: float) -> Tensor:
+    grey = images.mean(dim=1, keepdim=True)
+    images = grey + (images - grey) * (1 + uniform(images, 2 * strength, 1, 1, 1))
+    gain = (uniform(images, 1.5 * strength, 1, 1, 1) + uniform(images, strength / 4, 3, 1, 1)).exp()
+    return (images * gain).clamp(0, 255)

@@ -1,0 +1,96 @@
+"""Scoring pose on labelled photos as it is served, with the finding of each person included."""
+
+from collections import defaultdict
+from itertools import compress
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from kinesia.contracts.pose import Quality
+from kinesia.contracts.reports import Report
+from kinesia.errors import InvalidError, TooLargeError
+from kinesia.formats.bundles import Bundle
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.pose_sets import LabelledPose
+from kinesia.formats.skeletons import BLAZEPOSE33, Skeleton
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.pose.people import locate_people
+from kinesia_workers.pose.top_down import TopDownModel
+from kinesia_workers.pose.training.scoring import pose_report
+from kinesia_workers.training.recipes import Training
+
+_MOST_PEOPLE = 100
+# As shares of a labelled person's box: the most that one joint's error counts for in pairing, and
+# the mean error past which a figure is somebody else.
+_WORST_JOINT, _SAME_PERSON = 0.5, 0.3
+
+
+def evaluate(run: Training[LabelledPose], bundle: Bundle, quality: Quality = "fast") -> Report:
+    worker = run.job.worker
+    model = TopDownModel(worker.engine, bundle) if bundle.files else None
+    skeleton = _shared_joints(run, model.skeleton if model else BLAZEPOSE33)
+    photos = defaultdict(list)
+    for example in run.examples:
+        photos[id(example.data.photo)].append(example)
+
+    labelled, predicted = [], []
+    for done, people in enumerate(photos.values()):
+        run.job.progress(0.95 * done / len(photos), "looking at the photos")
+        try:
+            picture = Picture.decode(people[0].data.photo.read(), worker.settings.max_image_pixels)
+            people[0].data.annotation.check_size(picture.size)
+        except (InvalidError, TooLargeError) as error:
+            for example in people:
+                run.reject(example.item, error.detail)
+            continue
+        [bodies] = locate_people(worker, [picture], [_MOST_PEOPLE], quality, model)
+        truths = np.array([e.data.annotation.keypoints.to(skeleton).xy for e in people])
+        sizes = np.array(
+            [np.ptp(e.data.annotation.box.reshape(2, 2), axis=0).max() for e in people]
+        )
+        found = np.array([body.keypoints.to(skeleton).xy for body in bodies])
+        usable = np.isfinite(truths).any(axis=(1, 2))
+        for example in compress(people, ~usable):
+            run.reject(example.item, "It labels none of the joints that the model gives.")
+        labelled += list(truths[usable])
+        predicted += list(_paired(truths[usable], sizes[usable], found))
+    return _report(np.array(predicted), np.array(labelled), skeleton) if labelled else Report()
+
+
+def _shared_joints(run: Training[LabelledPose], given: Skeleton) -> Skeleton:
+    """The dataset's layout, less the joints that the model's cannot supply."""
+    wanted = run.examples[0].data.annotation.keypoints.skeleton
+    supplied = Keypoints.of(given, np.zeros((len(given), 2))).to(wanted).scores > 0
+    if not supplied.any():
+        raise InvalidError(
+            f"The dataset's joints ({', '.join(wanted.joints[:5])}…) have other names than the "
+            f"model's ({', '.join(given.joints[:5])}…). Rename them, or choose another model."
+        )
+    if not supplied.all():
+        run.note(f"The model lacks {', '.join(compress(wanted.joints, ~supplied))}: not scored.")
+    return Skeleton(wanted.name, tuple(compress(wanted.joints, supplied)))
+
+
+def _paired(truths: Floats, sizes: Floats, found: Floats) -> Floats:
+    """For each labelled person, the figure that fits them, or NaN. No figure serves twice."""
+    found = found.reshape(-1, *truths.shape[1:])
+    errors = np.linalg.norm(truths[:, None] - found, axis=-1) / sizes.clip(1)[:, None, None]
+    counted = np.isfinite(truths[:, None, :, 0])
+    costs = (np.fmin(errors, _WORST_JOINT) * counted).sum(axis=-1) / counted.sum(axis=-1)
+    paired = np.full_like(truths, np.nan)
+    for person, figure in zip(*linear_sum_assignment(costs.clip(0, _SAME_PERSON)), strict=True):
+        if costs[person, figure] < _SAME_PERSON:
+            paired[person] = found[figure]
+    return paired
+
+
+def _report(predicted: Floats, labelled: Floats, skeleton: Skeleton) -> Report:
+    found = np.isfinite(predicted - labelled).any(axis=(1, 2))
+    report = pose_report(predicted, labelled, skeleton) if found.any() else Report()
+    report.metrics["found"] = float(found.mean())
+    report.test_examples = len(labelled)
+    report.notes.append(
+        "`found` is the share of labelled people who were found. `pcp` counts the others' joints "
+        "as wrong; `rmse` leaves them out, and is in the photos' pixels."
+    )
+    return report

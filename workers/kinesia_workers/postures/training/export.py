@@ -1,0 +1,13 @@
+"""A posture model as a file that takes raw joints."""
+
+from pathlib import Path
+
+from kinesia.catalog import ExportFormat
+from kinesia.formats.bundles import Bundle
+from kinesia_workers.models.tracing import export_graph
+from kinesia_workers.postures.classifier import PostureModel
+
+
+def export(bundle: Bundle, to: ExportFormat, path: Path) -> None:
+    model = PostureModel.load(bundle)
+    export_graph(model.probabilities, 3 * len(model.skeleton), bundle.card, to, path)

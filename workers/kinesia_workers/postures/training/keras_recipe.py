@@ -1,0 +1,55 @@
+"""tringn's posture classifier, trained in TensorFlow as it was published, and served as arrays."""
+
+import math
+
+import keras
+
+from kinesia.contracts.postures import KerasPostureOptions
+from kinesia.errors import InvalidError
+from kinesia.formats.posture_sets import Body
+from kinesia_workers.models.graphs import NUMPY
+from kinesia_workers.models.mlp import Mlp
+from kinesia_workers.postures.classifier import FEATURES, Design, PostureModel
+from kinesia_workers.postures.training.lessons import prepare
+from kinesia_workers.training.mlp import watched_scores
+from kinesia_workers.training.recipes import Trained, Training
+
+_WIDTHS = (64, 32, 16)
+
+
+def train(run: Training[Body], options: KerasPostureOptions) -> Trained:
+    lessons = prepare(run, wanted=[])  # The published network answers without legs too.
+    design = Design("body_length", lessons.needs, activation="sigmoid")
+    features = FEATURES[design.features]
+    rows, targets = lessons.rows(lessons.split.train, features.skeleton)
+    test_rows, test_targets = lessons.rows(lessons.split.test, features.skeleton)
+    inputs, test_inputs = features(NUMPY, rows), features(NUMPY, test_rows)
+
+    keras.utils.set_random_seed(options.seed)
+    network = keras.Sequential([keras.Input(inputs.shape[1:])])
+    for width in _WIDTHS:
+        network.add(keras.layers.Dense(width, "sigmoid"))
+        network.add(keras.layers.Dropout(options.dropout))
+    network.add(keras.layers.Dense(len(run.labels), "softmax"))
+    network.compile(
+        keras.optimizers.Adam(options.learning_rate),
+        "sparse_categorical_crossentropy",
+        metrics=["accuracy"],
+        steps_per_execution=math.ceil(len(inputs) / options.batch_size),
+    )
+
+    def current() -> Mlp:
+        arrays = network.get_weights()
+        return Mlp(list(zip(arrays[::2], arrays[1::2], strict=True)), design.activation)
+
+    def record(epoch: int, logs: dict[str, float]) -> None:
+        if not math.isfinite(logs["loss"]):
+            raise InvalidError("The training diverged. Lower the option `learning_rate`.")
+        watched = watched_scores(current(), test_inputs, test_targets)
+        run.job.epoch({"epoch": epoch + 1, **logs, **watched})
+        run.job.progress(0.35 + 0.6 * epoch / options.epochs, "training")
+
+    callbacks = [keras.callbacks.LambdaCallback(on_epoch_end=record)]
+    network.fit(inputs, targets, options.batch_size, options.epochs, verbose=0, callbacks=callbacks)
+    model = PostureModel(run.labels, design, current())
+    return lessons.result(model, model)

@@ -1,0 +1,96 @@
+"""What both posture recipes do before and after they fit a network."""
+
+import math
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from kinesia.formats.examples import Example
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.posture_sets import Body
+from kinesia.formats.skeletons import OPENPOSE18, Skeleton
+from kinesia_workers.postures.classifier import PostureModel, any_of, parts_seen
+from kinesia_workers.postures.features import LIMBS, as_rows
+from kinesia_workers.postures.training.evaluation import score
+from kinesia_workers.postures.training.photos import with_joints
+from kinesia_workers.training.recipes import Trained, Training
+from kinesia_workers.training.splits import Indices, Split
+
+# Joints this close, as a share of the body's size, are frames of one burst.
+_NEAR = 0.012
+# A model needs the parts of the body that most of every class's examples show.
+_USUALLY_SEEN = 0.8
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """The usable examples, split. A test example of a class that is not learnt has target -1."""
+
+    examples: list[Example[Keypoints]]
+    bodies: Keypoints
+    targets: Indices
+    split: Split
+    needs: list[str]
+
+    def rows(self, chosen: Indices, skeleton: Skeleton) -> tuple[Floats, Indices]:
+        chosen = chosen[self.targets[chosen] >= 0]
+        return as_rows(self.bodies[chosen], skeleton), self.targets[chosen]
+
+    def result(self, tested: PostureModel, final: PostureModel) -> Trained:
+        """`final`, with the scores of `tested`."""
+        return Trained(
+            report=score(tested, [self.examples[at] for at in self.split.test]),
+            labels=final.labels,
+            preprocessing=_preprocessing(final),
+            config=msgspec.to_builtins(final.design),
+            arrays=final.arrays(),
+        )
+
+
+def prepare(run: Training[Body], wanted: list[str]) -> Lessons:
+    """`wanted` are the parts of the body that the model will need, if the examples show them."""
+    examples, labels = with_joints(run), run.labels
+    bodies = Keypoints(
+        OPENPOSE18,
+        np.array([e.data.points for e in examples], np.float32).reshape(-1, len(OPENPOSE18), 3),
+        np.array([e.data.scores for e in examples], np.float32).reshape(-1, len(OPENPOSE18)),
+    )
+    targets = np.array([labels.index(e.label) if e.label in labels else -1 for e in examples], int)
+    seen = parts_seen(as_rows(bodies, LIMBS), LIMBS, ["shoulder", *wanted])
+    taught = np.array([not example.held_out for example in examples], bool)
+    taught |= not taught.any()
+    usual = np.ones(seen.shape[1], bool)
+    for target in np.unique(targets[taught]):
+        usual[1:] &= seen[taught & (targets == target), 1:].mean(axis=0) >= _USUALLY_SEEN
+    needs = [part for part, is_usual in zip(["shoulder", *wanted], usual, strict=True) if is_usual]
+
+    unusable = taught & ~seen[:, usual].all(axis=1)
+    for at in np.flatnonzero(unusable):
+        run.reject(examples[at].item, f"It lacks {any_of(needs)}. Show more of the body.")
+    kept = np.flatnonzero(~unusable)
+    examples, bodies = [examples[at] for at in kept], bodies[kept]
+    split = run.split(examples, _shapes(bodies), near=_NEAR)
+    return Lessons(examples, bodies, targets[kept], split, needs)
+
+
+def _shapes(bodies: Keypoints) -> Floats:
+    """Vectors whose distance is the typical one between joints, as a share of the body's size."""
+    xy = np.ma.masked_invalid(bodies.to(LIMBS).seen().xy)
+    if not len(xy):
+        return np.empty((0, 0))
+    size = np.hypot(*(xy.max(axis=1) - xy.min(axis=1)).T)[:, None, None]
+    shapes: Floats = ((xy - xy.mean(axis=1, keepdims=True)) / size).filled(0)
+    return shapes.reshape(len(xy), -1) / math.sqrt(len(LIMBS))
+
+
+def _preprocessing(model: PostureModel) -> str:
+    joints = model.skeleton.joints
+    head = "The head is midway between the ears, or else the nose. " * ("head" in joints)
+    return (
+        f"The input is float32, (people, {3 * len(joints)}): the x of each joint, then the y of "
+        "each, in pixels with y down, then 1 for each that is seen (it scores 0.3 or more) and 0 "
+        f"for the others, whose x and y are 0. The joints are {', '.join(joints)}. {head}"
+        "The network centres and scales them itself. The output is (people, labels) probabilities. "
+        f"Ignore it for a person who lacks {any_of(model.design.needs)}."
+    )

@@ -1,0 +1,109 @@
+"""The default posture recipe."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from kinesia.contracts.postures import PostureOptions
+from kinesia.formats.keypoints import Floats
+from kinesia.formats.posture_sets import Body
+from kinesia.formats.skeletons import Skeleton
+from kinesia_workers.models.graphs import NUMPY
+from kinesia_workers.postures.classifier import FEATURES, Design, PostureModel, reflections
+from kinesia_workers.postures.familiar import Familiar, stances
+from kinesia_workers.postures.features import LIMBS, TRUNK_AND_LEGS, LimbFeatures
+from kinesia_workers.postures.training.lessons import prepare
+from kinesia_workers.training.mirroring import mirrored_classes
+from kinesia_workers.training.mlp import fit_mlp
+from kinesia_workers.training.recipes import Trained, Training
+from kinesia_workers.training.splits import Indices
+
+Lesson = tuple[Floats, Indices]
+
+_TILT_RADIANS = 0.03
+_STRETCH = 0.04
+_JITTER = 0.03
+_HIDDEN_SHARE = 0.03
+
+
+def train(run: Training[Body], options: PostureOptions) -> Trained:
+    skeleton = LIMBS if options.arms else TRUNK_AND_LEGS
+    lessons = prepare(run, ["hip", "knee"])
+    split, labels = lessons.split, run.labels
+    learnt = lessons.rows(split.train, skeleton)
+    design = Design(skeleton.name, lessons.needs, _twins(labels, skeleton, *learnt))
+    if design.twins is None:
+        run.note("Some classes are mirror images of others, so mirroring was left off.")
+    refit = len(split.test) > 0 and not split.given
+    share = 0.3 if refit else 0.6
+
+    def progress(start: float, stage: str) -> Callable[[dict[str, float]], None]:
+        return lambda epoch: run.job.progress(
+            start + share * epoch["epoch"] / options.epochs, stage
+        )
+
+    def record(epoch: dict[str, float]) -> None:
+        run.job.epoch(epoch)
+        progress(0.35, "training")(epoch)
+
+    watched = lessons.rows(split.test, skeleton)
+    tested = final = fit(labels, design, options, learnt, record, watched)
+    if refit:
+        everything = lessons.rows(np.arange(len(lessons.examples)), skeleton)
+        final = fit(labels, design, options, everything, progress(0.65, "learning the rest"))
+        run.note("Once scored, the model was trained again with the test examples too.")
+    return lessons.result(tested, final)
+
+
+def fit(
+    labels: list[str],
+    design: Design,
+    options: PostureOptions,
+    learnt: Lesson,
+    on_epoch: Callable[[dict[str, float]], None],
+    watched: Lesson | None = None,
+) -> PostureModel:
+    features, (rows, targets) = FEATURES[design.features], learnt
+    assert isinstance(features, LimbFeatures)
+    flip, swap = reflections(features.skeleton)
+
+    def draw(chosen: Indices, rng: np.random.Generator) -> Lesson:
+        varied, classes = _varied(rows[chosen], rng), targets[chosen]
+        if design.twins:
+            flipped, swapped = rng.random((2, len(chosen))) < 0.5
+            swapped = swapped if design.twins == sorted(design.twins) else flipped
+            varied[flipped] = varied[flipped] @ flip
+            varied[swapped] = varied[swapped] @ swap
+            classes = np.where(flipped, np.array(design.twins)[classes], classes)
+        return features(NUMPY, varied), classes
+
+    watch = watched and (features(NUMPY, watched[0]), watched[1])
+    network = fit_mlp(draw, targets, len(labels), options, watch=watch, on_epoch=on_epoch)
+    shuffled = np.random.default_rng(options.seed).permutation(len(rows))
+    familiar = Familiar.of(stances(features, rows[shuffled]), targets[shuffled])
+    return PostureModel(labels, design, network, familiar)
+
+
+def _twins(
+    labels: list[str], skeleton: Skeleton, rows: Floats, targets: Indices
+) -> list[int] | None:
+    features, (flip, swap) = FEATURES[skeleton.name], reflections(skeleton)
+    mirrored = features(NUMPY, rows @ flip @ swap)
+    return mirrored_classes(labels, targets, features(NUMPY, rows), mirrored)
+
+
+def _varied(rows: Floats, rng: np.random.Generator) -> Floats:
+    """The same bodies through another camera and another detector."""
+    x, y, seen = np.hsplit(rows, 3)
+    count = seen.sum(axis=1, keepdims=True)
+    x, y = ((axis - axis.sum(axis=1, keepdims=True) / count) * seen for axis in (x, y))
+    size = np.sqrt((x * x + y * y).sum(axis=1, keepdims=True) / count)
+    # Most rows are hardly changed and a few much, which keeps fine boundaries and gains wide ones.
+    strength = rng.exponential(size=(len(rows), 1))
+    tilt, stretch, noise = rng.standard_normal((3, len(rows), 1)) * strength
+    x = x * np.exp(_STRETCH * stretch)
+    cos, sin = np.cos(_TILT_RADIANS * tilt), np.sin(_TILT_RADIANS * tilt)
+    jitter = rng.standard_normal((2, *x.shape)) * _JITTER * size * np.abs(noise)
+    seen = seen * (rng.random(seen.shape) > _HIDDEN_SHARE * strength)
+    turned = [cos * x - sin * y + jitter[0], sin * x + cos * y + jitter[1], seen]
+    return np.concatenate(turned, axis=1, dtype=np.float32)

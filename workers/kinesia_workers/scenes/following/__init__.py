@@ -1,0 +1,1 @@
+"""A scene over time: the one path that streams and videos share."""

@@ -1,0 +1,78 @@
+"""The events in one person's joints: postures, repetitions and gestures."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import Struct, field
+
+from kinesia.contracts.common import Prediction
+from kinesia.contracts.gestures import Gesture
+from kinesia.contracts.streams import Event, EventType, StreamSetup
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.skeletons import KINECT20
+from kinesia.settings import Settings
+from kinesia_workers.gestures.model import Following, gesture_model
+from kinesia_workers.scenes.following.holds import Hold
+from kinesia_workers.scenes.following.repetitions import Counting, RepetitionCounter
+
+_POSTURE_SECONDS = 0.4
+
+
+class Motion(Struct, array_like=True):
+    """What is remembered of one person."""
+
+    posture: str | None = None
+    hold: Hold = field(default_factory=Hold)
+    counting: Counting = field(default_factory=Counting)
+    gestures: Following | None = None
+
+
+class Mover:
+    def __init__(self, settings: Settings, setup: StreamSetup, track: int, motion: Motion) -> None:
+        self._settings, self._setup, self._track, self._motion = settings, setup, track, motion
+        self._counter = RepetitionCounter(setup.options.exercise, motion.counting, track)
+
+    def follow(
+        self, frames: Keypoints, times: Floats, postures: Sequence[Prediction | None]
+    ) -> list[Event]:
+        """The events that these frames complete."""
+        events = self._postures(postures, times.tolist())
+        events += self._counter.follow(y_down(frames), times)
+        if "gestures" in self._setup.options.include:
+            state = self._motion.gestures = self._motion.gestures or Following()
+            model = gesture_model(self._settings, self._setup.models)
+            events += self._named(model.follow(state, frames, times))
+        return events
+
+    def finish(self) -> list[Event]:
+        """The events still pending when the person has gone."""
+        events = self._counter.finish()
+        if state := self._motion.gestures:
+            events += self._named(gesture_model(self._settings, self._setup.models).finish(state))
+        return events
+
+    def _postures(self, postures: Sequence[Prediction | None], times: list[float]) -> list[Event]:
+        motion, events = self._motion, []
+        for posture, time in zip(postures, times, strict=True):
+            held = motion.hold.show(posture.label if posture else None, time)
+            if posture and held and held >= _POSTURE_SECONDS and posture.label != motion.posture:
+                motion.posture = posture.label
+                events.append(self._event("posture", posture, motion.hold.since, None))
+        return events
+
+    def _named(self, gestures: list[Gesture]) -> list[Event]:
+        return [self._event("gesture", g, g.start_time, g.end_time) for g in gestures if g.label]
+
+    def _event(
+        self, kind: EventType, named: Prediction | Gesture, start: float, end: float | None
+    ) -> Event:
+        label, score = str(named.label), named.score
+        return Event(type=kind, track=self._track, label=label, start=start, end=end, score=score)
+
+
+def y_down(frames: Keypoints) -> Keypoints:
+    """The joints with y as an image has it. A Kinect's points up."""
+    if frames.skeleton is not KINECT20:
+        return frames
+    return replace(frames, points=frames.points * np.array([1, -1, 1], np.float32))

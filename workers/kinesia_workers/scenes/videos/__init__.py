@@ -1,0 +1,1 @@
+"""Following a scene through a video file, as a job."""
