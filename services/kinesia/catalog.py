@@ -29,6 +29,7 @@ class Kind:
     description: str  # What such a dataset holds. It is shown when an upload has nothing usable.
     read: str  # (files: list[File]) -> Iterable[Example[T] | Rejection]
     evaluate: str  # (run: Training[T], bundle: Bundle) -> Report, for all of `run.examples`
+    part: Literal["pose", "hands", "gestures"] = "pose"  # of a stream, in which its models are used
 
 
 @dataclass(frozen=True)

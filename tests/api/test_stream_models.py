@@ -20,3 +20,16 @@ def test_a_stream_gives_a_pose_models_own_joints(client, model, dotted):  # noqa
         people = [stream.send(dotted, at / 30).people[0] for at in range(3)]
     assert [person.track for person in people] == [1, 1, 1]
     assert people[-1].keypoints == expected.keypoints
+
+
+@pytest.mark.parametrize(
+    ("kind", "included"),
+    [
+        ("hands", ["faces", "hands"]),
+        ("gestures", ["faces", "gestures"]),
+        ("postures", ["faces", "pose"]),
+    ],
+)
+def test_a_named_model_brings_the_part_that_it_reads(client, kind, included):
+    with client.streams.open(include=["faces"], models=[f"builtin-{kind}"]) as stream:
+        assert stream.options.include == included

@@ -38,6 +38,7 @@ from kinesia.errors import KinesiaError
 from kinesia.games import advance, describe_game
 from kinesia.places.sightings import faces_by_track, needed_by, sightings_in
 from kinesia.stores.identities import IdentityStore
+from kinesia.stores.models import ModelStore
 from kinesia.stores.streams import Session, StreamStore
 
 resource = Resource("streams", "infer", "map", "camera")
@@ -69,7 +70,11 @@ def _store() -> StreamStore:
 
 
 def models_for(options: FollowOptions) -> ModelIds:
-    return choose_models(options.models, *declared(Kind))
+    """This also adds to `include` what the named models read, or they would never be asked."""
+    kinds, store = declared(Kind), ModelStore(service().settings)
+    parts = [kinds[store.resolve(choice)[0]].part for choice in options.models]
+    options.include = list(dict.fromkeys([*options.include, *parts]))
+    return choose_models(options.models, *kinds)
 
 
 def named(events: list[Event]) -> list[Event]:

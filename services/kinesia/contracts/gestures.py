@@ -87,6 +87,7 @@ GESTURE_SETS = Kind(
     "video clips for each label.",
     read="kinesia.formats.gesture_sets:read",
     evaluate="kinesia_workers.gestures.training.evaluation:evaluate",
+    part="gestures",
 )
 
 _KIND, _TRAIN = GESTURE_SETS.name, "kinesia_workers.gestures.training.recipe:train"

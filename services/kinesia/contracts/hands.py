@@ -68,6 +68,7 @@ HANDS = Kind(
     "if they are known, or HaGRID's annotation JSON with landmarks.",
     read="kinesia.formats.hand_sets:read",
     evaluate="kinesia_workers.hands.training.evaluation:evaluate",
+    part="hands",
 )
 HANDS_MLP = Recipe(
     "hands-mlp",

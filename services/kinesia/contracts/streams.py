@@ -47,7 +47,11 @@ class FollowOptions(Struct, kw_only=True, forbid_unknown_fields=True):
     """What to follow, in a stream or a video."""
 
     include: Annotated[
-        list[Capability], Meta(min_length=1, description="`gestures` brings `pose` with it.")
+        list[Capability],
+        Meta(
+            min_length=1,
+            description="`gestures` brings `pose` with it, and each of `models` its own part.",
+        ),
     ] = field(default_factory=lambda: ["pose"])
     models: ModelChoices = []
     mirrored: Mirrored = False
