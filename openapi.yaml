@@ -2543,7 +2543,7 @@ paths:
       parameters:
       - name: include
         in: query
-        description: '`gestures` brings `pose` with it.'
+        description: '`gestures` brings `pose` with it, and each of `models` its own part.'
         schema:
           type: array
           items:
@@ -2653,7 +2653,7 @@ paths:
               type: object
               properties:
                 include:
-                  description: '`gestures` brings `pose` with it.'
+                  description: '`gestures` brings `pose` with it, and each of `models` its own part.'
                   type: array
                   items:
                     enum:
@@ -4967,7 +4967,7 @@ components:
       type: object
       properties:
         include:
-          description: '`gestures` brings `pose` with it.'
+          description: '`gestures` brings `pose` with it, and each of `models` its own part.'
           type: array
           items:
             enum:
