@@ -23,11 +23,17 @@ LABELS = st.sampled_from(["a", "b", "c", None])
 def test_scores_agree_with_scikit_learn_and_scipy(pairs):
     truths, answers = zip(*pairs, strict=True)
     report = classification_report("abc", truths, answers)
+    met = [label for label in "abc" if label in truths + answers]
+    assert [row.label for row in report.classes] == met
     expected = precision_recall_fscore_support(
         list(map(str, truths)), list(map(str, answers)), labels=list("abc"), zero_division=0
     )
     found = [(row.precision, row.recall, row.f1, row.support) for row in report.classes]
-    np.testing.assert_allclose(found, np.transpose(expected))
+    assert found == [
+        pytest.approx(tuple(row))
+        for label, *row in zip("abc", *expected, strict=True)
+        if label in met
+    ]
     trial = binomtest(sum(truth == answer for truth, answer in pairs), len(pairs))
     assert report.accuracy == trial.statistic
     assert report.accuracy_interval == pytest.approx(trial.proportion_ci(0.95, "wilson"), abs=1e-6)

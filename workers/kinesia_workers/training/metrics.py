@@ -18,11 +18,15 @@ def wilson_interval(right: int, total: int) -> list[float]:
 def classification_report(
     labels: Sequence[str], truths: Sequence[str | None], answers: Sequence[str | None]
 ) -> Report:
-    """None, as a truth or an answer, means that no class fits."""
+    """None, as a truth or an answer, means that no class fits.
+
+    A label that is neither a truth nor an answer has no scores, and is left out.
+    """
     if not len(truths):
         return Report()
     met = {*truths, *answers}
-    names: list[str | None] = [*labels, *sorted(n for n in met - {*labels} if n is not None)]
+    names: list[str | None] = [label for label in labels if label in met]
+    names += sorted(name for name in met - {*labels} if name is not None)
     names += [None] * (None in met)
     position = {name: at for at, name in enumerate(names)}
     counts = np.zeros((len(names), len(names)), int)
