@@ -28,6 +28,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
     """A connection to a Kinesia service. Threads may share one.
 
     `url` and `api_key` default to KINESIA_URL and KINESIA_API_KEY, and then to the local service.
+    An empty `api_key` sends none.
     A 503 is tried again `retries` times.
     """
 
@@ -41,7 +42,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         verify: ssl.SSLContext | bool = True,
     ) -> None:
         url = url or os.environ.get("KINESIA_URL") or "http://127.0.0.1:8000"
-        api_key = api_key or os.environ.get("KINESIA_API_KEY")
+        api_key = os.environ.get("KINESIA_API_KEY") if api_key is None else api_key
         transport = Transport(url, api_key, timeout, retries, verify)
         super().__init__(transport)
         self.streams = StreamCalls(transport)
