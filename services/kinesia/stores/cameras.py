@@ -73,8 +73,9 @@ class CameraStore(Store):
         optics = self.get(name)
         if not (optics.face or optics.floor):
             raise ConflictError(
-                f"The camera {name} is not calibrated. POST to /v1/cameras/{name}/calibration an "
-                "`image` of a face with its `distance`, or four floor `points`."
+                f"The camera {name} is not calibrated. Use `kinesia cameras calibrate`, or POST to "
+                f"/v1/cameras/{name}/calibration an `image` of a face with its `distance`, or four "
+                "floor `points`."
             )
         return optics
 
@@ -107,6 +108,7 @@ def _find(session: Session, name: str, *, lock: bool = False) -> CameraRow:
     row = _NAME.fullmatch(name) and session.get(CameraRow, name, with_for_update=lock or None)
     if not row:
         raise NotFoundError(
-            f"There is no camera {name[:64]!r}. Add it with PUT /v1/cameras/NAME, and calibrate it."
+            f"There is no camera {name[:64]!r}. Add it with `kinesia cameras put` or "
+            "PUT /v1/cameras/NAME, and calibrate it."
         )
     return row

@@ -150,7 +150,9 @@ def _versions(session: Session, choice: str, *, lock: bool = False) -> Sequence[
         rows = rows.filter_by(version=int(version)) if version else rows
         if found := session.scalars(rows.with_for_update() if lock else rows).all():
             return found
-    raise NotFoundError(f"There is no model {choice!r}. GET /v1/models lists them.")
+    raise NotFoundError(
+        f"There is no model {choice!r}. `kinesia models list` and GET /v1/models list them."
+    )
 
 
 def _check_name(session: Session, name: str, kind: str) -> None:
