@@ -24,3 +24,14 @@ def test_a_folder_with_litter_and_a_bad_photo(cli, photo, tmp_path):
 def test_a_summary_for_people_to_read(cli, photo, tmp_path):
     (tmp_path / "a.jpg").write_bytes(photo)
     assert "a.jpg: 1 person" in cli("pose", "--text", tmp_path / "a.jpg").stdout
+
+
+def test_a_video_is_sent_to_its_own_command(cli, tmp_path):
+    (tmp_path / "a.MP4").touch()
+    assert "`kinesia video` reads those" in cli("pose", tmp_path / "a.MP4").stderr
+
+
+def test_a_folder_that_cannot_be_made_is_named_without_a_traceback(cli, photo, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(photo)
+    done = cli("pose", tmp_path / "a.jpg", "--overlay", tmp_path / "a.jpg" / "drawn")
+    assert done.stderr.startswith("Error: [Errno 20] Not a directory")

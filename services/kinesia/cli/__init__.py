@@ -11,15 +11,36 @@ from kinesia import __version__
 from kinesia.discovery import instances_in
 from kinesia.errors import KinesiaError
 
+_SECTIONS = {
+    "Read photos, videos and joints": "pose hands faces video watch posture gestures",
+    "Teach your own classes": "train evaluate recipes models datasets jobs",
+    "Know who is where": "enroll identities cameras map",
+    "Run the service": "serve api worker",
+}
+
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """By purpose. Commands that no section names end the last one."""
+        sections = {title: names.split() for title, names in _SECTIONS.items()}
+        [*sections.values()][-1].extend(sorted(set(self.commands).difference(*sections.values())))
+        width = max(map(len, self.commands))
+        for title, names in sections.items():
+            rows = [
+                (name.ljust(width), self.commands[name].get_short_help_str(80)) for name in names
+            ]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:  # as after `| head`, which click ends quietly
+            raise
         except Exception as error:
             from kinesia_client import KinesiaError as ClientError
 
-            if isinstance(error, KinesiaError | ClientError):
+            if isinstance(error, KinesiaError | ClientError | OSError):
                 raise click.ClickException(str(error)) from error
             raise
 
@@ -31,6 +52,8 @@ def main() -> None:
     root = _Commands(
         commands=[command for command in commands if command not in nested],
         help="Kinesia reads people in images, video and skeleton data.",
+        epilog="Start with `kinesia serve`. The other commands find it at KINESIA_URL, or else on "
+        "this machine, and send KINESIA_API_KEY if it is set.",
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     click.version_option(__version__)(root)(prog_name="kinesia")

@@ -6,38 +6,32 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli import photos
+from kinesia.cli.batches import files_argument, send_files
+from kinesia.cli.connection import with_client
+from kinesia.cli.options import json_option, mirrored_option, model_option
+from kinesia.cli.output import counted
 
 if TYPE_CHECKING:
+    from kinesia_client import Kinesia
     from kinesia_client.types import GesturesResult
 
 
 @click.command()
-@click.argument(
-    "files",
-    metavar="FILE...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-)
+@files_argument
 @click.option(
     "--segment/--whole", default=True, help="Cut each file up, or take it as one gesture."
 )
-@click.option("--mirrored", is_flag=True, help="The joints are of a selfie view.")
-@click.option("--model", metavar="NAME", help="A trained model, in place of the active one.")
-@photos.json_option
-@photos.url_option
-def gestures(files: tuple[Path, ...], url: str | None, as_json: bool, **options: Any) -> None:
-    """Find and name the gestures in skeleton sequences: JSON, or Kinect .log files."""
-    from kinesia_client import Kinesia
-
-    with Kinesia(url) as client:
-        photos.send_files(files, partial(client.gestures, **options), _summarise, as_json=as_json)
+@mirrored_option
+@model_option
+@json_option
+@with_client
+def gestures(client: "Kinesia", files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Find body gestures in JSON sequences or Kinect logs."""
+    send_files(files, partial(client.gestures, **options), _summarise, as_json=as_json)
 
 
 def _summarise(result: "GesturesResult") -> str:
-    count = sum(gesture.label is not None for gesture in result.gestures)
-    lines = [f"{count} {'gesture' if count == 1 else 'gestures'}"]
+    lines = [counted(sum(gesture.label is not None for gesture in result.gestures), "gesture")]
     for gesture in result.gestures:
         best = ", ".join(f"{other.label} {other.score:.2f}" for other in gesture.alternatives)
         frames = f"{gesture.start}-{gesture.end}"

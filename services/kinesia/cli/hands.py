@@ -6,35 +6,35 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli import photos
+from kinesia.cli.connection import with_client
+from kinesia.cli.options import json_option, mirrored_option, model_option
+from kinesia.cli.output import counted
+from kinesia.cli.photos import overlay_option, photos_argument, send_photos
 
 if TYPE_CHECKING:
+    from kinesia_client import Kinesia
     from kinesia_client.types import HandsResult
 
 
 @click.command()
-@photos.photos_argument
+@photos_argument
 @click.option("--max-hands", type=click.IntRange(1, 100), help="The most hands in a photo (20).")
-@click.option("--model", help="A hands model: NAME, or NAME@2.")
-@photos.mirrored_option
-@photos.overlay_option
-@photos.json_option
-@photos.url_option
+@model_option
+@mirrored_option
+@overlay_option
+@json_option
+@with_client
 def hands(
-    paths: tuple[Path, ...], url: str | None, as_json: bool, overlay: Path | None, **options: Any
+    client: "Kinesia", paths: tuple[Path, ...], as_json: bool, overlay: Path | None, **options: Any
 ) -> None:
-    """Find the hands and their gestures in photos, or in folders of photos."""
-    from kinesia_client import Kinesia
-
-    with Kinesia(url) as client:
-        send = partial(client.hands, **options)
-        draw = partial(client.overlay, include=["hands"], **options)
-        photos.send_photos(paths, send, _summarise, draw, as_json=as_json, overlay=overlay)
+    """Find hands and their gestures in photos."""
+    send = partial(client.hands, **options)
+    draw = partial(client.overlay, include=["hands"], **options)
+    send_photos(paths, send, _summarise, draw, as_json=as_json, overlay=overlay)
 
 
 def _summarise(result: "HandsResult") -> str:
-    count = len(result.hands)
-    lines = [f"{count} {'hand' if count == 1 else 'hands'}"]
+    lines = [counted(len(result.hands), "hand")]
     for hand in result.hands:
         gesture = hand.gesture
         shown = f"{gesture.label} ({gesture.score:.0%})" if gesture.label else "no gesture"

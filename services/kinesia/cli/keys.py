@@ -1,10 +1,14 @@
 """`kinesia keys`: keys that may do less than the service's own."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli.photos import url_option
+from kinesia.cli.connection import with_client
+from kinesia.cli.output import echo_table
+
+if TYPE_CHECKING:
+    from kinesia_client import Kinesia
 
 
 @click.group()
@@ -22,35 +26,28 @@ def keys() -> None:
     help="What it may do. May repeat.",
 )
 @click.option("--camera", help="The one camera for which it may report.")
-@url_option
-def create(name: str, scopes: Any, camera: str | None, url: str | None) -> None:
-    """Make a key, and print its secret, which cannot be shown again."""
-    from kinesia_client import Kinesia
-
+@with_client
+def create(client: "Kinesia", name: str, scopes: Any, camera: str | None) -> None:
+    """Make a key, and print its secret. That cannot be shown again."""
     if not (scopes or camera):
         raise click.UsageError("Say what the key may do, with --scope or --camera.")
-    with Kinesia(url) as client:
-        click.echo(client.keys.create(name, scopes, camera=camera).secret)
+    click.echo(client.keys.create(name, scopes, camera=camera).secret)
 
 
 @keys.command("list")
-@url_option
-def list_keys(url: str | None) -> None:
+@with_client
+def list_keys(client: "Kinesia") -> None:
     """List the keys, newest first."""
-    from kinesia_client import Kinesia
-
-    with Kinesia(url) as client:
-        for key in client.keys.list():
-            grants = [*key.scopes, *([f"camera {key.camera}"] if key.camera else [])]
-            click.echo(f"{key.id}  {key.created:%Y-%m-%d}  {key.name:<24} {', '.join(grants)}")
+    rows = (
+        (key.id, key.created.date(), key.name, ", ".join(key.scopes), key.camera)
+        for key in client.keys.list()
+    )
+    echo_table(["id", "made", "name", "scopes", "camera"], rows)
 
 
 @keys.command()
 @click.argument("key_id", metavar="ID")
-@url_option
-def revoke(key_id: str, url: str | None) -> None:
+@with_client
+def revoke(client: "Kinesia", key_id: str) -> None:
     """Revoke a key at once, and close its sockets and feeds."""
-    from kinesia_client import Kinesia
-
-    with Kinesia(url) as client:
-        client.keys.revoke(key_id)
+    client.keys.revoke(key_id)

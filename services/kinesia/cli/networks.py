@@ -1,8 +1,12 @@
-"""`kinesia models`: the pretrained networks on this machine."""
+"""`kinesia models pull`, `import` and `networks`: the pretrained networks on this machine."""
 
 from pathlib import Path
 
 import click
+
+from kinesia.cli.batches import files_argument
+from kinesia.cli.models import models
+from kinesia.cli.output import echo_table
 
 
 def pull_networks(cache_dir: Path, *, everything: bool) -> bool:
@@ -27,23 +31,16 @@ def _cache_dir() -> Path:
     return Settings.load().cache_dir
 
 
-@click.group()
-def models() -> None:
-    """Manage trained models, and fetch the pretrained networks."""
-
-
 @models.command()
 def pull() -> None:
-    """Download every network that is missing, so that the service works offline."""
+    """Download every missing network, for working offline."""
     if not pull_networks(_cache_dir(), everything=True):
         raise SystemExit(1)
     click.echo(f"Every network is in {_cache_dir()}.")
 
 
 @models.command("import")
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(True, dir_okay=False, path_type=Path)
-)
+@files_argument
 def import_(files: tuple[Path, ...]) -> None:
     """Take networks from files, each known by its hash."""
     from kinesia_workers.runtime.cache import NetworkCache
@@ -59,6 +56,8 @@ def networks() -> None:
     from kinesia_workers.runtime.specs import all_specs
 
     cache = NetworkCache(_cache_dir())
-    for spec in all_specs():
-        state = "present" if cache.holds(spec) else "missing"
-        click.echo(f"{spec.filename:<46} {state}  {spec.licence:<14} {spec.sha256}")
+    rows = (
+        (spec.filename, "present" if cache.holds(spec) else "missing", spec.licence, spec.sha256)
+        for spec in all_specs()
+    )
+    echo_table(["file", "state", "licence", "SHA-256"], rows)

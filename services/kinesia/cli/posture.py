@@ -1,32 +1,30 @@
 """`kinesia posture`."""
 
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli import photos
+from kinesia.cli.batches import files_argument, send_files
+from kinesia.cli.connection import with_client
+from kinesia.cli.options import json_option, model_option
+
+if TYPE_CHECKING:
+    from kinesia_client import Kinesia
+    from kinesia_client.types import PostureResult
 
 
 @click.command()
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(True, dir_okay=False, path_type=Path)
-)
-@click.option("--model", help="A trained model, as NAME or NAME@2 (the active one).")
-@photos.json_option
-@photos.url_option
-def posture(files: tuple[Path, ...], model: str | None, url: str | None, as_json: bool) -> None:
-    """Name the posture of everyone in OpenPose, AlphaPose or COCO results files."""
-    import msgspec
+@files_argument
+@model_option
+@json_option
+@with_client
+def posture(client: "Kinesia", files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Name the postures in OpenPose, AlphaPose or COCO files."""
+    send_files(files, partial(client.posture, **options), _summarise, as_json=as_json)
 
-    from kinesia_client import InvalidRequestError, Kinesia
 
-    with Kinesia(url) as client:
-        for file in files:
-            name = click.format_filename(file)
-            try:
-                result = client.posture(file, model=model)
-            except InvalidRequestError as error:
-                raise click.ClickException(f"{name}: {error}") from error
-            labels = ((one.posture and one.posture.label) or "unknown" for one in result.people)
-            line = msgspec.json.encode({"file": name, "people": result.people})
-            click.echo(line if as_json else f"{name}: {', '.join(labels) or 'nobody'}")
+def _summarise(result: "PostureResult") -> str:
+    labels = ((one.posture and one.posture.label) or "unknown" for one in result.people)
+    return ", ".join(labels) or "nobody"

@@ -5,52 +5,53 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli import photos
-from kinesia.cli.streams import event_line, follow_options
+from kinesia.cli.connection import with_client
+from kinesia.cli.following import event_line, follow_options
+from kinesia.cli.options import FILE, NEW_FOLDER, json_option
+from kinesia.cli.output import counted, json_line
 
 if TYPE_CHECKING:
+    from kinesia_client import Kinesia
     from kinesia_client.types import VideoResult
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option(
     "--out",
     "-o",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=NEW_FOLDER,
     help="The folder for frames.jsonl, joints.csv and overlay.mp4 (NAME.kinesia, here).",
 )
 @click.option("--overlay/--no-overlay", default=True, help="Whether to make overlay.mp4.")
 @follow_options
-@photos.json_option
-@photos.url_option
-def video(file: Path, out: Path | None, url: str | None, *, as_json: bool, **options: Any) -> None:
-    """Follow everyone through a video: save joints, angles and an overlay, and print the events."""
-    import msgspec
+@json_option
+@with_client
+def video(client: "Kinesia", file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
+    """Follow everyone through a video, and count repetitions.
 
-    from kinesia_client import Kinesia
-
+    It prints the events, and saves each frame's joints and angles, and an overlay.
+    """
     folder = out or Path(f"{file.stem}.kinesia")
     if folder.resolve() == file.resolve().parent and file.name == "overlay.mp4":
         raise click.UsageError("The overlay would replace the video. Choose another --out.")
-    with Kinesia(url) as client:
-        job = client.videos.create(file, **options)
-        try:
-            job.wait(progress=True)
-        except KeyboardInterrupt:
-            client.jobs.delete(job)
-            raise
-        try:
-            saved = job.save(folder)
-        except OSError as error:
-            raise click.ClickException(f"{error}. The job {job.id} still has the files.") from error
-    click.echo(msgspec.json.encode(job.result) if as_json else _summarise(job.summary))
+    job = client.videos.create(file, **options)
+    try:
+        job.wait(progress=True)
+    except KeyboardInterrupt:
+        client.jobs.delete(job)
+        raise
+    try:
+        saved = job.save(folder)
+    except OSError as error:
+        raise click.ClickException(f"{error}. The job {job.id} still has the files.") from error
+    click.echo(json_line(job.result) if as_json else _summarise(job.summary))
     click.echo(f"Saved {', '.join(map(click.format_filename, saved))}", err=True)
 
 
 def _summarise(result: "VideoResult") -> str:
     size = f"{result.image.width}×{result.image.height}"
-    lines = [f"{result.frames:,} frames of {size}, {result.seconds:.1f} s"]
+    lines = [f"{counted(result.frames, 'frame')} of {size}, {result.seconds:.1f} s"]
     for track in result.tracks:
         repetitions = f", repetitions: {track.repetitions}" if track.repetitions else ""
         span = f"from {track.start:.1f} to {track.end:.1f} s"

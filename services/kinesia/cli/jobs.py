@@ -1,0 +1,43 @@
+"""`kinesia jobs`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from kinesia.cli.connection import with_client
+from kinesia.cli.output import echo_table
+
+if TYPE_CHECKING:
+    from kinesia_client import Kinesia
+
+
+@click.group()
+def jobs() -> None:
+    """List, cancel and delete trainings and other jobs."""
+
+
+@jobs.command("list")
+@with_client
+def list_jobs(client: "Kinesia") -> None:
+    """List jobs, newest first."""
+    rows = (
+        (job.id, job.kind, job.state, f"{job.progress:.0%}", job.error or job.stage)
+        for job in client.jobs.list()
+    )
+    echo_table(["id", "kind", "state", "done", ""], rows)
+
+
+@jobs.command()
+@click.argument("job_id", metavar="ID")
+@with_client
+def cancel(client: "Kinesia", job_id: str) -> None:
+    """Stop a job."""
+    client.jobs.cancel(job_id)
+
+
+@jobs.command()
+@click.argument("job_id", metavar="ID")
+@with_client
+def delete(client: "Kinesia", job_id: str) -> None:
+    """Stop a job, and delete it with its artifacts."""
+    client.jobs.delete(job_id)

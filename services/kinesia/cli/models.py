@@ -1,0 +1,90 @@
+"""`kinesia models`: the models that the service holds."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kinesia.cli.connection import with_client
+from kinesia.cli.options import FILE, LAYOUT, NEW_FOLDER
+from kinesia.cli.output import echo_table
+from kinesia.cli.uploads import name_after
+
+if TYPE_CHECKING:
+    from kinesia_client import Kinesia
+    from kinesia_client.types import Model
+
+
+@click.group()
+def models() -> None:
+    """Manage models, and fetch the pretrained networks."""
+
+
+@models.command("list")
+@with_client
+def list_models(client: "Kinesia") -> None:
+    """List the trained and the built-in models."""
+    echo_table(["model", "kind", "active", "accuracy", "labels"], map(_row, client.models.list()))
+
+
+def _row(model: "Model") -> list[object]:
+    accuracy = model.card.report and model.card.report.accuracy
+    score = None if accuracy is None else f"{accuracy:.1%}"
+    active = "yes" if model.active else None
+    return [f"{model.name}@{model.version}", model.kind, active, score, ", ".join(model.labels)]
+
+
+@models.command()
+@click.argument("name")
+@with_client
+def activate(client: "Kinesia", name: str) -> None:
+    """Make a model the active one of its kind. `builtin-KIND` goes back to the built-in."""
+    model = client.models.activate(name)
+    click.echo(f"{model.name}@{model.version} is now the active {model.kind} model.")
+
+
+@models.command()
+@click.argument("name")
+@with_client
+def delete(client: "Kinesia", name: str) -> None:
+    """Delete NAME@2, or every version of NAME."""
+    client.models.delete(name)
+
+
+@models.command()
+@click.argument("name")
+@click.argument("folder", type=NEW_FOLDER)
+@click.option("--format", "to", type=click.Choice(["onnx", "tflite", "savedmodel"]), default="onnx")
+@with_client
+def export(client: "Kinesia", name: str, folder: Path, to: Any) -> None:
+    """Save a model as ONNX, TFLite or a SavedModel. Its labels and its card lie beside it."""
+    for path in client.models.export(name, to).wait().save(folder):
+        click.echo(path)
+
+
+@models.command()
+@click.argument("file", type=FILE)
+@click.option("--head", required=True, type=click.Choice(["coordinates", "heatmaps", "simcc"]))
+@click.option("--skeleton", type=LAYOUT, help="Its joints, if they are a standard layout.")
+@click.option("--joints", help="Or else their names in order, with commas between.")
+@click.option("--name", help="The model's name (the file's).")
+@click.option("--width", type=int, help="Of its input, if the file leaves that open.")
+@click.option("--height", type=int, help="Of its input, if the file leaves that open.")
+@click.option("--padding", type=float, help="The crop's size over the person's box's (1.25).")
+@click.option("--mean", type=float, nargs=3, help="Taken from 0 to 255 (ImageNet's).")
+@click.option("--std", type=float, nargs=3, help="What is then divided by (ImageNet's).")
+@click.option("--channels", type=click.Choice(["rgb", "bgr"]), help="Their order (rgb).")
+@click.option(
+    "--units", type=click.Choice(["pixels", "fractions"]), help="Of coordinates (pixels)."
+)
+@click.option("--udp/--no-udp", default=True, help="Heatmaps as in ViTPose, or in classic HRNet.")
+@click.option("--credit", help="Whose network it is, for the model's card.")
+@with_client
+def add(client: "Kinesia", file: Path, name: str | None, **options: Any) -> None:
+    """Upload a pose network of your own. It must be top-down ONNX, such as RTMPose or ViTPose."""
+    job = client.models.create(file, name=name or name_after(file), **options)
+    model = job.wait(progress=True)
+    click.echo(
+        f"{model.name}@{model.version} takes {(job.result or {})['milliseconds']} ms a person. "
+        f"Use it with model={model.name}."
+    )
