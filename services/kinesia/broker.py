@@ -48,8 +48,8 @@ def celery_app(settings: Settings) -> Celery:
     app.conf.update(
         broker_url=redis_url(settings).replace("unix://", "redis+socket://"),
         broker_connection_max_retries=None,
-        # A lost request times out, and a lost job is sent again from its row. Redelivery by
-        # the broker would cost four more commands a task, and could start a job twice.
+        # A lost request is announced again, and a lost job is sent again from its row. Redelivery
+        # by the broker would cost four more commands a task, and could start a job twice.
         broker_transport_options={"ack_emulation": False, "global_keyprefix": "kinesia:"},
         accept_content=["msgpack"],
         task_serializer="msgpack",
@@ -74,6 +74,10 @@ class Batch:
     def send(self, celery: Celery, operation: Operation[In, Any], calls: list[Call[In]]) -> None:
         lifetime = math.ceil(1000 * max(call.patience for call in calls))
         self._redis.set(self._calls_key, msgspec.msgpack.encode(calls), px=lifetime)
+        self.announce(celery, operation)
+
+    def announce(self, celery: Celery, operation: Operation[Any, Any]) -> None:
+        """This may be repeated: only the first worker to come gets the calls."""
         celery.send_task(operation.name, (self.id,), queue=operation.queue, **_LEAN_MESSAGE)
 
     def take(
@@ -81,10 +85,10 @@ class Batch:
     ) -> list[Call[In]]:
         """The calls, less the time that they have lain here; none if every caller has gone."""
         taking = self._redis.pipeline(transaction=False)
+        taking.set(self._taker_key, worker_id, ex=600, nx=True)
         taking.pttl(self._calls_key)
         taking.getdel(self._calls_key)
-        taking.set(self._taker_key, worker_id, ex=600)
-        milliseconds_left, encoded, _ = taking.execute()
+        _, milliseconds_left, encoded = taking.execute()
         calls = decoder.decode(encoded) if encoded else []
         waited = max((call.patience for call in calls), default=0) - milliseconds_left / 1000
         for call in calls:
@@ -104,10 +108,14 @@ class Batch:
         popped: Any = self._redis.blpop([self._outcomes_key], timeout)
         return _OUTCOMES.decode(popped[1]) if popped else None
 
-    def taker(self) -> str | None:
-        """The worker that is on it."""
-        worker_id = self._redis.get(self._taker_key)
-        return worker_id.decode() if isinstance(worker_id, bytes) else None
+    def whereabouts(self) -> tuple[bool, str | None, bool]:
+        """Whether the calls still wait, the worker that is on them, and whether it has answered."""
+        asking = self._redis.pipeline()
+        asking.exists(self._calls_key)
+        asking.get(self._taker_key)
+        asking.exists(self._outcomes_key)
+        is_untaken, taker, is_answered = asking.execute()
+        return bool(is_untaken), taker and taker.decode(), bool(is_answered)
 
 
 def post(redis: Redis, celery: Celery, operation: Operation[In, Any], request: In) -> None:

@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,11 +19,11 @@ from redis import Redis, RedisError
 from kinesia import broker
 from kinesia.broker import Batch, Call, Outcome
 from kinesia.contracts.operation import In, Operation, Out, Queue, Reply
-from kinesia.errors import KinesiaError, UnavailableError
+from kinesia.errors import KinesiaError, OverloadedError, UnavailableError
 from kinesia.logs import request_id
 from kinesia.metrics import BATCH_SIZE, STAGE_SECONDS
 from kinesia.settings import Settings
-from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster
+from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster, WorkerInfo
 
 logger = logging.getLogger(__name__)
 
@@ -56,22 +57,25 @@ class _Lane:
         return len(self._waiting)
 
     def join(self, waiter: _Waiter) -> None:
-        workers = self._roster.workers(self._queue)
-        if not workers:
-            raise UnavailableError(
-                f"No worker serves the `{self._queue}` queue. Wait for one to start, "
-                "or run `kinesia worker`."
-            )
+        workers = self._workers()
         batch_size = max(worker.batch_size for worker in workers)
         # With no task to spare, requests gather while the workers are busy, and batches are full.
         slots = len(workers)
         with self._lock:
             if len(self._waiting) >= max(16, 4 * batch_size * slots):
-                raise UnavailableError("The workers have more than they can do. Try again shortly.")
+                raise OverloadedError("The workers have more than they can do. Try again shortly.")
             self._waiting.append(waiter)
             if self._couriers < slots:
                 self._couriers += 1
                 self._threads.submit(self._carry, batch_size)
+
+    def _workers(self) -> list[WorkerInfo]:
+        if workers := self._roster.workers(self._queue):
+            return workers
+        raise UnavailableError(
+            f"No worker serves the `{self._queue}` queue. Wait for one to start, "
+            "or run `kinesia worker`."
+        )
 
     def _carry(self, batch_size: int) -> None:
         while waiters := self._next_batch(batch_size):
@@ -102,6 +106,7 @@ class _Lane:
             return batch
 
     def _exchange(self, waiters: list[_Waiter]) -> list[Outcome]:
+        self._workers()  # The last may have gone while these waited.
         batch, operation, now = Batch(self._redis), waiters[0].operation, time.monotonic()
         calls = [
             Call(max(waiter.deadline - now, 1e-3), waiter.request, waiter.request_id)
@@ -111,13 +116,24 @@ class _Lane:
         BATCH_SIZE.observe(len(waiters), operation.name)
         for waiter in waiters:
             STAGE_SECONDS.observe(now - waiter.joined, operation.name, "wait")
-        while time.monotonic() < waiters[-1].deadline:
-            if outcomes := batch.outcomes(HEARTBEAT_SECONDS):
-                return outcomes
-            taker = batch.taker()
-            if taker and all(worker.id != taker for worker in self._roster.workers(self._queue)):
-                raise UnavailableError("The worker that had the request stopped. Try again.")
-        raise UnavailableError(TOO_LATE)
+        while not (outcomes := batch.outcomes(HEARTBEAT_SECONDS)):
+            if time.monotonic() > waiters[-1].deadline:
+                raise UnavailableError(TOO_LATE)
+            self._follow_up(batch, operation)
+        return outcomes
+
+    def _follow_up(self, batch: Batch, operation: Operation[Any, Any]) -> None:
+        """Raise if a batch that is late will never be answered."""
+        is_untaken, taker, is_answered = batch.whereabouts()
+        if is_answered:
+            return
+        if not (is_untaken or taker):
+            raise UnavailableError("Redis restarted, and lost the request. Try again.")
+        living = [worker.id for worker in self._workers()]
+        if is_untaken:  # Its message may have gone to a worker that then died or froze.
+            batch.announce(self._celery, operation)
+        elif taker not in living:
+            raise UnavailableError("The worker that had the request stopped. Try again.")
 
 
 class Dispatcher:
@@ -144,7 +160,9 @@ class Dispatcher:
         return Reply(outcome.body, operation.result)
 
     def post(self, operation: Operation[In, Any], request: In) -> None:
-        broker.post(self._redis, self._celery, operation, request)
+        """Wake a worker for work that it would in time find by itself, so this never fails."""
+        with suppress(*REDIS_FAULTS):
+            broker.post(self._redis, self._celery, operation, request)
 
     def depths(self) -> dict[str, int]:
         """How many requests wait for each queue."""

@@ -49,3 +49,7 @@ class UnavailableError(KinesiaError):
     """Nothing is wrong with the request, and it may succeed later."""
 
     status = 503
+
+
+class OverloadedError(UnavailableError):
+    """The request was one too many."""

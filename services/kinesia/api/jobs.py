@@ -1,7 +1,6 @@
 import mimetypes
 import pkgutil
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any
 
 from flask import Response, request, send_file
@@ -13,7 +12,6 @@ from kinesia.api.adapter.service import service
 from kinesia.catalog import JobKind, declared
 from kinesia.contracts.common import Page
 from kinesia.contracts.jobs import START_JOB, Job, JobQuery
-from kinesia.dispatch import REDIS_FAULTS
 from kinesia.errors import InvalidError, UnavailableError
 from kinesia.stores.jobs import JobStore, NewJob
 
@@ -41,8 +39,7 @@ def submit(new: NewJob[Any]) -> Job:
             f"'kinesia[{extras}]'` (in a clone, `make install`), and start it again."
         )
     job = _store().add(new)
-    with suppress(*REDIS_FAULTS):  # It is accepted: a sweep will send it again.
-        service().dispatcher.post(START_JOB, job.id)
+    service().dispatcher.post(START_JOB, job.id)
     return job
 
 
