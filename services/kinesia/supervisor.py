@@ -42,7 +42,7 @@ class _Child:
             env={**os.environ, **self.part.environment},
             stdin=subprocess.DEVNULL,
             process_group=0,  # Ctrl-C reaches the supervisor alone, which stops parts in order
-            preexec_fn=_die_with_parent if sys.platform == "linux" else None,
+            preexec_fn=die_with_parent,
         )
 
     def revive(self) -> None:
@@ -103,6 +103,7 @@ class Supervisor:
         return False
 
 
-def _die_with_parent() -> None:
+def die_with_parent() -> None:
     """Even a supervisor that is killed outright takes its children with it."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -1,32 +1,39 @@
 """The app under gunicorn."""
 
 import gc
+import resource
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from kinesia.api.app import create_app
+from kinesia.api.door.link import Laggards
+from kinesia.api.door.worker import Door
 from kinesia.logs import adopt
 from kinesia.settings import Settings
 
 # Threads beyond the caps, so that one is free to refuse a request, or to answer /health.
 _SPARE_THREADS = 32
+IDLE_CONNECTIONS = 1000
+# A shell allows 1024 or 256, which idle connections alone could use up.
+_OPEN_FILES = 10240
 
 
 class Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         super().__init__()
 
     def load_config(self) -> None:
-        settings = self._settings
+        settings = self.settings
         capped = settings.max_requests + settings.max_uploads + settings.max_sockets
+        threads = capped + Laggards(settings).most + _SPARE_THREADS
         config = {
             "bind": settings.address,
             "workers": settings.api_processes,
-            "worker_class": "gthread",
-            "threads": capped + _SPARE_THREADS,
-            "worker_connections": capped + 1000,
+            "worker_class": Door,
+            "threads": threads,
+            "worker_connections": threads + IDLE_CONNECTIONS,
             "keepalive": 75,  # longer than clients and proxies keep an idle connection
             "graceful_timeout": 2,
             "certfile": settings.tls_cert and str(settings.tls_cert),
@@ -39,6 +46,8 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        app = create_app(self._settings)
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
+        app = create_app(self.settings)
         gc.freeze()
         return app

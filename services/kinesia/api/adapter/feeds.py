@@ -1,5 +1,7 @@
 """Server-sent events: a route with `**FEED` returns `feed(read)`."""
 
+import socket
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -7,9 +9,10 @@ from functools import partial
 from typing import Any
 
 import msgspec
-from flask import Response, g, request
+from flask import Response, g
 
 from kinesia.api.adapter.callers import caller
+from kinesia.api.door.link import current_link
 from kinesia.dispatch import REDIS_FAULTS
 from kinesia.errors import UnauthorizedError, UnavailableError
 
@@ -18,7 +21,7 @@ FEED: dict[str, Any] = {"media": "text/event-stream", "access": "ticket", "long_
 _POLL_SECONDS = 0.1
 # Only a write shows that the reader has gone, so an unchanged value is sent again after this.
 _REPEAT_SECONDS = 2
-_STALLED_SECONDS = 20
+_VANISHED_SECONDS = 20
 
 
 def feed(read: Callable[[], object]) -> Response:
@@ -37,7 +40,9 @@ def feed(read: Callable[[], object]) -> Response:
                 reader.confirm()
                 value = read()
 
-    request.environ["gunicorn.socket"].settimeout(_STALLED_SECONDS)
+    if sys.platform == "linux":  # A reader whose network went away sends no reset.
+        milliseconds = 1000 * _VANISHED_SECONDS
+        current_link().socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     response = Response(events(read()), headers=headers, mimetype=FEED["media"])
     for allowance, amount in g.pop("claims"):  # held for as long as the feed holds its thread

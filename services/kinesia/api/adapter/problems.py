@@ -7,15 +7,15 @@ import msgspec
 from flask import Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
-from kinesia.api.adapter.reading import drain_unread_body
+from kinesia.api.door.link import current_link
 from kinesia.contracts.common import Problem
 from kinesia.dispatch import REDIS_FAULTS, REDIS_IS_DOWN
-from kinesia.errors import KinesiaError
+from kinesia.errors import KinesiaError, OverloadedError
 
 logger = logging.getLogger(__name__)
 
 PROBLEM = "application/problem+json"
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
 def problem_for(error: Exception) -> Problem:
@@ -39,11 +39,12 @@ def problem_for(error: Exception) -> Problem:
 
 def problem_response(error: Exception) -> Response:
     problem = problem_for(error)
-    headers = _HEADERS.get(problem.status, {})
+    headers = HEADERS.get(problem.status, {})
     if isinstance(error, MethodNotAllowed):
         headers = {"Allow": _allowed(error)}
-    body = msgspec.json.encode(problem)
-    return drain_unread_body(Response(body, problem.status, headers, content_type=PROBLEM))
+    if isinstance(error, OverloadedError):
+        current_link().overload = request.endpoint or "", OverloadedError(error.detail)
+    return Response(msgspec.json.encode(problem), problem.status, headers, content_type=PROBLEM)
 
 
 def _allowed(error: MethodNotAllowed) -> str:

@@ -6,7 +6,7 @@ from typing import cast
 from flask import current_app, g
 
 from kinesia.dispatch import Dispatcher
-from kinesia.errors import UnavailableError
+from kinesia.errors import OverloadedError
 from kinesia.metrics import keep_sharing
 from kinesia.settings import Settings
 from kinesia.stores.redis import connect
@@ -24,7 +24,7 @@ class Allowance:
     def claim(self, amount: int = 1) -> None:
         with self._lock:
             if amount > self._left:
-                raise UnavailableError(self._refusal)
+                raise OverloadedError(self._refusal)
             self._left -= amount
         g.setdefault("claims", []).append((self, amount))
 

@@ -20,6 +20,7 @@ from kinesia.api.adapter.callers import caller
 from kinesia.api.adapter.origins import check_origin
 from kinesia.api.adapter.problems import problem_for
 from kinesia.api.adapter.service import service
+from kinesia.api.door.link import current_link
 from kinesia.errors import KinesiaError
 
 SOCKET: dict[str, Any] = {"status": 101, "access": "ticket", "long_lived": True}
@@ -76,9 +77,9 @@ def _accept() -> Connection:
         raise KinesiaError(
             "This route is a WebSocket. Open it as ws://, and let any proxy pass the upgrade.", 426
         )
-    socket = request.environ["gunicorn.socket"]
-    socket.sendall(response.serialize())
+    socket = current_link().socket
     socket.settimeout(_PING_SECONDS)  # or a peer that reads nothing would hold `send` for ever
+    socket.sendall(response.serialize())
     protocol = Protocol(
         Side.SERVER, state=State.OPEN, max_size=service().settings.max_message_bytes
     )

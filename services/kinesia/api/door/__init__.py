@@ -1,0 +1,1 @@
+"""Connections, below Flask: no client that is slow, idle or gone keeps others from being served."""
