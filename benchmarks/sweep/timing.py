@@ -1,0 +1,59 @@
+"""Timing one call through each interface."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+import httpx
+
+from kinesia_client import Kinesia
+
+T = TypeVar("T")
+
+
+class Times(NamedTuple):
+    """Seconds. `http` is the part of `sdk` that was spent on requests."""
+
+    first: float
+    http: float
+    sdk: float
+    command: float | None
+
+
+@dataclass
+class Stopwatch:
+    url: str
+    rows: dict[str, list[Times]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.client = Kinesia(self.url, retries=0)
+        self._responses: list[httpx.Response] = []
+        self.client._transport.http.event_hooks["response"].append(self._responses.append)
+
+    def __call__(
+        self, title: str, call: Callable[[], T], command: Sequence[object] = (), runs: int = 7
+    ) -> T:
+        """The median of `runs`, after a first call that may load a network."""
+        http, sdk = [], []
+        for _ in range(runs + 1):
+            self._responses.clear()
+            started = time.perf_counter()
+            result = call()
+            sdk.append(time.perf_counter() - started)
+            http.append(sum(response.elapsed.total_seconds() for response in self._responses))
+        medians = (statistics.median(times[1:] or times) for times in (http, sdk))
+        times = Times(sdk[0], next(medians), next(medians), self.run(*command) if command else None)
+        self.rows.setdefault(title, []).append(times)
+        return result
+
+    def run(self, *arguments: object) -> float:
+        command = [sys.executable, "-m", "kinesia", *map(str, arguments)]
+        started = time.perf_counter()
+        environment = os.environ | {"KINESIA_URL": self.url}
+        subprocess.run(command, env=environment, capture_output=True, check=True)
+        return time.perf_counter() - started
