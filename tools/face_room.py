@@ -16,7 +16,8 @@ from benchmarks.lfw import is_held_out, person
 from kinesia.settings import Settings
 from kinesia_workers.faces.distances import ROOM_FILE, RoomModel, directions
 from kinesia_workers.faces.embedding import embed_faces
-from kinesia_workers.perception.faces.search import find_faces, main_face
+from kinesia_workers.faces.portraits import main_face
+from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.worker import Worker
 

@@ -20,7 +20,8 @@ from kinesia.errors import UnavailableError
 from kinesia.metrics import keep_sharing
 from kinesia.settings import Settings
 from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster, WorkerInfo
-from kinesia_workers.runtime.worker import HANDLERS, START_HOOKS, Worker
+from kinesia_workers.runtime.handlers import HANDLERS, START_HOOKS
+from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.tasks import register_task
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,8 @@ from kinesia.dispatch import TOO_LATE
 from kinesia.errors import KinesiaError
 from kinesia.logs import request_id
 from kinesia.metrics import current_operation, stage
-from kinesia_workers.runtime.worker import Handler, Worker
+from kinesia_workers.runtime.handlers import Handler
+from kinesia_workers.runtime.worker import Worker
 
 logger = logging.getLogger(__name__)
 

@@ -1,30 +1,26 @@
 """A process's copy of the gallery, and the open-set matching of faces against it."""
 
-import contextlib
 import threading
 import time
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from redis import RedisError
 
 from kinesia import broker
 from kinesia.contracts.identities import TRAIN_SVM
-from kinesia.errors import UnavailableError
 from kinesia.formats.keypoints import Floats
 from kinesia.settings import Settings
-from kinesia.stores.gallery import ERASURES_CHANNEL, SVM_KEY, TEMPLATES_KEY, Version
+from kinesia.stores.gallery import SVM_KEY, TEMPLATES_KEY, Version
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.redis import connect
-from kinesia_workers.faces import caches
+from kinesia_workers.faces import caches, erasures
 from kinesia_workers.faces.distances import naming_threshold
 from kinesia_workers.faces.svm import classify, fit_svm, svm_suits
 from kinesia_workers.faces.templates import Templates
 
 _NEVER = Version(0, 0)
 _FACES_AT_ONCE = 32
-_CHECK_SECONDS = 2
 _SVM_PATIENCE_SECONDS = 30
 
 
@@ -46,9 +42,7 @@ class Gallery:
         self._templates = Templates.of([])
         self._svm: caches.Derived | None = None
         self._svm_due = 0.0
-        self._erasures = self._redis.pubsub(ignore_subscribe_messages=True)
-        self._erasures.subscribe(ERASURES_CHANNEL)
-        threading.Thread(target=self._follow_erasures, daemon=True).start()
+        erasures.listen(self._redis, self._forget_erased)
 
     def size(self, revision: int) -> int:
         """How many are enrolled. With none, no face needs embedding."""
@@ -141,23 +135,10 @@ class Gallery:
             broker.post(self._redis, broker.celery_app(self._settings), TRAIN_SVM, None)
         return None
 
-    def _follow_erasures(self) -> None:
-        """Forget even when idle. The database is checked too, in case a message was lost."""
-        while True:
-            try:
-                message = self._erasures.get_message(timeout=_CHECK_SECONDS)
-            except RedisError:
-                message = None
-                time.sleep(_CHECK_SECONDS)
-            with contextlib.suppress(RedisError, UnavailableError):
-                with self._lock:
-                    if self._version != _NEVER and self._store.version().era != self._version.era:
-                        self._forget()
-                if message:
-                    confirming = self._redis.pipeline()
-                    confirming.rpush(message["data"], 1)
-                    confirming.expire(message["data"], 10)
-                    confirming.execute()
+    def _forget_erased(self) -> None:
+        with self._lock:
+            if self._version != _NEVER and self._store.version().era != self._version.era:
+                self._forget()
 
     def _forget(self) -> None:
         self._templates.wipe()

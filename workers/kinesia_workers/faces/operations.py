@@ -1,5 +1,7 @@
 """What the workers do for `/v1/faces` and `/v1/identities`."""
 
+from functools import partial
+
 from kinesia.contracts.faces import (
     FACES,
     VERIFY,
@@ -18,7 +20,8 @@ from kinesia_workers.faces.recognition import describe_face, recognise
 from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import image_size
-from kinesia_workers.runtime.worker import Worker, handles, handles_each
+from kinesia_workers.runtime.handlers import handles, handles_each
+from kinesia_workers.runtime.worker import Worker
 
 handles_each(REVIEW)(review_photos)
 
@@ -28,16 +31,13 @@ def name_faces(worker: Worker, requests: list[FacesRequest]) -> list[FacesResult
     limit = worker.settings.max_image_pixels
     pictures = [Picture.decode(request.image, limit) for request in requests]
     found = find_faces(worker.engine, pictures, [asked.options.max_faces for asked in requests])
-    seen = [
-        (picture, face) for picture, faces in zip(pictures, found, strict=True) for face in faces
-    ]
-    matches = iter(recognise(worker, seen, max(asked.gallery_revision for asked in requests)))
+    known = recognise(worker, pictures, found, max(asked.gallery_revision for asked in requests))
     return [
         FacesResult(
             image_size(picture),
-            [describe_face(face, next(matches), asked.options.mirrored) for face in faces],
+            list(map(partial(describe_face, mirrored=asked.options.mirrored), faces, matches)),
         )
-        for picture, asked, faces in zip(pictures, requests, found, strict=True)
+        for picture, asked, faces, matches in zip(pictures, requests, found, known, strict=True)
     ]
 
 

@@ -1,5 +1,7 @@
 """Photos that are meant to show one person: those compared, and those enrolled."""
 
+import math
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -13,7 +15,8 @@ from kinesia_workers.faces.distances import SAME_PERSON, distances
 from kinesia_workers.faces.embedding import ALL_LOOKS, embed_faces
 from kinesia_workers.faces.gallery import gallery_of
 from kinesia_workers.faces.recognition import can_be_named
-from kinesia_workers.perception.faces.search import find_faces, main_face
+from kinesia_workers.perception.faces.search import find_faces
+from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.worker import Worker
 
@@ -73,3 +76,14 @@ def _majority(embeddings: Floats) -> NDArray[np.bool_]:
     same = distances(embeddings, embeddings) <= SAME_PERSON
     fits: NDArray[np.bool_] = same[same.sum(axis=1).argmax()]
     return fits
+
+
+def main_face(picture: Picture, faces: Sequence[Figure]) -> Figure:
+    """The subject of a photo: a large face near its middle."""
+    middle = picture.whole
+
+    def prominence(face: Figure) -> float:
+        offset = math.hypot(face.region.x - middle.x, face.region.y - middle.y) / middle.size
+        return face.region.size * (1 - offset) ** 2
+
+    return max(faces, key=prominence)

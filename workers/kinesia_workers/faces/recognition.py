@@ -1,6 +1,7 @@
 """Naming the faces that were found."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from kinesia.contracts.faces import Face, NamedIdentity
 from kinesia_workers.faces.distances import naming_threshold
@@ -9,6 +10,7 @@ from kinesia_workers.faces.gallery import Match, gallery_of
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import box_result, keypoint_results
+from kinesia_workers.runtime.batches import pooled
 from kinesia_workers.runtime.networks.face import FACE_EMBEDDER
 from kinesia_workers.runtime.specs import ModelSpec
 from kinesia_workers.runtime.worker import Worker
@@ -24,9 +26,14 @@ def can_be_named(face: Figure) -> bool:
 
 
 def recognise(
-    worker: Worker, faces: Sequence[tuple[Picture, Figure]], revision: int
-) -> list[Match]:
-    """Who each face is. Its embedding goes no further than this function."""
+    worker: Worker, pictures: Sequence[Picture], faces: Sequence[Sequence[Figure]], revision: int
+) -> list[list[Match]]:
+    """Who each face in each picture is. No embedding goes any further than this."""
+    seen = [[(p, face) for face in found] for p, found in zip(pictures, faces, strict=True)]
+    return pooled(partial(_matches, worker, revision), seen)
+
+
+def _matches(worker: Worker, revision: int, faces: list[tuple[Picture, Figure]]) -> list[Match]:
     gallery = gallery_of(worker.settings)
     matches = [Match()] * len(faces)
     clear = [at for at, (_, face) in enumerate(faces) if can_be_named(face)]
@@ -51,7 +58,7 @@ def describe_face(face: Figure, match: Match, mirrored: bool, person: int | None
     return Face(
         box=box_result(face.box),
         score=round(face.score, 4),
-        keypoints=keypoint_results(face.keypoints.sides_swapped() if mirrored else face.keypoints),
+        keypoints=keypoint_results((face.sides_swapped() if mirrored else face).keypoints),
         identity=NamedIdentity(match.identity_id, "") if match.identity_id else None,
         distance=None if match.distance is None else round(match.distance, 4),
         person=person,

@@ -8,7 +8,8 @@ from kinesia.contracts.gestures import GESTURES, LONG_GESTURES, GesturesRequest,
 from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequence, read_sequence
 from kinesia.formats.skeleton_logs import read_log
 from kinesia_workers.gestures.model import gesture_model
-from kinesia_workers.runtime.worker import Worker, handles_each
+from kinesia_workers.runtime.handlers import handles_each
+from kinesia_workers.runtime.worker import Worker
 
 _STARTS_AS_JSON = re.compile(rb"\s*[{\[]")
 

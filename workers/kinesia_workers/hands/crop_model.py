@@ -15,7 +15,7 @@ from kinesia_workers.runtime.engine import Engine
 class CropModel:
     """Its network takes crops of `config["side"]` pixels, and has a column for each card label."""
 
-    def __init__(self, engine: Engine, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, engine: Engine) -> None:
         self._columns = [at for at, label in enumerate(bundle.card.labels) if is_gesture(label)]
         self.labels = [bundle.card.labels[at] for at in self._columns]
         self._network = engine.load(bundle.files[ONNX_FILE])

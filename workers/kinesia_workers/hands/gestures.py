@@ -1,7 +1,6 @@
 """Hands as the API gives them, each with its gesture."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -26,13 +25,8 @@ HandModel = LandmarkModel | CropModel
 _UNSURE = (0.1, 0.9)
 
 
-def load_model(engine: Engine, bundle: Bundle) -> HandModel:
-    return CropModel(engine, bundle) if ONNX_FILE in bundle.files else LandmarkModel.load(bundle)
-
-
-@cache
-def _loader(engine: Engine) -> Callable[[Bundle], HandModel]:
-    return partial(load_model, engine)
+def load_model(bundle: Bundle, engine: Engine) -> HandModel:
+    return CropModel(bundle, engine) if ONNX_FILE in bundle.files else LandmarkModel.load(bundle)
 
 
 def gestures_of(labels: Sequence[str], probabilities: Floats) -> list[Prediction]:
@@ -69,13 +63,13 @@ def describe_hands(
     """`hands` are as the finder gave them: a mirror is allowed for here."""
     if not hands:
         return []
-    model = served(worker.settings, models, HANDS.name, _loader(worker.engine))
+    model = served(worker.settings, models, HANDS.name, load_model, worker.engine)
     gestures = read_gestures(worker.engine, model, picture, hands, mirrored)
     return [
         Hand(
             box_result(hand.box),
             round(hand.score, 4),
-            (hand.side_swapped() if mirrored else hand).side,
+            (hand.sides_swapped() if mirrored else hand).side,
             keypoint_results(hand.keypoints),
             gesture,
         )

@@ -5,7 +5,8 @@ from kinesia_workers.hands.gestures import describe_hands
 from kinesia_workers.perception.hands.search import find_hands
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import image_size
-from kinesia_workers.runtime.worker import Worker, handles
+from kinesia_workers.runtime.handlers import handles
+from kinesia_workers.runtime.worker import Worker
 
 
 @handles(FIND_HANDS)

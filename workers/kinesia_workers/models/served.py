@@ -1,18 +1,19 @@
 """The models that a worker serves, each loaded once."""
 
 from collections import OrderedDict
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, TypeVarTuple
 
 from kinesia.contracts.models import ModelIds
 from kinesia.formats.bundles import Bundle, builtin_bundle, bundle_key
 from kinesia.settings import MEBIBYTE, Settings
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 MAX_LOADED_BYTES = 384 * MEBIBYTE
 
-_loaded: OrderedDict[tuple[str, object], tuple[Any, int]] = OrderedDict()
+_loaded: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
 
 
 def load_bundle(settings: Settings, kind: str, model_id: str | None) -> Bundle:
@@ -23,17 +24,19 @@ def load_bundle(settings: Settings, kind: str, model_id: str | None) -> Bundle:
     return Bundle.from_bytes(blobs_of(settings).get(bundle_key(model_id)))
 
 
-def served(settings: Settings, models: ModelIds, kind: str, build: Callable[[Bundle], T]) -> T:
-    """`build` of the model chosen for a kind. It is kept, so pass the same `build` each time."""
+def served(
+    settings: Settings, models: ModelIds, kind: str, load: Callable[[Bundle, *Ts], T], *parts: *Ts
+) -> T:
+    """The model chosen for a kind, as `load(bundle, *parts)` gave it at its first use."""
     model_id = models.get(kind)
-    key = (model_id or kind, build)
+    key = model_id or kind, load, parts
     if key not in _loaded:
         bundle = load_bundle(settings, kind, model_id)
         size = sum(a.nbytes for a in bundle.arrays.values()) + sum(map(len, bundle.files.values()))
         size += MEBIBYTE
         while _loaded and size + sum(held for _, held in _loaded.values()) > MAX_LOADED_BYTES:
             _loaded.popitem(last=False)
-        _loaded[key] = build(bundle), size
+        _loaded[key] = load(bundle, *parts), size
     _loaded.move_to_end(key)
     model: T = _loaded[key][0]
     return model

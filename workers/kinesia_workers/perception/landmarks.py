@@ -1,8 +1,9 @@
 """From a region to the joints in it: the step that bodies, hands and faces share."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 import cv2
 import numpy as np
@@ -11,10 +12,9 @@ from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.metrics import stage
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.batches import pooled
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.specs import ModelSpec
-
-T = TypeVar("T")
 
 
 class Bounds(NamedTuple):
@@ -49,16 +49,40 @@ class Figure:
     # Where these joints say to look for it, in this picture or in the next frame.
     region: Region
 
+    def sides_swapped(self) -> Self:
+        """As it is named in a picture that is mirrored."""
+        return replace(self, keypoints=self.keypoints.sides_swapped())
+
+
+F = TypeVar("F", bound=Figure)
+F_contra = TypeVar("F_contra", bound=Figure, contravariant=True)
+
+
+def largest_first(figures: Iterable[F]) -> list[F]:
+    return sorted(figures, key=lambda figure: -figure.box.area)
+
+
+class Search(Protocol[F_contra]):
+    """One picture's search, in which what each round of looks finds decides the next."""
+
+    picture: Picture
+
+    def next_regions(self) -> Sequence[Region]:
+        """Where to look now. With nowhere, the search is over."""
+
+    def consider(self, figures: Sequence[F_contra]) -> None:
+        """Take in what was seen in those regions."""
+
 
 @dataclass(frozen=True)
-class Landmarker(Generic[T]):
+class Landmarker(Generic[F]):
     network: ModelSpec
     # Makes a figure of a view and the network's outputs for it.
-    read: Callable[[View, Sequence[Floats]], T]
+    read: Callable[[View, Sequence[Floats]], F]
     border: int = cv2.BORDER_REPLICATE
 
     @stage("landmarks")
-    def locate(self, engine: Engine, views: Sequence[View]) -> list[T]:
+    def locate(self, engine: Engine, views: Sequence[View]) -> list[F]:
         """One figure for each view. Its score says whether anything is there."""
         if not views:
             return []
@@ -66,3 +90,10 @@ class Landmarker(Generic[T]):
         crops = [picture.crop(region, side, border=self.border) for picture, region in views]
         outputs = engine.network(self.network)(crops)
         return [self.read(view, rows) for view, *rows in zip(views, *outputs, strict=True)]
+
+    def pursue(self, engine: Engine, searches: Sequence[Search[F]]) -> None:
+        """Run some searches to their ends. Each round of looks is one batch."""
+        while any(views := [[View(s.picture, r) for r in s.next_regions()] for s in searches]):
+            seen = pooled(partial(self.locate, engine), views)
+            for search, figures in zip(searches, seen, strict=True):
+                search.consider(figures)

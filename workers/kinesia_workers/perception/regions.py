@@ -34,6 +34,12 @@ class Region(NamedTuple):
             x=self.x + step * math.sin(self.angle), y=self.y - step * math.cos(self.angle)
         )
 
+    def distance(self, other: Self) -> float:
+        """How far apart two regions are in place, size and turn, as a share of their size."""
+        place = math.hypot(self.x - other.x, self.y - other.y) / max(self.size, other.size)
+        turn = math.remainder(self.angle - other.angle, math.tau)
+        return math.hypot(place, math.log(self.size / other.size) / 2, turn / 4)
+
     def matrix(self, side: float) -> Floats:
         """The 2×3 map to the picture from a crop of `side` pixels."""
         cos = math.cos(self.angle) * self.size / side

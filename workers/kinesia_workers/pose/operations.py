@@ -1,11 +1,12 @@
-"""What the workers do for `/v1/pose` before they take a request. `scenes.poses` answers it."""
+"""What the workers do for `/v1/pose` before they take a request. `scenes` answers it."""
 
 from kinesia_workers.perception.bodies.outputs import (
     BODY_DETECTOR,
     BODY_LANDMARKER,
     WIDE_BODY_DETECTOR,
 )
-from kinesia_workers.runtime.worker import Worker, on_start
+from kinesia_workers.runtime.handlers import on_start
+from kinesia_workers.runtime.worker import Worker
 
 
 @on_start("infer")

@@ -1,26 +1,24 @@
 """The people in pictures, as the options ask for them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache, partial
-from itertools import islice
+from collections.abc import Sequence
+from functools import partial
 
+from kinesia.contracts.common import Prediction
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.pose import Person, PoseOptions, Quality
 from kinesia.contracts.pose_models import POSE_KIND
 from kinesia.formats.angles import ANGLE_NAMES, joint_angles
-from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import SKELETONS
 from kinesia_workers.models.served import served
 from kinesia_workers.perception.bodies.accurate import bodies_in_boxes
 from kinesia_workers.perception.bodies.boxes import accurate_boxes, fast_boxes
 from kinesia_workers.perception.bodies.search import find_bodies
-from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.landmarks import Figure, largest_first
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import box_result, keypoint_results
 from kinesia_workers.pose.top_down import TopDownModel
+from kinesia_workers.runtime.batches import by_kind, pooled
 from kinesia_workers.runtime.networks.accurate import HEAVY_POSE_LANDMARKS, PERSON_DETECTOR
 from kinesia_workers.runtime.on_demand import fetch_once
 from kinesia_workers.runtime.worker import Worker
@@ -36,17 +34,19 @@ def find_people(
 
     The joints are in the layout of the pose model, if there is one, and have no depth then.
     """
-    alike: dict[tuple[Quality, str | None], list[int]] = defaultdict(list)
-    for row, (asked, ids) in enumerate(zip(options, models, strict=True)):
-        alike[asked.quality, ids.get(POSE_KIND)].append(row)
-    found: list[list[Figure]] = [[] for _ in pictures]
-    for (quality, _), rows in alike.items():
-        model = pose_model(worker, models[rows[0]])
+
+    def locate(rows: list[int]) -> list[list[Figure]]:
+        quality, model = options[rows[0]].quality, pose_model(worker, models[rows[0]])
         wanted = [options[row].max_people for row in rows]
-        group = locate_people(worker, [pictures[row] for row in rows], wanted, quality, model)
-        for row, bodies in zip(rows, group, strict=True):
-            found[row] = list(map(_sides_swapped, bodies)) if options[row].mirrored else bodies
-    return found
+        return locate_people(worker, [pictures[row] for row in rows], wanted, quality, model)
+
+    found = by_kind(
+        locate, range(len(pictures)), lambda row: (options[row].quality, models[row].get(POSE_KIND))
+    )
+    return [
+        [body.sides_swapped() for body in bodies] if asked.mirrored else bodies
+        for bodies, asked in zip(found, options, strict=True)
+    ]
 
 
 def locate_people(
@@ -70,22 +70,21 @@ def locate_people(
         [(picture, person) for person in found[:most]]
         for picture, found, most in zip(pictures, boxes, wanted, strict=True)
     ]
-    bodies = iter(model.locate([person for group in people for person in group]))
-    return [sorted(islice(bodies, len(group)), key=lambda body: -body.box.area) for group in people]
+    return [largest_first(bodies) for bodies in pooled(model.locate, people)]
 
 
 def pose_model(worker: Worker, models: ModelIds) -> TopDownModel | None:
     """None for the built-in networks."""
     if POSE_KIND not in models:
         return None
-    return served(worker.settings, models, POSE_KIND, _builder(worker))
+    return served(worker.settings, models, POSE_KIND, TopDownModel, worker.engine)
 
 
 def joints_asked_for(body: Figure, options: PoseOptions) -> Keypoints:
     return body.keypoints.to(SKELETONS[options.skeleton]) if options.skeleton else body.keypoints
 
 
-def describe_person(body: Figure, options: PoseOptions) -> Person:
+def describe_person(body: Figure, posture: Prediction | None, options: PoseOptions) -> Person:
     angles = joint_angles(body.keypoints).round(1).tolist()
     joints = joints_asked_for(body, options)
     return Person(
@@ -94,13 +93,5 @@ def describe_person(body: Figure, options: PoseOptions) -> Person:
         skeleton=joints.skeleton.name,
         keypoints=keypoint_results(joints),
         angles=dict(zip(ANGLE_NAMES, angles, strict=True)),
+        posture=posture,
     )
-
-
-def _sides_swapped(body: Figure) -> Figure:
-    return replace(body, keypoints=body.keypoints.sides_swapped())
-
-
-@cache
-def _builder(worker: Worker) -> Callable[[Bundle], TopDownModel]:
-    return partial(TopDownModel, worker.engine)

@@ -19,7 +19,7 @@ from kinesia_workers.runtime.engine import Engine
 
 
 class TopDownModel:
-    def __init__(self, engine: Engine, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, engine: Engine) -> None:
         self._config = config = msgspec.convert(bundle.config, PoseNetwork)
         self.skeleton = Skeleton(config.skeleton, tuple(config.joints), tuple(config.bones))
         self._network = engine.load(bundle.files[ONNX_FILE])

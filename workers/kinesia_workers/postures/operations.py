@@ -13,7 +13,8 @@ from kinesia.formats.angles import ANGLE_NAMES, joint_angles
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import OPENPOSE18
 from kinesia_workers.postures.classifier import posture_model
-from kinesia_workers.runtime.worker import Worker, handles_each
+from kinesia_workers.runtime.handlers import handles_each
+from kinesia_workers.runtime.worker import Worker
 
 
 @handles_each(POSTURE)

@@ -28,6 +28,13 @@ def _unpacked(file: Path, scratch: Path) -> Path:
     return scratch / file.stem
 
 
+def lacking(spec: ModelSpec, why: str) -> UnavailableError:
+    return UnavailableError(
+        f"The network {spec.name} {why}. On the worker's machine, run `kinesia models pull`, or "
+        f"`kinesia models import {spec.filename}` with a copy."
+    )
+
+
 class NetworkCache:
     def __init__(self, cache_dir: Path) -> None:
         self.folder = cache_dir / "networks"
@@ -38,10 +45,7 @@ class NetworkCache:
 
     def path(self, spec: ModelSpec) -> Path:
         if not self.holds(spec):
-            raise UnavailableError(
-                f"The network {spec.name} is missing or damaged. On the worker's machine, run "
-                f"`kinesia models pull`, or `kinesia models import {spec.filename}` with a copy."
-            )
+            raise lacking(spec, "is missing or damaged")
         return self.folder / spec.filename
 
     def pull(self, specs: Iterable[ModelSpec]) -> dict[ModelSpec, str]:
@@ -51,7 +55,7 @@ class NetworkCache:
             for spec in specs:
                 try:
                     if not self.holds(spec):
-                        self._keep(spec, _unpacked(spec.source.fetch(Path(scratch)), Path(scratch)))
+                        self._download(spec, Path(scratch))
                 except (KinesiaError, OSError) as error:
                     failures[spec] = str(error)
         return failures
@@ -70,9 +74,13 @@ class NetworkCache:
             "pose network of your own."
         )
 
-    def _keep(self, spec: ModelSpec, file: Path) -> None:
+    def _download(self, spec: ModelSpec, scratch: Path) -> None:
+        file = _unpacked(spec.source.fetch(scratch), scratch)
         if (digest := _sha256(file)) != spec.sha256:
             raise InvalidError(f"the download's SHA-256 is {digest}, not {spec.sha256}")
+        self._keep(spec, file)
+
+    def _keep(self, spec: ModelSpec, file: Path) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.folder) as staging:
             Path(shutil.copy(file, staging)).replace(self.folder / spec.filename)

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from kinesia.errors import UnavailableError
-from kinesia_workers.runtime.cache import NetworkCache
+from kinesia_workers.runtime.cache import NetworkCache, lacking
 from kinesia_workers.runtime.specs import ModelSpec
 
 Failures = dict[ModelSpec, str]
@@ -28,7 +28,4 @@ def fetch_once(cache_dir: Path, *specs: ModelSpec, patience: float = 60) -> None
         ) from None
     for spec, reason in failures.items():
         del _pulls[key]
-        raise UnavailableError(
-            f"The network {spec.name} could not be fetched: {reason}. On the worker's machine, run "
-            f"`kinesia models pull`, or `kinesia models import {spec.filename}` with a copy."
-        )
+        raise lacking(spec, f"could not be fetched: {reason}")

@@ -1,6 +1,6 @@
 """What the workers do for `/v1/pose`, `/v1/analyze` and `/v1/overlay`."""
 
-from kinesia.contracts.pose import ACCURATE_POSE, POSE
+from kinesia.contracts.pose import ACCURATE_POSE, POSE, PoseRequest, PoseResult
 from kinesia.contracts.scenes import (
     ACCURATE_ANALYZE,
     ACCURATE_OVERLAY,
@@ -12,14 +12,26 @@ from kinesia.contracts.scenes import (
 from kinesia.stores.identities import IdentityStore
 from kinesia_workers.faces.recognition import recognise
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.runtime.worker import Worker, handles, handles_each
+from kinesia_workers.perception.results import image_size
+from kinesia_workers.pose.people import find_people
+from kinesia_workers.runtime.handlers import handles, handles_each
+from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.scenes import places, streams  # noqa: F401 (they register their own handlers)
-from kinesia_workers.scenes.poses import estimate_poses
-from kinesia_workers.scenes.scene import Scene, describe_scene, draw_scene, find_figures
+from kinesia_workers.scenes.drawing import draw_scene
+from kinesia_workers.scenes.poses import describe_people
+from kinesia_workers.scenes.scene import Scene, describe_scene, find_figures
 from kinesia_workers.scenes.strangers import strangers_in
 
-handles(POSE)(estimate_poses)
-handles(ACCURATE_POSE)(estimate_poses)
+
+@handles(POSE)
+@handles(ACCURATE_POSE)
+def estimate_poses(worker: Worker, requests: list[PoseRequest]) -> list[PoseResult]:
+    limit = worker.settings.max_image_pixels
+    pictures = [Picture.decode(request.image, limit) for request in requests]
+    options, models = [asked.options for asked in requests], [asked.models for asked in requests]
+    found = find_people(worker, pictures, options, models)
+    people = describe_people(worker, found, options, models)
+    return list(map(PoseResult, map(image_size, pictures), people))
 
 
 @handles(ANALYZE)
@@ -42,7 +54,8 @@ def _scenes(worker: Worker, requests: list[SceneRequest]) -> list[Scene]:
     limit = worker.settings.max_image_pixels
     scenes = [Scene(Picture.decode(r.image, limit), r.options, r.models) for r in requests]
     find_figures(worker, scenes)
-    for scene, request in zip(scenes, requests, strict=True):
-        faces = [(scene.picture, face) for face in scene.faces]
-        scene.matches = recognise(worker, faces, request.gallery_revision)
+    pictures, faces = [scene.picture for scene in scenes], [scene.faces for scene in scenes]
+    revision = max(request.gallery_revision for request in requests)
+    for scene, matches in zip(scenes, recognise(worker, pictures, faces, revision), strict=True):
+        scene.matches = matches
     return scenes

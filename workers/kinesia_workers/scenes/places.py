@@ -21,7 +21,8 @@ from kinesia_workers.faces.recognition import describe_face
 from kinesia_workers.perception.decoding import ImageFile
 from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.runtime.worker import Worker, handles_each
+from kinesia_workers.runtime.handlers import handles_each
+from kinesia_workers.runtime.worker import Worker
 
 _PLAN_SIDE = 4096
 

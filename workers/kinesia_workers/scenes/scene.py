@@ -1,4 +1,4 @@
-"""Everything in a picture: finding it, describing it and drawing it, as separate steps."""
+"""Everything in a picture: its figures, and what the API says of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,15 +8,13 @@ from kinesia.contracts.scenes import Analysis, SceneOptions
 from kinesia_workers.faces.gallery import Match
 from kinesia_workers.faces.recognition import describe_face
 from kinesia_workers.hands.gestures import describe_hands
-from kinesia_workers.perception.drawing import SIDE_COLOURS, Canvas
 from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.hands.outputs import HandFigure
 from kinesia_workers.perception.hands.search import find_hands
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.perception.regions import Region
 from kinesia_workers.perception.results import image_size
-from kinesia_workers.pose.people import find_people, joints_asked_for
+from kinesia_workers.pose.people import find_people
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.scenes.poses import describe_people
 from kinesia_workers.scenes.ties import face_owners, hand_owners
@@ -66,7 +64,7 @@ def find_figures(worker: Worker, scenes: Sequence[Scene]) -> None:
 def describe_scene(worker: Worker, scene: Scene) -> Analysis:
     """Each figure, in the scene's order, with what the classifiers make of it."""
     options, models = scene.options, scene.models
-    people = describe_people(worker, scene.bodies, options, models)
+    [people] = describe_people(worker, [scene.bodies], [options], [models])
     hands = describe_hands(worker, scene.picture, scene.hands, options.mirrored, models)
     owners = hand_owners(scene.hands, scene.bodies, options.mirrored)
     for hand, owner in zip(hands, owners, strict=True):
@@ -79,20 +77,3 @@ def describe_scene(worker: Worker, scene: Scene) -> Analysis:
         )
     ]
     return Analysis(image_size(scene.picture), people, hands, faces)
-
-
-def draw_scene(scene: Scene, analysis: Analysis, blurred: Sequence[Region] = ()) -> Canvas:
-    canvas = Canvas(scene.picture)
-    for region in blurred:
-        canvas.blur(region)
-    for body, person in zip(scene.bodies, analysis.people, strict=True):
-        canvas.box(body.box)
-        canvas.skeleton(joints_asked_for(body, scene.options), body.box)
-        canvas.caption(person.posture.label if person.posture else None, body.box)
-    for figure, hand in zip(scene.hands, analysis.hands, strict=True):
-        canvas.skeleton(figure.keypoints, figure.box, SIDE_COLOURS[hand.side])
-        canvas.caption(hand.gesture.label, figure.box, SIDE_COLOURS[hand.side])
-    for face_figure, face in zip(scene.faces, analysis.faces, strict=True):
-        canvas.box(face_figure.box)
-        canvas.caption(face.identity.name if face.identity else None, face_figure.box)
-    return canvas

@@ -23,7 +23,7 @@ def strangers_in(worker: Worker, scene: Scene, revision: int) -> list[Region]:
     """Every face, doubtful face and head that is not recognised, whatever the scene includes."""
     engine, picture = worker.engine, scene.picture
     [faces] = find_faces(engine, [picture], [MAX_FACES])
-    matches = recognise(worker, [(picture, face) for face in faces], revision)
+    [matches] = recognise(worker, [picture], [faces], revision)
     known = [face.region for face, match in zip(faces, matches, strict=True) if match.identity_id]
     strangers = [face.region for face in faces if face.region not in known]
     # The mesh refuses a face in profile, which a detector or the body may still give away.

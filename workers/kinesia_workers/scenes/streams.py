@@ -16,8 +16,12 @@ from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequenc
 from kinesia_workers.faces.embedding import embed_faces
 from kinesia_workers.faces.recognition import can_be_named
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.runtime.worker import Worker, handles
-from kinesia_workers.scenes.following.follower import Follower, Shot, track
+from kinesia_workers.runtime.handlers import handles
+from kinesia_workers.runtime.worker import Worker
+from kinesia_workers.scenes.following.figures import track_figures
+from kinesia_workers.scenes.following.follower import Follower
+from kinesia_workers.scenes.following.performer import perform
+from kinesia_workers.scenes.following.shots import Shot
 
 
 @handles(STEP)
@@ -32,17 +36,17 @@ def take_steps(worker: Worker, steps: list[StreamStep]) -> list[bytes]:
         for follower, step in zip(followers, steps, strict=True)
         if step.image
     }
-    track(worker, list(shots.values()))
+    track_figures(worker, list(shots.values()))
     results = []
     for follower, step in zip(followers, steps, strict=True):
         reply: FrameResult | Ending
         if step.image:
-            reply = follower.describe(shots[follower])
+            reply = shots[follower].describe()
             reply.dropped = step.dropped
             if step.setup.options.embeddings and step.setup.identify:
                 _add_embeddings(worker, shots[follower], reply)
         elif step.sequence:
-            reply = follower.perform(_read_frames(follower, step))
+            reply = perform(follower, _read_frames(follower, step))
         else:
             reply = Ending(follower.finish())
         results.append(

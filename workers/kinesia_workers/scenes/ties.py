@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kinesia.formats.keypoints import Floats
 from kinesia.formats.skeletons import COCO17
 from kinesia_workers.perception.hands.outputs import HandFigure
 from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pairing import pair_off
 
 _WRISTS = [COCO17.index["left_wrist"], COCO17.index["right_wrist"]]
 # Gaps between a hand and a body's wrist, in sizes of the hand's region.
@@ -20,33 +22,29 @@ def hand_owners(
     hands: Sequence[HandFigure], bodies: Sequence[Figure], mirrored: bool
 ) -> list[int | None]:
     """Each hand's position among the bodies. A wrist takes one hand, nearest pairs first."""
-    owners: list[int | None] = [None] * len(hands)
     if not hands or not bodies:
-        return owners
+        return [None] * len(hands)
     wrists = np.array([body.keypoints.to(COCO17).xy[_WRISTS] for body in bodies])
     gaps = np.array([np.hypot(*(wrists - h.keypoints.xy[0]).T).T / h.region.size for h in hands])
     for row, hand in enumerate(hands):
         gaps[row, :, int((hand.side == "left") != mirrored)] += _OTHER_SIDE
-    taken = set()
-    close = np.argwhere(gaps < _FARTHEST).tolist()
-    for row, body, wrist in sorted(close, key=lambda pair: gaps[*pair]):
-        if owners[row] is None and (body, wrist) not in taken:
-            owners[row] = body
-            taken.add((body, wrist))
-    return owners
+    owned = _nearest(gaps.reshape(len(hands), -1), _FARTHEST)
+    return [None if wrist is None else wrist // len(_WRISTS) for wrist in owned]
 
 
 def face_owners(faces: Sequence[Figure], bodies: Sequence[Figure]) -> list[int | None]:
     """Each face's position among the bodies. A body takes one face, nearest pairs first."""
-    owners: list[int | None] = [None] * len(faces)
     if not faces or not bodies:
-        return owners
+        return [None] * len(faces)
     noses = np.array([body.keypoints.to(COCO17).joint("nose")[:2] for body in bodies])
     gaps = np.array(
         [np.hypot(*(noses - f.keypoints.joint("nose")[:2]).T) / f.region.size for f in faces]
     )
-    close = np.argwhere(gaps < _FARTHEST_NOSE).tolist()
-    for row, body in sorted(close, key=lambda pair: gaps[*pair]):
-        if owners[row] is None and body not in owners:
-            owners[row] = body
-    return owners
+    return _nearest(gaps, _FARTHEST_NOSE)
+
+
+def _nearest(gaps: Floats, farthest: float) -> list[int | None]:
+    """A column of its own for each row, if one is near enough."""
+    close = np.argwhere(gaps < farthest).tolist()
+    pairs = pair_off((gaps[row, column], row, column) for row, column in close)
+    return [pairs.get(row) for row in range(len(gaps))]

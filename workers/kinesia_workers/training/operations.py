@@ -5,7 +5,8 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from kinesia.contracts.jobs import START_JOB
-from kinesia_workers.runtime.worker import Worker, handles_each, on_start
+from kinesia_workers.runtime.handlers import handles_each, on_start
+from kinesia_workers.runtime.worker import Worker
 
 if TYPE_CHECKING:
     from kinesia_workers.training.supervisor import Supervisor

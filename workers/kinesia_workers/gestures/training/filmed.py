@@ -19,7 +19,9 @@ from kinesia_workers.perception.footage import Footage
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.tracking.finders import body_finder
-from kinesia_workers.perception.tracking.following import Step, Tracks, follow
+from kinesia_workers.perception.tracking.following import follow
+from kinesia_workers.perception.tracking.steps import Step
+from kinesia_workers.perception.tracking.tracks import Tracks
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.training.recipes import Training
 

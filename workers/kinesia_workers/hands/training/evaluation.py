@@ -19,7 +19,7 @@ from kinesia_workers.training.recipes import Training
 
 def evaluate(run: Training[HandPhoto | HandJoints], bundle: Bundle) -> Report:
     engine = run.job.worker.engine
-    model = load_model(engine, bundle)
+    model = load_model(bundle, engine)
 
     def label_in(picture: Picture) -> str | None:
         return read_gestures(engine, model, picture, [main_hand(engine, picture)])[0].label

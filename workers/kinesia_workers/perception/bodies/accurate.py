@@ -12,7 +12,7 @@ from kinesia_workers.perception.bodies.consensus import (
 )
 from kinesia_workers.perception.bodies.outputs import BODY_DETECTOR, body_region
 from kinesia_workers.perception.bodies.search import same_body
-from kinesia_workers.perception.landmarks import Bounds, Figure
+from kinesia_workers.perception.landmarks import Bounds, Figure, largest_first
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine, Pixels
@@ -54,7 +54,7 @@ def bodies_in_boxes(
             found = [body, *(other for other in found if not same_body(body, other))]
         if len(found) == max_people:
             break
-    return sorted(found, key=lambda body: -body.box.area)
+    return largest_first(found)
 
 
 def _body_in(engine: Engine, picture: Picture, person: PersonBox) -> Figure:

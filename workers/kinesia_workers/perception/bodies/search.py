@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +15,10 @@ from kinesia_workers.perception.bodies.outputs import (
     body_region,
 )
 from kinesia_workers.perception.detection import Detection
-from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.landmarks import Figure, largest_first
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.batches import by_kind
 from kinesia_workers.runtime.engine import Engine
 
 MIN_PRESENCE = 0.3
@@ -48,13 +49,18 @@ class _Search:
     wanted: int
     leads: list[_Lead]
     found: list[Figure] = field(default_factory=list)
+    _trying: list[_Lead] = field(default_factory=list)
 
-    def next_leads(self) -> list[_Lead]:
+    def next_regions(self) -> list[Region]:
         missing = self.wanted - len(self.found)
-        leads, self.leads = self.leads[:missing], self.leads[missing:]
-        return leads
+        self._trying, self.leads = self.leads[:missing], self.leads[missing:]
+        return [lead.region for lead in self._trying]
 
-    def consider(self, lead: _Lead, body: Body) -> None:
+    def consider(self, figures: Sequence[Body]) -> None:
+        for lead, body in zip(self._trying, figures, strict=True):
+            self._weigh(lead, body)
+
+    def _weigh(self, lead: _Lead, body: Body) -> None:
         if lead.first:
             body = _combined(lead.first, body)
         if any(same_body(body, other) for other in self.found):
@@ -72,16 +78,13 @@ def find_bodies(
     engine: Engine, pictures: Sequence[Picture], max_people: Sequence[int]
 ) -> list[list[Figure]]:
     """The people in each picture, largest first. Only as many as are wanted are looked at."""
-    detections = _detect(engine, pictures)
+    detections = by_kind(partial(_detect, engine), pictures, _is_wide)
     searches = [
         _Search(picture, wanted, _leads(found))
         for picture, wanted, found in zip(pictures, max_people, detections, strict=True)
     ]
-    while looks := [(search, lead) for search in searches for lead in search.next_leads()]:
-        views = [View(search.picture, lead.region) for search, lead in looks]
-        for (search, lead), body in zip(looks, BODY_LANDMARKER.locate(engine, views), strict=True):
-            search.consider(lead, body)
-    return [sorted(search.found, key=lambda body: -body.box.area) for search in searches]
+    BODY_LANDMARKER.pursue(engine, searches)
+    return [largest_first(search.found) for search in searches]
 
 
 def same_body(one: Figure, other: Figure) -> bool:
@@ -91,18 +94,17 @@ def same_body(one: Figure, other: Figure) -> bool:
     return bool(gaps @ weights < _SAME_BODY_DISTANCE * size * weights.sum())
 
 
-def _detect(engine: Engine, pictures: Sequence[Picture]) -> list[list[Detection]]:
-    network = WIDE_BODY_DETECTOR.network
-    widest = network.side / (network.side - 2 * network.trim)
-    is_wide = [3 * picture.width >= 4 * picture.height for picture in pictures]
-    squares = [View(p, p.whole) for p, wide in zip(pictures, is_wide, strict=True) if not wide]
-    strips = [
-        View(p, p.whole._replace(size=max(p.width, widest * p.height)))
-        for p in compress(pictures, is_wide)
-    ]
-    in_squares = iter(BODY_DETECTOR.detect(engine, squares, _MIN_DETECTION))
-    in_strips = iter(WIDE_BODY_DETECTOR.detect(engine, strips, _MIN_DETECTION))
-    return [next(in_strips if wide else in_squares) for wide in is_wide]
+def _is_wide(picture: Picture) -> bool:
+    return 3 * picture.width >= 4 * picture.height
+
+
+def _detect(engine: Engine, alike: list[Picture]) -> list[list[Detection]]:
+    detector = WIDE_BODY_DETECTOR if _is_wide(alike[0]) else BODY_DETECTOR
+    side, trim = detector.network.side, detector.network.trim
+    # The rows that are trimmed must hold none of the picture.
+    aspect = side / (side - 2 * trim)
+    views = [View(p, p.whole._replace(size=max(p.width, aspect * p.height))) for p in alike]
+    return detector.detect(engine, views, _MIN_DETECTION)
 
 
 def _combined(*looks: Body) -> Body:

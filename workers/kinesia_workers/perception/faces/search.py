@@ -13,13 +13,13 @@ from kinesia_workers.perception.faces.outputs import (
     NEAR_FACES,
     face_region,
 )
-from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.landmarks import Figure, largest_first
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine
 
-MIN_PRESENCE = 0.5
-MAX_TILINGS = 3
+_MIN_PRESENCE = 0.5
+_MAX_TILINGS = 3
 _MIN_NEAR, _MIN_FAR = 0.6, 0.45
 _PADDING = 2
 # The far detector sees a face a twentieth as wide as its view. Views larger than this are tiled.
@@ -45,9 +45,10 @@ class _Search:
         self.candidates = waiting
         return chosen
 
-    def consider(self, face: Figure) -> None:
-        if face.score >= MIN_PRESENCE and face.box.area and self._is_new(face.region):
-            self.found.append(face)
+    def consider(self, figures: Sequence[Figure]) -> None:
+        for face in figures:
+            if face.score >= _MIN_PRESENCE and face.box.area and self._is_new(face.region):
+                self.found.append(face)
 
     def _is_new(self, region: Region) -> bool:
         return not any(same_place(region, face.region) for face in self.found)
@@ -57,23 +58,20 @@ def find_faces(
     engine: Engine,
     pictures: Sequence[Picture],
     max_faces: Sequence[int],
-    tilings: int = MAX_TILINGS,
+    tilings: int = _MAX_TILINGS,
 ) -> list[list[Figure]]:
     """The faces in each picture, largest first. Each tiling finds faces about half as wide."""
     places = likely_faces(engine, pictures, tilings)
     searches = [_Search(*asked) for asked in zip(pictures, places, strict=True)]
-    while looks := [(search, region) for search in searches for region in search.next_regions()]:
-        views = [View(search.picture, region) for search, region in looks]
-        for (search, _), face in zip(looks, FACE_LANDMARKER.locate(engine, views), strict=True):
-            search.consider(face)
+    FACE_LANDMARKER.pursue(engine, searches)
     return [
-        sorted(search.found, key=lambda face: -face.box.area)[:wanted]
+        largest_first(search.found)[:wanted]
         for search, wanted in zip(searches, max_faces, strict=True)
     ]
 
 
 def likely_faces(
-    engine: Engine, pictures: Sequence[Picture], tilings: int = MAX_TILINGS, doubt: float = 0
+    engine: Engine, pictures: Sequence[Picture], tilings: int = _MAX_TILINGS, doubt: float = 0
 ) -> list[list[Region]]:
     """Wherever a detector sees a face, surest first. One face may be listed several times.
 
@@ -100,17 +98,6 @@ def likely_faces(
 def same_place(one: Region, other: Region) -> bool:
     """Whether two faces' regions hold the same face."""
     return math.hypot(one.x - other.x, one.y - other.y) < max(one.size, other.size) / 4
-
-
-def main_face(picture: Picture, faces: Sequence[Figure]) -> Figure:
-    """The subject of a photo: a large face near its middle."""
-    middle = picture.whole
-
-    def prominence(face: Figure) -> float:
-        offset = math.hypot(face.region.x - middle.x, face.region.y - middle.y) / middle.size
-        return face.region.size * (1 - offset) ** 2
-
-    return max(faces, key=prominence)
 
 
 def _views(picture: Picture, tilings: int) -> list[View]:

@@ -29,7 +29,8 @@ class HandFigure(Figure):
     def side(self) -> Literal["left", "right"]:
         return "right" if self.rightness >= 0.5 else "left"
 
-    def side_swapped(self) -> Self:
+    def sides_swapped(self) -> Self:
+        """A hand's joints have no sides: the whole hand has."""
         return replace(self, rightness=1 - self.rightness)
 
 
@@ -54,7 +55,7 @@ def read_hand(view: View, outputs: Sequence[Floats]) -> HandFigure:
     points = view.region.to_picture(landmarks.reshape(-1, 3), HAND_LANDMARKS.side)
     points[:, 2] -= points[0, 2]
     hand = _hand_at(points, float(presence[0]), float(rightness[0]), view.picture)
-    return hand.side_swapped() if view.region.flipped else hand
+    return hand.sides_swapped() if view.region.flipped else hand
 
 
 def mean_hand(readings: Sequence[HandFigure], picture: Picture) -> HandFigure:

@@ -16,12 +16,12 @@ from kinesia_workers.perception.hands.outputs import (
     mean_hand,
     palm_region,
 )
-from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.landmarks import Figure, largest_first
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine
 
-MIN_PRESENCE = 0.5
+_MIN_PRESENCE = 0.5
 # Weak palms, and places that are only guesses, must show a hand more clearly.
 _CLEAR_PRESENCE = 0.8
 _SURE_PALM, _WEAK_PALM = 0.5, 0.15
@@ -76,11 +76,11 @@ def find_hands(
     """The hands in each picture, largest first. `bodies` are its people, if they are known."""
     known = bodies or [None] * len(pictures)
     searches = [_Search(*given) for given in zip(pictures, known, strict=True)]
-    _detect(engine, [(search, search.picture.whole) for search in searches], MIN_PRESENCE)
+    _detect(engine, [(search, search.picture.whole) for search in searches], _MIN_PRESENCE)
     _look_for_close_ups(engine, [search for search in searches if not search.found])
     _look_at_wrists(engine, searches)
     return [
-        sorted(search.found, key=lambda hand: -hand.box.area)[:wanted]
+        largest_first(search.found)[:wanted]
         for search, wanted in zip(searches, max_hands, strict=True)
     ]
 

@@ -16,7 +16,7 @@ from kinesia_workers.perception.hands.outputs import HAND_LANDMARKER, HandFigure
 from kinesia_workers.perception.hands.search import find_hands, same_hand
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.perception.tracking.following import Finder
+from kinesia_workers.perception.tracking.steps import Finder
 from kinesia_workers.runtime.engine import Engine
 
 BODY_LANDMARKERS = {"fast": BODY_LANDMARKER, "accurate": HEAVY_LANDMARKER}

@@ -27,7 +27,7 @@ _WORST_JOINT, _SAME_PERSON = 0.5, 0.3
 
 def evaluate(run: Training[LabelledPose], bundle: Bundle, quality: Quality = "fast") -> Report:
     worker = run.job.worker
-    model = TopDownModel(worker.engine, bundle) if bundle.files else None
+    model = TopDownModel(bundle, worker.engine) if bundle.files else None
     skeleton = _shared_joints(run, model.skeleton if model else BLAZEPOSE33)
     photos = defaultdict(list)
     for example in run.examples:

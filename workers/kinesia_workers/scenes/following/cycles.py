@@ -34,14 +34,9 @@ class Cycle(Struct, array_like=True):
     recent: list[float] = []
 
     def advance(
-        self,
-        movement: Movement,
-        angles: dict[str, float],
-        time: float,
-        height: float,
-        lies: bool,
+        self, movement: Movement, angles: dict[str, float], time: float, height: float, lies: bool
     ) -> bool:
-        """Take in one frame. True when that completes the self."""
+        """Take in one frame. True when that completes the cycle."""
         known = [(angles[name], name) for name in movement.joints if not math.isnan(angles[name])]
         if not known:
             return False

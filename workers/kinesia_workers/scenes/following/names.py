@@ -15,7 +15,7 @@ from kinesia_workers.faces.gallery import Match, gallery_of
 from kinesia_workers.faces.recognition import can_be_named
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.perception.tracking.following import Followed
+from kinesia_workers.perception.tracking.steps import Followed
 from kinesia_workers.runtime.worker import Worker
 
 _BALLOT, _MAJORITY = 5, 3

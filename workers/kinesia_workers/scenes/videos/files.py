@@ -17,7 +17,7 @@ _TICK = Fraction(1, 90_000)
 _MAX_SIDE = 1920
 
 
-class Lines:
+class FrameLines:
     """Each frame's result, as a line of JSON."""
 
     def __init__(self, path: Path) -> None:
@@ -30,7 +30,7 @@ class Lines:
         self._file.close()
 
 
-class Table:
+class JointTable:
     """A row of angles and joints for each person in each frame. An unknown is an empty cell."""
 
     def __init__(self, path: Path, joints: tuple[str, ...]) -> None:

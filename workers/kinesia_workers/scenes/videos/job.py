@@ -2,31 +2,26 @@
 
 import math
 import sys
-from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 import msgspec
 
 from kinesia.contracts.streams import (
-    Event,
     FollowOptions,
-    FrameResult,
     StreamOptions,
     StreamSetup,
     StreamState,
-    TrackedFace,
-    TrackedHand,
-    TrackedPerson,
 )
-from kinesia.contracts.videos import TrackKind, TrackSummary, VideoOrder, VideoResult
+from kinesia.contracts.videos import VideoOrder, VideoResult
 from kinesia.errors import InvalidError
 from kinesia.formats.skeletons import BLAZEPOSE33, SKELETONS
 from kinesia_workers.perception.footage import Footage
 from kinesia_workers.pose.people import pose_model
 from kinesia_workers.scenes.following.follower import Follower
-from kinesia_workers.scenes.videos.files import Film, Lines, Table
+from kinesia_workers.scenes.videos.files import Film, FrameLines, JointTable
 from kinesia_workers.scenes.videos.overlay import Overlay
 from kinesia_workers.scenes.videos.playback import play
+from kinesia_workers.scenes.videos.summary import Summary
 from kinesia_workers.training.job import RunningJob
 
 
@@ -41,15 +36,15 @@ def run(job: RunningJob, order: VideoOrder) -> VideoResult:
     model = pose_model(job.worker, order.models)
     own = model.skeleton if model else BLAZEPOSE33
     joints = SKELETONS.get(options.skeleton or "", own).joints
-    summary, overlay, film = _Summary(), Overlay(), None
+    summary, overlay, film = Summary(), Overlay(), None
     with ExitStack() as files:
         footage = files.enter_context(Footage(job.input("video"), settings.max_image_pixels))
         _check_length(footage.seconds or 0, settings.max_video_seconds)
-        lines = files.enter_context(closing(Lines(job.folder / "frames.jsonl")))
-        table = files.enter_context(closing(Table(job.folder / "joints.csv", joints)))
+        lines = files.enter_context(closing(FrameLines(job.folder / "frames.jsonl")))
+        table = files.enter_context(closing(JointTable(job.folder / "joints.csv", joints)))
         for shot in play(follower, footage):
             _check_length(shot.time, settings.max_video_seconds)
-            result = follower.describe(shot)
+            result = shot.describe()
             summary.add(result)
             lines.write(result)
             table.write(result)
@@ -70,43 +65,4 @@ def _check_length(seconds: float, limit: float) -> None:
         raise InvalidError(
             f"The video lasts over {limit / 60:g} minutes, which is the limit. Cut it in parts, "
             "or raise KINESIA_MAX_VIDEO_SECONDS."
-        )
-
-
-class _Summary:
-    def __init__(self) -> None:
-        self._tracks: dict[int, TrackSummary] = {}
-        self._events: list[Event] = []
-        self._last: FrameResult | None = None
-
-    def add(self, result: FrameResult) -> None:
-        self._last = result
-        self._events += result.events
-        self._note("person", result.people, result.time)
-        self._note("hand", result.hands, result.time)
-        self._note("face", result.faces, result.time)
-
-    def _note(
-        self,
-        kind: TrackKind,
-        seen: Sequence[TrackedPerson | TrackedHand | TrackedFace],
-        time: float,
-    ) -> None:
-        for one in seen:
-            new = TrackSummary(track=one.track, kind=kind, start=time, end=time)
-            track = self._tracks.setdefault(one.track, new)
-            track.end, track.frames = time, track.frames + 1
-
-    def finish(self, pending: list[Event], rate: float) -> VideoResult:
-        if self._last is None or self._last.image is None:
-            raise InvalidError("No frame of the video can be decoded. Send the whole file.")
-        events = sorted(self._events + pending, key=lambda event: event.start)
-        for event in events:
-            self._tracks[event.track].repetitions += event.type == "repetition"
-        return VideoResult(
-            frames=self._last.frame + 1,
-            seconds=round(self._last.time + 1 / rate, 3),
-            image=self._last.image,
-            tracks=sorted(self._tracks.values(), key=lambda track: -track.frames),
-            events=events,
         )

@@ -1,9 +1,10 @@
 """What is drawn on a video's frames. No name ever is, since no erasure could take it back."""
 
 from kinesia.contracts.streams import Event, FrameResult
-from kinesia_workers.perception.drawing import SIDE_COLOURS, Canvas
+from kinesia_workers.perception.drawing import Canvas
 from kinesia_workers.pose.people import joints_asked_for
 from kinesia_workers.runtime.engine import Pixels
+from kinesia_workers.scenes.drawing import draw_hands
 from kinesia_workers.scenes.scene import Scene
 
 _GESTURE_SECONDS = 1.5
@@ -20,9 +21,7 @@ class Overlay:
         for body, person in zip(scene.bodies, result.people, strict=True):
             canvas.skeleton(joints_asked_for(body, scene.options), body.box)
             canvas.caption(self._caption(person.track, result.time), body.box)
-        for figure, hand in zip(scene.hands, result.hands, strict=True):
-            canvas.skeleton(figure.keypoints, figure.box, SIDE_COLOURS[hand.side])
-            canvas.caption(hand.gesture.label, figure.box, SIDE_COLOURS[hand.side])
+        draw_hands(canvas, scene, result.hands)
         for outline, face in zip(scene.faces, result.faces, strict=True):
             canvas.box(outline.box)
             canvas.caption(f"#{face.track}" if face.person is None else None, outline.box)
@@ -34,8 +33,7 @@ class Overlay:
             words.append(posture[0].label)
         if repetition := self._latest.get((track, "repetition")):
             words.append(f"×{repetition[0].count}")
-        if (gesture := self._latest.get((track, "gesture"))) and time - gesture[
-            1
-        ] < _GESTURE_SECONDS:
+        gesture = self._latest.get((track, "gesture"))
+        if gesture and time - gesture[1] < _GESTURE_SECONDS:
             words.append(gesture[0].label)
         return " ".join(words)

@@ -13,9 +13,11 @@ from kinesia_workers.perception.footage import Still
 from kinesia_workers.perception.landmarks import Figure, Landmarker
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.tracking.finders import BODY_LANDMARKERS
-from kinesia_workers.perception.tracking.following import Glimpse
+from kinesia_workers.perception.tracking.steps import Glimpse
 from kinesia_workers.runtime.worker import Worker
-from kinesia_workers.scenes.following.follower import Follower, Shot, track
+from kinesia_workers.scenes.following.figures import track_figures
+from kinesia_workers.scenes.following.follower import Follower
+from kinesia_workers.scenes.following.shots import Shot
 
 # Each look depends on the frame before, which would leave all cores but one idle. So bodies are
 # looked for where they were this many frames ago, and again if they prove to have moved far.
@@ -58,7 +60,7 @@ def play(follower: Follower, stills: Iterable[Still]) -> Iterator[Shot]:
         shot.glimpses = glimpses.result() if glimpses else {}
         if "faces" in options.include:
             shot.gallery_revision = IdentityStore(worker.settings).revision()
-        track(worker, [shot])
+        track_figures(worker, [shot])
         return shot
 
     waiting: deque[tuple[Shot, Future[Glimpses] | None]] = deque()

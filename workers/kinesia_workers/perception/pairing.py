@@ -1,0 +1,18 @@
+"""Pairing two sets of things, one to one."""
+
+from collections.abc import Hashable, Iterable
+from typing import TypeVar
+
+A = TypeVar("A", bound=Hashable)
+B = TypeVar("B", bound=Hashable)
+
+
+def pair_off(candidates: Iterable[tuple[float, A, B]]) -> dict[A, B]:
+    """Each candidate is a cost and a pair. The cheapest pairs are made first."""
+    pairs: dict[A, B] = {}
+    taken: set[B] = set()
+    for _, one, other in sorted(candidates, key=lambda candidate: candidate[0]):
+        if one not in pairs and other not in taken:
+            pairs[one] = other
+            taken.add(other)
+    return pairs
