@@ -1,5 +1,7 @@
 """The CPU engine: OpenVINO, on one thread, since there is a worker for each core."""
 
+import ctypes
+import mmap
 import platform
 from collections.abc import Sequence
 from typing import Any
@@ -9,15 +11,18 @@ import numpy as np
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.runtime import int8
 from kinesia_workers.runtime.cache import NetworkCache
+from kinesia_workers.runtime.compiled import CompiledCache
 from kinesia_workers.runtime.engine import Network, Pixels, Precision
 from kinesia_workers.runtime.intel import openvino as ov
 from kinesia_workers.runtime.specs import ModelSpec
 
 _HAS_INT8_KERNELS = platform.machine() == "x86_64"
+_PROCESSOR = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
 
 
 class CpuNetwork:
-    def __init__(self, compiled: Any) -> None:
+    def __init__(self, compiled: Any, weights: object = None) -> None:
+        self._weights = weights  # An imported network reads them, but does not keep them alive.
         self._request = compiled.create_infer_request()
         self._input = self._request.get_input_tensor().data
         self._outputs = [tensor.data[0] for tensor in self._request.output_tensors]
@@ -39,21 +44,24 @@ class CpuEngine:
 
     def __init__(self, cache: NetworkCache, precision: Precision = "auto") -> None:
         self._cache = cache
+        self._compiled = CompiledCache(cache.folder.with_name("compiled"))
         self._precision = precision
         self._core = ov.Core()
         self._networks: dict[ModelSpec, Network] = {}
 
     def network(self, spec: ModelSpec) -> Network:
         if spec not in self._networks:
-            model = self.read(spec)
-            if in_8_bits := spec.int8 and _HAS_INT8_KERNELS and self._precision != "f32":
-                int8.quantize(model, spec)
-            # Between integer kernels, bfloat16 only adds conversions.
-            self._networks[spec] = self._compile(model, float32=in_8_bits)
+            try:
+                self._networks[spec] = self._from_disk(spec)
+            except OSError:  # The cache folder is read-only, or full.
+                self._networks[spec] = CpuNetwork(self._compile(spec))
+            _return_free_memory()
         return self._networks[spec]
 
     def load(self, onnx: bytes) -> Network:
-        return self._compile(self.read_onnx(onnx))
+        network = CpuNetwork(self._core.compile_model(self.read_onnx(onnx), "CPU", self._config()))
+        _return_free_memory()
+        return network
 
     def read(self, spec: ModelSpec) -> Any:
         """The network's graph, taking `uint8` and cut to the outputs that are read."""
@@ -78,11 +86,41 @@ class CpuEngine:
         model.reshape(shape)
         return model
 
-    def _compile(self, model: Any, *, float32: bool = False) -> Network:
+    def _from_disk(self, spec: ModelSpec) -> Network:
+        config = self._config(self._in_8_bits(spec))
+        processor = [self._core.get_property("CPU", name) for name in _PROCESSOR]
+        graph = (spec.sha256, spec.side, spec.pixel_range, spec.outputs, spec.trim)
+        recipe = (graph, self._in_8_bits(spec), config, ov.__version__, processor)
+        file = self._compiled.open(
+            spec.name, recipe, lambda: self._compile(spec).export_model().getbuffer()
+        )
+        weights = ov.Tensor(np.frombuffer(file, np.uint8), shared_memory=True)
+        network = CpuNetwork(self._core.import_model(weights, "CPU", config), weights)
+        # Most weights have now been copied into the kernels' own order. The rest page back in.
+        file.madvise(mmap.MADV_DONTNEED)
+        return network
+
+    def _compile(self, spec: ModelSpec) -> Any:
+        model = self.read(spec)
+        if self._in_8_bits(spec):
+            int8.quantize(model, spec)
+        return self._core.compile_model(model, "CPU", self._config(self._in_8_bits(spec)))
+
+    def _in_8_bits(self, spec: ModelSpec) -> bool:
+        return spec.int8 and _HAS_INT8_KERNELS and self._precision != "f32"
+
+    def _config(self, in_8_bits: bool = False) -> dict[str, object]:
         config: dict[str, object] = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
-        if float32 or self._precision != "auto":
+        # Between integer kernels, bfloat16 only adds conversions.
+        if in_8_bits or self._precision != "auto":
             config["INFERENCE_PRECISION_HINT"] = "f32"
-        return CpuNetwork(self._core.compile_model(model, "CPU", config))
+        return config
+
+
+def _return_free_memory() -> None:
+    """Loading frees a quarter of what it takes, in scraps that glibc would keep for ever."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _trim_rows(model: Any, spec: ModelSpec) -> None:

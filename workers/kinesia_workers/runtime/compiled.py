@@ -1,0 +1,64 @@
+"""Compiled networks on disk. One loads in a quarter of the time that compiling takes."""
+
+import fcntl
+import hashlib
+import mmap
+import time
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+_KEEP_SECONDS = 30 * 24 * 3600
+
+
+class CompiledCache:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def open(self, name: str, recipe: object, build: Callable[[], memoryview]) -> mmap.mmap:
+        """The file that `build` made for this `recipe` and this code. It is made if need be."""
+        key = hashlib.sha256(repr((recipe, _code_digest())).encode()).hexdigest()[:24]
+        stem = self._folder / f"{name}-{key}"
+        if found := _sound_file(stem):
+            return found
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with (self._folder / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # One worker compiles, and the others wait for it.
+            return _sound_file(stem) or self._keep(name, stem, build())
+
+    def _keep(self, name: str, stem: Path, content: memoryview) -> mmap.mmap:
+        for older in self._folder.glob(f"{name}-*"):
+            if time.time() - older.stat().st_mtime > _KEEP_SECONDS:
+                older.unlink()
+        draft = self._folder / f"{name}.draft"
+        try:
+            draft.write_bytes(content)
+            return _mapped(draft.replace(stem.with_suffix(_checksum(content))))
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _sound_file(stem: Path) -> mmap.mmap | None:
+    """A file's suffix is its checksum, since damaged weights would answer wrongly in silence."""
+    for path in stem.parent.glob(f"{stem.name}.*"):
+        if path.stat().st_size and _checksum(content := _mapped(path)) == path.suffix:
+            return content
+    return None
+
+
+def _checksum(content: mmap.mmap | memoryview) -> str:
+    return f".{zlib.crc32(content):08x}"
+
+
+def _mapped(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)  # OpenVINO wants it writable
+
+
+@cache
+def _code_digest() -> str:
+    """Of everything that shapes a graph: this package's code, and the ranges of 8-bit networks."""
+    files = sorted(Path(__file__).parent.rglob("*"))
+    sources = (path.read_bytes() for path in files if path.suffix in (".py", ".json"))
+    return hashlib.sha256(b"".join(sources)).hexdigest()
