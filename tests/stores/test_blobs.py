@@ -23,6 +23,7 @@ def test_files_are_stored_fetched_and_deleted(blobs, tmp_path):
     blobs.put("a/b/one", b"1")
     blobs.put("a/two", io.BytesIO(b"22"))
     assert sorted(blobs.names("a")) == ["b", "two"]
+    assert blobs.keys() == ["a/b/one", "a/two"]
     assert (blobs.get("a/b/one"), blobs.size("a/two")) == (b"1", 2)
     assert blobs.fetch("a/two", tmp_path / "scratch").read_bytes() == b"22"
     blobs.delete("a")

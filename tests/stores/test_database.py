@@ -10,6 +10,7 @@ from sqlalchemy import text
 from kinesia.discovery import modules_in
 from kinesia.errors import UnavailableError
 from kinesia.stores.database import Database, Table, id_age, new_id
+from kinesia.stores.models import NameRow
 
 
 @pytest.fixture
@@ -67,7 +68,7 @@ def test_scrubbing_leaves_no_byte_of_a_deleted_row(url, tmp_path):
         with database.write() as session:
             session.execute(text(statement))
     assert b"Zebedee" in stored()
-    database.scrub()
+    database.scrub(NameRow)
     assert b"Zebedee" not in stored()
 
 

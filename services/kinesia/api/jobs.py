@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from flask import Response, request, send_file
+from werkzeug.wsgi import FileWrapper
 
 from kinesia.api.adapter.bodies import RAW
 from kinesia.api.adapter.callers import Owner, caller
@@ -84,7 +85,10 @@ def get_artifact(job_id: str, name: str) -> Response:
     key = store.artifact_key(_admitted(job_id).id, name)
     size = store.blobs.size(key)
     media = mimetypes.guess_type(name)[0] or RAW
-    response = send_file(store.blobs.open(key), media, download_name=name, conditional=False)
+    file = store.blobs.open(key)
+    response = send_file(file, media, download_name=name, conditional=False)
+    if request.range:  # gunicorn's own wrapper cannot seek, and would read all that comes before.
+        response.response = FileWrapper(file)
     response.content_length = size
     response.make_conditional(request, accept_ranges=True, complete_length=size)
     return response

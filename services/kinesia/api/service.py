@@ -8,6 +8,7 @@ from kinesia.contracts.keys import Scope
 from kinesia.contracts.operation import Queue
 from kinesia.contracts.service import Health, Ticket, TicketRequest
 from kinesia.errors import UnavailableError
+from kinesia.stores.database import database_of
 
 resource = Resource("service")
 
@@ -15,6 +16,7 @@ resource = Resource("service")
 @resource.get("/health", access="open")
 def get_health() -> Health:
     """Ask whether requests can be answered."""
+    database_of(service().settings).fetch("SELECT 1")
     workers = {queue: len(service().roster.workers(queue)) for queue in get_args(Queue)}
     for queue in service().settings.health_queues:
         if not workers[queue]:

@@ -15,19 +15,39 @@ from typing import IO
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from kinesia.errors import KinesiaError, NotFoundError, UnavailableError
+from kinesia.errors import InvalidError, KinesiaError, NotFoundError, UnavailableError
 from kinesia.settings import Settings
 
 Content = bytes | Path | IO[bytes]
 
 _CHUNK_BYTES = 1 << 20
+# By default each open file holds 50 MB, and a store that is down is retried for minutes.
+_S3_OPTIONS = {
+    "default_block_size": 8 << 20,
+    "config_kwargs": {"retries": {"mode": "standard", "total_max_attempts": 3}},
+}
 
 
 class Blobs:
     """Files by key, such as `models/ID.zip`. A file appears whole and durable, or not at all."""
 
     def __init__(self, url: str) -> None:
-        self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+        is_s3 = url.startswith("s3://")
+        if is_s3 and "@" in url:
+            raise InvalidError(
+                "KINESIA_STORAGE_URL must look like s3://BUCKET. Its credentials go in "
+                "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+            )
+        try:
+            self._files, root = fsspec.url_to_fs(
+                url, use_listings_cache=False, **(_S3_OPTIONS if is_s3 else {})
+            )
+        except (ImportError, ValueError) as error:
+            cure = "Install Kinesia's `s3` extra" if is_s3 else "Give a folder, or s3://BUCKET"
+            raise InvalidError(f"KINESIA_STORAGE_URL cannot be used: {error}. {cure}.") from error
+        if is_s3:
+            self._files.retries = 1  # These would multiply those above.
+        self._root = root.rstrip("/")
         self._local = isinstance(self._files, LocalFileSystem)
 
     def put(self, key: str, content: Content) -> None:
@@ -35,12 +55,12 @@ class Blobs:
             if self._local:
                 _write_durably(Path(self._path(key)), source)
             elif isinstance(content, Path):  # An object store shows only finished uploads.
-                self._files.put_file(str(content), self._path(key))
+                self._upload(str(content), key)
             else:
                 with tempfile.NamedTemporaryFile() as whole:
                     shutil.copyfileobj(source, whole, _CHUNK_BYTES)
                     whole.flush()
-                    self._files.put_file(whole.name, self._path(key))
+                    self._upload(whole.name, key)
 
     def open(self, key: str) -> IO[bytes]:
         with _explained(key):
@@ -76,6 +96,14 @@ class Blobs:
             return [Path(path).name for path in self._files.ls(self._path(key), detail=False)]
         return []
 
+    def keys(self) -> list[str]:
+        """Every file's key."""
+        with _explained(""), suppress(FileNotFoundError):
+            paths = _files_under(self._root) if self._local else self._files.find(self._root)
+            keys = sorted(path.removeprefix(f"{self._root}/") for path in paths)
+            return [key for key in keys if is_key(key) and not key.endswith(".partial")]
+        return []
+
     def delete(self, key: str) -> None:
         """Remove a file, or everything under a key. What is already gone is no error."""
         with _explained(key), suppress(FileNotFoundError):
@@ -91,10 +119,22 @@ class Blobs:
                 self.delete(key)
             raise
 
+    def _upload(self, file: str, key: str) -> None:
+        try:
+            self._files.put_file(file, self._path(key))
+        except FileNotFoundError as error:
+            raise UnavailableError(
+                "The bucket in KINESIA_STORAGE_URL does not exist. Create it, or correct its name."
+            ) from error
+
     def _path(self, key: str) -> str:
-        if {"", ".", ".."} & set(key.split("/")):
+        if not is_key(key):
             raise ValueError(f"{key!r} is not a key")
         return f"{self._root}/{key}"
+
+
+def is_key(key: str) -> bool:
+    return not {"", ".", ".."} & set(key.split("/"))
 
 
 @cache
@@ -109,6 +149,13 @@ def _opened(content: Content) -> Iterator[IO[bytes]]:
             yield file
     else:
         yield io.BytesIO(content) if isinstance(content, bytes) else content
+
+
+def _files_under(folder: str) -> Iterator[str]:
+    """fsspec's own search would pass over a folder that it may not read."""
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            yield from _files_under(entry.path) if entry.is_dir() else [entry.path]
 
 
 def _write_durably(path: Path, source: IO[bytes]) -> None:
@@ -142,11 +189,15 @@ def _explained(key: str) -> Iterator[None]:
             f"The stored file {key} is gone. Either it was deleted, or the API and the workers "
             "do not share one KINESIA_STORAGE_URL."
         ) from error
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    except (KinesiaError, ValueError):
+        raise
+    except Exception as error:  # An object store's client has errors of its own.
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise KinesiaError(
                 "The server's disk is full. Delete datasets, models or jobs, or add space.", 507
             ) from error
+        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise UnavailableError(
-            f"The file store cannot be used: {error.strerror or error}. Check KINESIA_STORAGE_URL."
+            f"The file store cannot be used: {cause}. Check that it is up, and "
+            "KINESIA_STORAGE_URL and its credentials."
         ) from error

@@ -3,8 +3,8 @@
 import fcntl
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
@@ -19,21 +19,24 @@ from sqlalchemy import (
     Dialect,
     MetaData,
     Select,
+    String,
     TypeDecorator,
     create_engine,
     event,
     make_url,
 )
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from kinesia.contracts.common import PageQuery
-from kinesia.errors import NotFoundError, UnavailableError
+from kinesia.errors import InvalidError, NotFoundError, UnavailableError
 from kinesia.settings import Settings
+from kinesia.stores import postgres
 from kinesia.stores.blobs import blobs_of
 
 _LOCK_WAIT_SECONDS = 20
-_MIGRATION_LOCK = int.from_bytes(b"kinesia")
+_BACKENDS = ("sqlite", "postgres", "postgresql")
 
 
 def now() -> datetime:
@@ -62,12 +65,23 @@ class _UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class _Text(TypeDecorator[str]):
+    """PostgreSQL can neither store a NUL nor compare with one."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\N{REPLACEMENT CHARACTER}")
+
+
 class Table(DeclarativeBase):
     """The base of every table. Lists and dictionaries are stored as JSON."""
 
     metadata = MetaData()
     type_annotation_map: ClassVar = {
         datetime: _UtcTime,
+        str: _Text,
         dict[str, Any]: JSON,
         list[Any]: JSON,
     }
@@ -87,9 +101,7 @@ R = TypeVar("R", bound=Record)
 
 def find(session: Session, table: type[R], record_id: str, *, lock: bool = False) -> R:
     """The row with this id, or a 404. `lock` keeps other writers off it until the commit."""
-    record = None
-    if record_id.isalnum():  # PostgreSQL refuses to compare with a NUL.
-        record = session.get(table, record_id, with_for_update=lock or None)
+    record = session.get(table, record_id, with_for_update=lock or None)
     if record is None:
         listing = f"/v1/{table.__tablename__}"
         raise NotFoundError(f"Nothing in {listing} has the id {record_id!r}. GET it for the list.")
@@ -101,7 +113,7 @@ def newest(
 ) -> tuple[list[R], str | None]:
     """One page of `rows`, newest first, and the cursor of the next."""
     if query.after:
-        rows = rows.where(table.id < query.after.replace("\0", ""))
+        rows = rows.where(table.id < query.after)
     found = list(session.scalars(rows.order_by(table.id.desc()).limit(query.limit + 1)))
     page = found[: query.limit]
     return page, page[-1].id if len(found) > len(page) else None
@@ -114,13 +126,14 @@ class Database:
         address = make_url(url)
         self._sqlite = address.get_backend_name() == "sqlite"
         self.engine = create_engine(
-            address,
+            address if self._sqlite else postgres.with_driver(address),
             json_serializer=lambda value: msgspec.json.encode(value).decode(),
             json_deserializer=msgspec.json.decode,
             hide_parameters=True,  # They would put people's names in the log.
             pool_pre_ping=not self._sqlite,
             max_overflow=-1 if self._sqlite else 10,
-            connect_args={"timeout": _LOCK_WAIT_SECONDS} if self._sqlite else {},
+            pool_timeout=_LOCK_WAIT_SECONDS,
+            connect_args={"timeout": _LOCK_WAIT_SECONDS} if self._sqlite else postgres.TIMEOUTS,
         )
         if not self._sqlite:
             self._migrate()
@@ -139,12 +152,19 @@ class Database:
             yield session
 
     @contextmanager
+    def snapshot(self) -> Iterator[Session]:
+        """Reads that all see one moment. Keep it short: an erasure waits for it."""
+        with self.read() as session:
+            session.connection().exec_driver_sql("BEGIN" if self._sqlite else postgres.SNAPSHOT)
+            yield session
+
+    @contextmanager
     def write(self) -> Iterator[Session]:
-        """One transaction, committed unless the block raises. Keep it short: SQLite has one."""
+        """One transaction, committed unless the block raises. Keep it short: writers take turns."""
         with self.read() as session, session.begin():
-            if self._sqlite:
-                # A reader that later turns writer would fail at once instead of waiting.
-                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            # In SQLite, a reader that later turns writer would fail at once instead of waiting.
+            turn = "BEGIN IMMEDIATE" if self._sqlite else postgres.take_turn(_LOCK_WAIT_SECONDS)
+            session.connection().exec_driver_sql(turn)
             yield session
 
     def fetch(self, sql: str) -> list[Any]:
@@ -152,16 +172,17 @@ class Database:
         with _explained(), self.engine.connect() as connection:
             return list(connection.exec_driver_sql(sql))
 
-    def scrub(self) -> None:
-        """Remove deleted rows from SQLite's files. Call it after the commit that erased them."""
-        if self._sqlite:  # `secure_delete` misses the copy that a row leaves when it changes page.
-            with _explained(), self.engine.connect() as connection:
-                connection.exec_driver_sql("VACUUM")
-        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-        while self._sqlite and self.fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0].busy:
-            if time.monotonic() > deadline:
-                raise UnavailableError("The database is too busy to finish erasing. Try again.")
-            time.sleep(0.02)
+    def scrub(self, table: type[Table]) -> None:
+        """Remove a table's deleted rows from its files. Call it after the commit."""
+        with _explained(), self.engine.connect() as connection:
+            run = connection.exec_driver_sql
+            if self._sqlite:
+                run("VACUUM")  # `secure_delete` misses the copy of a row that changed page.
+                _outwait(lambda: run("PRAGMA wal_checkpoint(TRUNCATE)").one().busy)
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+                _outwait(postgres.earlier_transactions(connection))
+                run(f"VACUUM FULL {table.__tablename__}")
 
     def _migrate(self) -> None:
         from alembic import command
@@ -170,23 +191,43 @@ class Database:
 
         config = Config()
         config.set_main_option("script_location", "kinesia.stores:migrations")
-        with self.write() as session:
-            connection = config.attributes["connection"] = session.connection()
-            if not self._sqlite:
-                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-            try:
+        try:
+            with self.write() as session:
+                config.attributes["connection"] = session.connection()
                 command.upgrade(config, "heads")
-            except CommandError as error:
-                raise UnavailableError(
-                    f"A newer Kinesia has changed this database. Upgrade this one. ({error})"
-                ) from error
+        except CommandError as error:
+            raise UnavailableError(
+                f"A newer Kinesia has changed this database. Upgrade this one. ({error})"
+            ) from error
+        except DBAPIError as error:
+            raise UnavailableError(
+                f"The database cannot be opened: {_cause(error)}. It must be Kinesia's own, or an "
+                "empty one in which its user may create tables."
+            ) from error
+
+
+def _address(settings: Settings) -> URL:
+    default = URL.create("sqlite", database=str(settings.data_dir / "kinesia.db"))
+    with suppress(ArgumentError, ValueError):  # Their messages could quote the password.
+        address = make_url(settings.database_url or default)
+        if address.get_backend_name() in _BACKENDS and "@" not in (address.host or ""):
+            return address
+    raise InvalidError(
+        "KINESIA_DATABASE_URL must look like postgresql://user:password@host:5432/name, with the "
+        "password's symbols percent-encoded."
+    )
+
+
+def database_file(settings: Settings) -> Path | None:
+    """Where the records lie, if SQLite holds them."""
+    address = _address(settings)
+    return Path(address.database or "") if address.get_backend_name() == "sqlite" else None
 
 
 @cache
 def database_of(settings: Settings) -> Database:
     """This process's one connection pool, opened at its first use."""
-    default = URL.create("sqlite", database=str(settings.data_dir / "kinesia.db"))
-    return Database(settings.database_url or default)
+    return Database(_address(settings))
 
 
 class Store:
@@ -203,12 +244,27 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _outwait(is_busy: Callable[[], object]) -> None:
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while is_busy():
+        if time.monotonic() > deadline:
+            raise UnavailableError("The database is too busy to finish erasing. Try again.")
+        time.sleep(0.02)
+
+
+def _cause(error: DBAPIError) -> str:
+    return str(error.orig).partition("\n")[0]
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
         yield
-    except OperationalError as error:
-        cause = str(error.orig).partition("\n")[0]
+    except PoolTimeoutError as error:
+        raise UnavailableError("The database is too slow to answer. Try again.") from error
+    except DBAPIError as error:
+        if not (isinstance(error, OperationalError) or error.connection_invalidated):
+            raise
         raise UnavailableError(
-            f"The database cannot be used: {cause}. Check that it is up and has disk space."
+            f"The database cannot be used: {_cause(error)}. Check that it is up and has disk space."
         ) from error

@@ -90,7 +90,7 @@ class IdentityStore(Store):
             if change.on_map is not None:
                 row.on_map = change.on_map
         if change.name is not None:
-            self.database.scrub()
+            self.database.scrub(IdentityRow)
         return row.describe()
 
     def erase(self, identity_id: str, redis: Redis) -> None:
@@ -101,7 +101,7 @@ class IdentityStore(Store):
                 end_era(session, redis)
             make_workers_forget(redis)
         finally:  # Even after a 404, so that repeating an interrupted erasure completes it.
-            self.database.scrub()
+            self.database.scrub(IdentityRow)
 
     def names(self, ids: Iterable[str | None], *, on_map: bool = False) -> dict[str, NamedIdentity]:
         """Those of the ids that are still enrolled; with `on_map`, only if they agreed to that."""
