@@ -44,6 +44,13 @@ def test_layouts_hold_the_same_joints(client, photo, layout):
     assert person.angles == full.angles
 
 
+def test_a_layouts_bones_join_the_joints_that_a_pose_has(client, photo):
+    [person] = client.pose(photo, skeleton="coco17").people
+    [layout] = [each for each in client.skeletons() if each.name == person.skeleton]
+    assert layout.joints == [joint.name for joint in person.keypoints]
+    assert ["left_elbow", "left_wrist"] in layout.bones
+
+
 def test_a_joint_that_the_network_lacks_is_null(client, photo):
     [person] = client.pose(photo, skeleton="body25").people
     assert {joint.name for joint in person.keypoints if joint.x is None} == {

@@ -206,11 +206,12 @@ def test_bad_input_names_its_cause(http, cameras, desk):
 
 def test_the_plan_is_kept_as_a_png_with_its_size_in_metres(client):
     plan = client.map.set_plan(Image.new("RGB", (400, 200), "white"), scale=20, x=-1)
-    assert plan == client.map.plan()
+    assert plan == client.map.plan() == client.map.get().plan
     assert (plan.x, plan.y, plan.width, plan.height) == (-1, 0, 20, 10)
     assert Image.open(io.BytesIO(client.map.plan_image()), formats=["PNG"]).size == (400, 200)
     with pytest.raises(InvalidRequestError, match="not an image"):
         client.map.set_plan(b"<svg/>", scale=20)
     client.map.delete_plan()
+    assert client.map.get().plan is None
     with pytest.raises(NotFoundError):
         client.map.plan()

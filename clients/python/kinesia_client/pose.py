@@ -4,7 +4,7 @@ from typing import Literal, TypedDict, Unpack
 
 from kinesia_client.images import ImageInput
 from kinesia_client.transport import Calls
-from kinesia_client.types import PoseResult
+from kinesia_client.types import Layout, Page, PoseResult
 
 BodyLayout = Literal["blazepose33", "coco17", "openpose18", "body25", "kinect20"]
 
@@ -21,3 +21,7 @@ class PoseCalls(Calls):
     def pose(self, image: ImageInput, **options: Unpack[PoseOptions]) -> PoseResult:
         """Everyone in an image, largest first, with their joints, joint angles and posture."""
         return self._transport.post_image(PoseResult, "/v1/pose", image, options)
+
+    def skeletons(self) -> list[Layout]:
+        """The layouts of joints, with the bones by which to draw them."""
+        return self._transport.call(Page[Layout], "GET", "/v1/skeletons").items

@@ -28,21 +28,6 @@ class MapPerson(Struct):
     cameras: list[str]
 
 
-class Map(Struct):
-    """Everyone who was seen in the last 1.5 s, and every camera."""
-
-    count: int
-    people: list[MapPerson]
-    cameras: list[Camera]
-
-
-class NewPlan(Struct, kw_only=True):
-    image: Upload
-    scale: Annotated[float, Meta(ge=0.1, le=100_000, description="Pixels to the metre.")]
-    x: Annotated[Metres, Meta(description="The map's x at the image's left edge.")] = 0
-    y: Annotated[Metres, Meta(description="The map's y at the image's bottom edge.")] = 0
-
-
 class Plan(Struct):
     """The floor plan's bottom left corner and its size, in metres. On it +x is right, and +y up."""
 
@@ -50,6 +35,22 @@ class Plan(Struct):
     y: float
     width: float
     height: float
+
+
+class Map(Struct):
+    """Everyone who was seen in the last 1.5 s, every camera, and the floor plan if there is one."""
+
+    count: int
+    people: list[MapPerson]
+    cameras: list[Camera]
+    plan: Plan | None
+
+
+class NewPlan(Struct, kw_only=True):
+    image: Upload
+    scale: Annotated[float, Meta(ge=0.1, le=100_000, description="Pixels to the metre.")]
+    x: Annotated[Metres, Meta(description="The map's x at the image's left edge.")] = 0
+    y: Annotated[Metres, Meta(description="The map's y at the image's bottom edge.")] = 0
 
 
 class PlanFile(Struct):

@@ -51,6 +51,14 @@ class PoseResult(Struct):
     people: list[Person]
 
 
+class Layout(Struct):
+    """A `skeleton`: its joints in order, and the pairs of them that a drawing joins."""
+
+    name: str
+    joints: list[str]
+    bones: list[Annotated[list[str], Meta(min_length=2, max_length=2)]]
+
+
 class PoseRequest(Struct):
     image: bytes
     options: PoseOptions

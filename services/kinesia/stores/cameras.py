@@ -99,6 +99,10 @@ class PlanStore(Store):
                 raise NotFoundError("The map has no floor plan. PUT one at /v1/map/plan.")
         return Plan(**row.extent), row.png
 
+    def extent(self) -> Plan | None:
+        rows = self.database.fetch("SELECT CAST(extent AS TEXT) FROM plans")
+        return msgspec.json.decode(rows[0][0], type=Plan) if rows else None
+
     def delete(self) -> None:
         with self.database.write() as session:
             session.execute(delete(PlanRow))

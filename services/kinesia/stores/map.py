@@ -17,7 +17,7 @@ from kinesia.errors import UnavailableError
 from kinesia.places.crowd import UNSEEN_SECONDS, Crowd, View
 from kinesia.places.geometry import Optics
 from kinesia.settings import Settings
-from kinesia.stores.cameras import CameraStore
+from kinesia.stores.cameras import CameraStore, PlanStore
 from kinesia.stores.identities import IdentityStore
 
 CROWD_KEY = "kinesia:map:crowd"
@@ -41,6 +41,7 @@ class MapStore:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._redis = redis
         self._cameras, self._identities = CameraStore(settings), IdentityStore(settings)
+        self._plans = PlanStore(settings)
 
     def observe(
         self, camera: str, optics: Optics, frame: Sightings, matches: Mapping[int, str | None]
@@ -68,7 +69,8 @@ class MapStore:
     def read(self) -> Map:
         crowd, _ = self._load()
         names = self._identities.names((dot.identity for dot in crowd.dots), on_map=True)
-        return Map(len(crowd.dots), crowd.people(names), self.describe(self._cameras.all()))
+        cameras = self.describe(self._cameras.all())
+        return Map(len(crowd.dots), crowd.people(names), cameras, self._plans.extent())
 
     def describe(self, cameras: Mapping[str, Optics]) -> list[Camera]:
         pulses, now = self._timed(self._redis.pipeline().hgetall(_PULSES))
