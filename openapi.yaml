@@ -1904,6 +1904,26 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/skeletons:
+    get:
+      operationId: list_skeletons
+      tags:
+      - pose
+      summary: List the layouts of joints, with the bones by which to draw them.
+      description: 'Scope: `infer` or `map`.'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Layout_'
+        default:
+          description: A problem
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/posture:
     post:
       operationId: classify_posture
@@ -4103,9 +4123,33 @@ components:
           - type: 'null'
           default: null
       required: []
+    Layout:
+      title: Layout
+      description: 'A `skeleton`: its joints in order, and the pairs of them that a drawing joins.'
+      type: object
+      properties:
+        name:
+          type: string
+        joints:
+          type: array
+          items:
+            type: string
+        bones:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+            maxItems: 2
+            minItems: 2
+      required:
+      - name
+      - joints
+      - bones
     Map:
       title: Map
-      description: Everyone who was seen in the last 1.5 s, and every camera.
+      description: Everyone who was seen in the last 1.5 s, every camera, and the floor plan if there
+        is one.
       type: object
       properties:
         count:
@@ -4118,10 +4162,15 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Camera'
+        plan:
+          anyOf:
+          - $ref: '#/components/schemas/Plan'
+          - type: 'null'
       required:
       - count
       - people
       - cameras
+      - plan
     MapPerson:
       title: MapPerson
       description: 'A dot on the map, in metres. `identity` is null unless they agreed to be named there.
@@ -4367,6 +4416,22 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Key'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - items
+    Page_Layout_:
+      title: Page[Layout]
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Layout'
         next:
           anyOf:
           - type: string

@@ -408,14 +408,6 @@ class MapPerson(Struct, kw_only=True):
     cameras: list[str]
 
 
-class Map(Struct, kw_only=True):
-    """Everyone who was seen in the last 1.5 s, and every camera."""
-
-    count: int
-    people: list[MapPerson]
-    cameras: list[Camera]
-
-
 class Plan(Struct, kw_only=True):
     """The floor plan's bottom left corner and its size, in metres. On it +x is right, and +y up."""
 
@@ -423,6 +415,15 @@ class Plan(Struct, kw_only=True):
     y: float
     width: float
     height: float
+
+
+class Map(Struct, kw_only=True):
+    """Everyone who was seen in the last 1.5 s, every camera, and the floor plan if there is one."""
+
+    count: int
+    people: list[MapPerson]
+    cameras: list[Camera]
+    plan: Plan | None
 
 
 class DataUsed(Struct, kw_only=True):
@@ -524,6 +525,14 @@ class PoseResult(Struct, kw_only=True):
 
     image: ImageSize
     people: list[Person]
+
+
+class Layout(Struct, kw_only=True):
+    """A `skeleton`: its joints in order, and the pairs of them that a drawing joins."""
+
+    name: str
+    joints: list[str]
+    bones: list[list[str]]
 
 
 class PersonPosture(Struct, kw_only=True):
