@@ -10,10 +10,10 @@ from typing import Any, get_args, get_origin
 from msgspec import inspect as types
 
 from kinesia.api.adapter.bodies import JSON
-from kinesia.api.adapter.openapi import openapi_yaml
+from kinesia.api.adapter.openapi import openapi_document, openapi_yaml
+from kinesia.api.adapter.schemas import choice_names, job_results
 from kinesia.api.app import all_routes
 from kinesia.contracts.common import Page, Problem
-from kinesia.contracts.videos import VideoResult
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -54,7 +54,7 @@ class _Classes:
             case types.UnionType():
                 return " | ".join(map(self.annotation, kind.types))
             case types.LiteralType():
-                return f"Literal{list(kind.values)}"
+                return choice_names().get(kind.values, f"Literal{list(kind.values)}")
             case types.CollectionType():
                 return f"list[{self.annotation(kind.item_type)}]"
             case types.DictType():
@@ -74,21 +74,32 @@ class _Classes:
             is_plain = isinstance(value, NoneType | int | float | str) or value in ([], {})
             default = f" = {value!r}" if is_plain else ""
             lines.append(f"    {field.encode_name}: {self.annotation(field.type)}{default}")
+            if about := _description(field.type):
+                lines.append(f'    """{about}"""')
         self.sources.setdefault(name, "\n".join(lines))
         return name
+
+
+def _description(kind: types.Type) -> str | None:
+    extra = kind.extra_json_schema if isinstance(kind, types.Metadata) else None
+    return (extra or {}).get("description")
 
 
 def sdk_types() -> str:
     classes = _Classes()
     results: list[Any] = [
         Problem,
-        VideoResult,
+        *job_results(),
         *(route.result for route in all_routes() if route.media == JSON),
     ]
     for result in results:
         for kind in get_args(result) if get_origin(result) is Page else [result]:
             classes.annotation(types.type_info(kind))
-    source = "\n\n".join([_HEADER, *classes.sources.values()])
+    public = openapi_document(all_routes())["components"]["schemas"]
+    choices = "\n".join(
+        f"{name} = Literal{[*values]}" for values, name in choice_names().items() if name in public
+    )
+    source = "\n\n".join([_HEADER, choices, *classes.sources.values()])
     for step in (["check", "--fix-only", "--quiet"], ["format"]):
         command = [sys.executable, "-m", "ruff", *step, "--stdin-filename", "types.py"]
         source = subprocess.check_output(command, input=source, text=True, cwd=ROOT)

@@ -1,11 +1,10 @@
 """Cameras, their calibration, and what they see."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from kinesia.contracts.common import Box, Coordinate
+from kinesia.contracts.common import Box, Coordinate, Time
 from kinesia.contracts.faces import EMBEDDING_SIZE
 from kinesia.contracts.operation import Operation
 
@@ -40,7 +39,7 @@ class CameraHealth(Struct):
     """
 
     state: Literal["live", "silent", "uncalibrated"]
-    last_seen: datetime | None = None
+    last_seen: Time | None = None
     fps: float = 0
     in_view: int = 0
     placed: int = 0

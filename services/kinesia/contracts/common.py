@@ -1,5 +1,6 @@
 """Types that several capabilities share."""
 
+from datetime import datetime
 from typing import Annotated, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
@@ -10,6 +11,7 @@ BodyLayout = Literal["blazepose33", "coco17", "openpose18", "body25", "kinect20"
 
 # Bounded, so that NaN and infinity are refused.
 Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Time = Annotated[datetime, Meta(tz=True)]
 
 
 class ImageSize(Struct):

@@ -1,10 +1,10 @@
 """Datasets: the examples that users upload."""
 
-from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from kinesia.contracts.common import Time
 from kinesia.contracts.uploads import Upload
 
 MAX_LISTED_REJECTIONS = 1000
@@ -50,4 +50,4 @@ class Dataset(Struct, kw_only=True):
     rejected: Annotated[list[Rejection], Meta(description="The first 1,000 items left out.")]
     rejected_count: int
     credit: Annotated[str | None, Meta(description="Whose data it is, and on what terms.")]
-    created: datetime
+    created: Time

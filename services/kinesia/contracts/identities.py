@@ -1,11 +1,11 @@
 """The people who agreed to be recognised."""
 
-from datetime import datetime
 from types import NoneType
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from kinesia.contracts.common import Time
 from kinesia.contracts.faces import NamedIdentity
 from kinesia.contracts.operation import Operation
 from kinesia.contracts.uploads import Upload
@@ -41,7 +41,7 @@ class Identity(Struct):
 
     id: str
     name: str
-    consented_at: datetime
+    consented_at: Time
     on_map: bool
     photo_count: int
 
@@ -69,7 +69,7 @@ class SavedIdentity(Struct):
 
     id: Annotated[str, Meta(pattern="^[0-9a-f]{30}$", max_length=30)]
     name: PersonName
-    consented_at: Annotated[datetime, Meta(tz=True)]
+    consented_at: Time
     on_map: bool
     network: str
     embeddings: bytes

@@ -1,11 +1,10 @@
 """Jobs: anything that takes too long for one request."""
 
-from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from kinesia.contracts.common import PageQuery
+from kinesia.contracts.common import PageQuery, Time
 from kinesia.contracts.operation import Operation
 
 JobState = Literal["queued", "running", "succeeded", "failed", "canceled"]
@@ -21,12 +20,12 @@ class Job(Struct, kw_only=True):
     stage: Annotated[str | None, Meta(description="What it is doing now, in words.")]
     epochs: Annotated[list[dict[str, float]], Meta(description="The metrics of each epoch so far.")]
     attempt: Annotated[int, Meta(description="How many times a worker has started it.")]
-    result: dict[str, Any] | None
+    result: Annotated[dict[str, Any] | None, Meta(description="What it yields, by its `kind`.")]
     error: Annotated[str | None, Meta(description="Why it failed, and the cure.")]
     artifacts: Annotated[list[str], Meta(description="Names under /v1/jobs/{id}/artifacts/.")]
-    created: datetime
-    finished: datetime | None
-    expires: Annotated[datetime | None, Meta(description="When it and its artifacts are deleted.")]
+    created: Time
+    finished: Time | None
+    expires: Annotated[Time | None, Meta(description="When it and its artifacts are deleted.")]
 
 
 class JobQuery(PageQuery, kw_only=True):

@@ -1,9 +1,10 @@
 """API keys that may do less than the service's own."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+
+from kinesia.contracts.common import Time
 
 Scope = Literal["infer", "identities", "map", "train", "metrics"]
 
@@ -27,7 +28,7 @@ class Key(Struct, kw_only=True):
     name: str
     scopes: list[Scope]
     camera: str | None
-    created: datetime
+    created: Time
 
 
 class IssuedKey(Key, kw_only=True):

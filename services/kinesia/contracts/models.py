@@ -1,12 +1,12 @@
 """Models: what a training yields, and a request may choose."""
 
 import re
-from datetime import datetime
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from kinesia.catalog import ExportFormat, JobKind
+from kinesia.contracts.common import Time
 from kinesia.contracts.reports import Report
 
 BUILTIN_PREFIX = "builtin-"
@@ -67,7 +67,7 @@ class Model(Struct, kw_only=True):
     labels: list[str]
     exports: list[ExportFormat]
     card: Card
-    created: datetime | None
+    created: Time | None
 
 
 class ExportRequest(Struct, forbid_unknown_fields=True):

@@ -39,7 +39,10 @@ class Body(ABC):
 
     @abstractmethod
     def media(self, kind: Any) -> dict[str, Any]:
-        """For OpenAPI: the type that each media type holds, JSON first. `Upload` is raw bytes."""
+        """For OpenAPI: what each media type holds, JSON first.
+
+        That is a type, or a tuple of types to choose from. `Upload` is raw bytes.
+        """
 
 
 class JsonBody(Body):

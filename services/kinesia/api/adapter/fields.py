@@ -12,16 +12,17 @@ from kinesia.contracts.uploads import Upload
 from kinesia.errors import InvalidError
 
 
-def _parts(kind: inspect.Type) -> list[inspect.Type]:
-    """A type and all that it wraps."""
-    inner: Sequence[inspect.Type] = ()
+def wrapped_in(kind: inspect.Type) -> Sequence[inspect.Type]:
+    """What an annotation, a union or a list holds."""
     if isinstance(kind, inspect.Metadata):
-        inner = [kind.type]
-    elif isinstance(kind, inspect.UnionType):
-        inner = kind.types
-    elif isinstance(kind, inspect.CollectionType):
-        inner = [kind.item_type]
-    return [kind, *(part for wrapped in inner for part in _parts(wrapped))]
+        return [kind.type]
+    if isinstance(kind, inspect.UnionType):
+        return kind.types
+    return [kind.item_type] if isinstance(kind, inspect.CollectionType) else []
+
+
+def _parts(kind: inspect.Type) -> list[inspect.Type]:
+    return [kind, *(part for wrapped in wrapped_in(kind) for part in _parts(wrapped))]
 
 
 class Field(msgspec.Struct):

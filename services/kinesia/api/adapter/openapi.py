@@ -5,74 +5,84 @@ import re
 from collections.abc import Sequence
 from http import HTTPStatus
 from types import NoneType
-from typing import Any
 
 import msgspec
 import yaml
 
 from kinesia import __version__
-from kinesia.api.adapter.bodies import JSON
-from kinesia.api.adapter.fields import fields_of
+from kinesia.api.adapter.bodies import JSON, RAW
 from kinesia.api.adapter.problems import PROBLEM
 from kinesia.api.adapter.routes import Route
+from kinesia.api.adapter.schemas import BINARY, Schema, Schemas
 from kinesia.contracts.common import Problem
-from kinesia.contracts.uploads import Upload
 
-Schema = dict[str, Any]
+FAILURES = {
+    400: "The request cannot be parsed.",
+    401: "The key is missing or wrong.",
+    403: "This key, page or proxy may not do that.",
+    404: "There is no such thing.",
+    405: "The route takes another method.",
+    408: "The body stopped arriving.",
+    409: "It cannot be done in the present state.",
+    413: "A limit on size was passed.",
+    416: "The range lies outside the file.",
+    422: "The request parses, but cannot be used.",
+    426: "The route is a WebSocket.",
+    503: "The service is busy or incomplete. Send the same request after `Retry-After` seconds.",
+    507: "The service's disk is full.",
+}
 
-_BINARY = {"type": "string", "format": "binary"}
-_BASE64 = {"type": "string", "description": "Base64, bare or as a data URI."}
 _PATH_PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
-_TICKET = {"type": "apiKey", "in": "query", "name": "ticket"}
+# Not a security scheme, or generated clients would put the key itself in the URL.
+_TICKET = {
+    "name": "ticket",
+    "in": "query",
+    "description": "From /v1/tickets, in place of the key.",
+    "schema": {"type": "string"},
+}
+
+# Every route takes it. It is listed where a route has several kinds of body and no option, for
+# which openapi-python-client would write a module that fails to import.
+_REQUEST_ID = {
+    "name": "X-Request-Id",
+    "in": "header",
+    "description": "The request's name in the logs.",
+    "schema": {"type": "string"},
+}
 
 
 class _Document:
     def __init__(self) -> None:
-        self.schemas: dict[str, Schema] = {}
-
-    def schema(self, kind: Any, *, inline: bool = False, file: Schema = _BINARY) -> Schema:
-        """A reference to a type's schema, or with `inline` the struct's schema itself."""
-        [schema], components = msgspec.json.schema_components(
-            [kind], ref_template="#/components/schemas/{name}", schema_hook=lambda _: dict(file)
-        )
-        if inline:
-            schema = components.pop(schema["$ref"].rpartition("/")[2])
-            del schema["title"]
-        for name, component in components.items():
-            if self.schemas.setdefault(name, component) != component:
-                raise TypeError(f"Two contracts are called {name}.")
-        return schema
+        self.schemas = Schemas()
 
     def operation(self, route: Route) -> Schema:
         summary, _, description = (inspect.getdoc(route.function) or "").partition("\n\n")
-        security: dict[str, list[Schema]] = {
-            "open": [{}],
-            "ticket": [{"key": []}, {"ticket": []}, {}],
-        }
         operation = {
             "operationId": route.function.__name__,
             "tags": [route.resource],
             "summary": summary,
             "description": f"{description}\n\n{_who_may_call(route)}".strip(),
-            "security": security.get(route.access),
             "parameters": self._parameters(route),
             "requestBody": self._request_body(route),
             "responses": self._responses(route),
         }
-        return {key: value for key, value in operation.items() if value}
+        access: Schema = {"security": []} if route.access == "open" else {}
+        return {key: value for key, value in operation.items() if value} | access
 
     def _parameters(self, route: Route) -> list[Schema]:
         parameters: list[Schema] = [
             {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
             for name in _PATH_PARAMETER.findall(route.path)
         ]
-        options = self.schema(route.query, inline=True) if route.query else {}
+        options = self.schemas.query(route.query) if route.query else {}
         for name, schema in options.get("properties", {}).items():
-            if schema.get("default", "") is None:  # a query says null by leaving the option out
-                schema = next(part for part in schema["anyOf"] if part != {"type": "null"})
             about = {"description": schema.pop("description")} if "description" in schema else {}
             required = {"required": True} if name in options.get("required", ()) else {}
             parameters.append({"name": name, "in": "query", **about, **required, "schema": schema})
+        if route.access == "ticket":
+            parameters.append(_TICKET)
+        if route.body and not options and len(route.body[2].media(route.body[1])) > 1:
+            parameters.append(_REQUEST_ID)
         return parameters
 
     def _request_body(self, route: Route) -> Schema | None:
@@ -80,24 +90,35 @@ class _Document:
             return None
         _, parameter_type, body = route.body
         content = {}
-        for media, kind in body.media(parameter_type).items():
-            is_struct = isinstance(kind, type) and issubclass(kind, msgspec.Struct)
-            is_form = is_struct and any(field.is_file for field in fields_of(kind).values())
-            file = _BASE64 if media == JSON else _BINARY
-            content[media] = {"schema": self.schema(kind, inline=is_form, file=file)}
+        for media, held in body.media(parameter_type).items():
+            kinds = held if isinstance(held, tuple) else (held,)
+            first, *others = [self.schemas.body(kind, is_json=media == JSON) for kind in kinds]
+            content[media] = {"schema": {"anyOf": [first, *others]} if others else first}
         return {"required": True, "content": content}
 
     def _responses(self, route: Route) -> Schema:
         status = 204 if route.result is NoneType and route.status == 200 else route.status
         success: Schema = {"description": HTTPStatus(status).phrase}
         if route.result is not NoneType:
-            kind = route.result if route.media == JSON else Upload
-            success["content"] = {route.media: {"schema": self.schema(kind)}}
-        failure = {
-            "description": "A problem",
-            "content": {PROBLEM: {"schema": self.schema(Problem)}},
+            success["content"] = self._content(route)
+        return {str(status): success, "default": {"$ref": "#/components/responses/Problem"}}
+
+    def _content(self, route: Route) -> Schema:
+        if route.media == JSON:
+            return {JSON: {"schema": self.schemas.result(route.result)}}
+        if route.media.startswith("text/"):
+            return {route.media.partition(";")[0]: {"schema": {"type": "string"}}}
+        # Generators know bytes only as `RAW`. A file of that media is sent as what it really is.
+        return {media: {"schema": BINARY} for media in (route.media.replace(RAW, "*/*"), RAW)}
+
+    def failure(self) -> Schema:
+        statuses = "".join(f"\n- {status}: {meaning}" for status, meaning in FAILURES.items())
+        retry = {"description": "With a 503, the seconds to wait.", "schema": {"type": "integer"}}
+        return {
+            "description": f"A problem, whose `detail` names the cause and the cure.\n{statuses}",
+            "headers": {"Retry-After": retry},
+            "content": {PROBLEM: {"schema": self.schemas.result(Problem)}},
         }
-        return {str(status): success, "default": failure}
 
 
 def _who_may_call(route: Route) -> str:
@@ -124,8 +145,9 @@ def openapi_document(routes: Sequence[Route]) -> Schema:
         "security": [{"key": []}, {}],
         "paths": paths,
         "components": {
-            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}, "ticket": _TICKET},
-            "schemas": dict(sorted(document.schemas.items())),
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
+            "responses": {"Problem": document.failure()},
+            "schemas": document.schemas.finish(),
         },
     }
 
