@@ -29,6 +29,26 @@ def _clean():
     return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
+def test_the_sdk_works_with_only_its_own_dependencies(stack, photo, tmp_path):
+    venv.create(tmp_path / "venv")
+    python = tmp_path / "venv/bin/python"
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
+    subprocess.run([*pip, ROOT / "clients/python"], check=True, env=_clean())
+    (tmp_path / "a.jpg").write_bytes(photo)
+    program = f"""
+from importlib.util import find_spec
+from kinesia_client import Kinesia
+print(*filter(find_spec, "kinesia flask celery numpy PIL".split()))
+client = Kinesia("{stack.url}")
+print(client.pose("a.jpg").people[0].skeleton)
+with client.streams.open() as stream, stream.socket() as socket:
+    socket.send("a.jpg")
+    print(socket.receive().frame)
+"""
+    told = subprocess.check_output([python, "-c", program], cwd=tmp_path, env=_clean(), text=True)
+    assert told.split() == ["blazepose33", "0"]
+
+
 def wheel(folder):
     subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", folder, ROOT], check=True)
     return next(folder.glob("*.whl"))

@@ -12,18 +12,29 @@ from kinesia_client.errors import (
     UnavailableError,
     UnreachableError,
 )
-from kinesia_client.jobs import JobError
+from kinesia_client.evaluations import Evaluation
+from kinesia_client.jobs import JobError, JobHandle
+from kinesia_client.sockets import Socket
+from kinesia_client.streams import OpenStream
+from kinesia_client.trainings import Training
+from kinesia_client.videos import VideoJob
 
 __all__ = [
     "AccessError",
     "ApiError",
     "ConflictError",
+    "Evaluation",
     "InvalidRequestError",
     "JobError",
+    "JobHandle",
     "Kinesia",
     "KinesiaError",
     "NotFoundError",
+    "OpenStream",
+    "Socket",
     "TooLargeError",
+    "Training",
     "UnavailableError",
     "UnreachableError",
+    "VideoJob",
 ]

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NotRequired, TypedDict, Unpack
 
-import httpx
 import msgspec
 
 from kinesia_client.errors import UnreachableError
 from kinesia_client.images import ImageInput, image_bytes
+from kinesia_client.references import segment
 from kinesia_client.sockets import Socket, open_socket
-from kinesia_client.transport import Calls, problem_in, segment
+from kinesia_client.transport import Calls
 from kinesia_client.types import Calibration, Camera, Map, Page, Plan, Receipt
+
+CameraInput = Camera | str
 
 
 class Placement(TypedDict):
@@ -27,47 +29,62 @@ class Placement(TypedDict):
 
 
 class CameraCalls(Calls):
-    def put(self, name: str, **placement: Unpack[Placement]) -> Camera:
+    def put(self, camera: CameraInput, **placement: Unpack[Placement]) -> Camera:
         """Add a camera, or change one. A calibration that no longer holds is dropped."""
-        return self._transport.call(Camera, "PUT", _path(name), json=placement)
+        return self._transport.call(Camera, "PUT", _path(camera), json=placement)
 
-    def get(self, name: str) -> Camera:
-        return self._transport.call(Camera, "GET", _path(name))
+    def get(self, camera: CameraInput) -> Camera:
+        return self._transport.call(Camera, "GET", _path(camera))
 
-    def delete(self, name: str) -> None:
-        self._transport.send("DELETE", _path(name))
+    def delete(self, camera: CameraInput) -> None:
+        self._transport.send("DELETE", _path(camera))
 
-    def calibrate_face(self, name: str, image: ImageInput, distance: float) -> Calibration:
-        """From one of the camera's frames, in which a face is `distance` metres from the lens."""
+    def calibrate_face(
+        self, camera: CameraInput, image: ImageInput, distance: float, *, check: bool = False
+    ) -> Calibration:
+        """From one of the camera's frames, in which a face is `distance` metres from the lens.
+
+        With `check`, this and `calibrate_floor` give the error, but save nothing.
+        """
         files = {"image": image_bytes(image)}
-        return self._calibrate(name, data={"distance": distance}, files=files)
+        return self._calibrate(camera, check, data={"distance": distance}, files=files)
 
     def calibrate_floor(
         self,
-        name: str,
+        camera: CameraInput,
         size: tuple[int, int],
         points: Iterable[tuple[Sequence[float], Sequence[float]]],
+        *,
+        check: bool = False,
     ) -> Calibration:
         """From a frame's width and height, and four or more pairs of a pixel and its place."""
         pairs = [{"pixel": [*map(float, at)], "floor": [*map(float, to)]} for at, to in points]
-        return self._calibrate(name, json={"width": size[0], "height": size[1], "points": pairs})
+        return self._calibrate(
+            camera, check, json={"width": size[0], "height": size[1], "points": pairs}
+        )
 
     def send(
-        self, name: str, size: tuple[int, int], people: Iterable[Mapping[str, Any]]
+        self,
+        camera: CameraInput,
+        size: tuple[int, int],
+        people: Iterable[Mapping[str, Any]],
+        *,
+        mirrored: bool = False,
     ) -> Receipt:
         """Everyone in one frame, each as a `track` with any of `box`, `feet` and `embedding`."""
-        frame = msgspec.json.encode({"width": size[0], "height": size[1], "people": [*people]})
-        return self._transport.call(Receipt, "POST", f"{_path(name)}/sightings", content=frame)
+        frame = {"width": size[0], "height": size[1], "mirrored": mirrored, "people": people}
+        return self._transport.call(Receipt, "POST", f"{_path(camera)}/sightings", json=frame)
 
-    def socket(self, name: str) -> AbstractContextManager[Socket[Receipt]]:
+    def socket(self, camera: CameraInput) -> AbstractContextManager[Socket[Receipt]]:
         """For an edge device: `send_json` takes `{"width", "height", "people"}`."""
-        return open_socket(self._transport, f"{_path(name)}/socket", Receipt)
+        return open_socket(self._transport, f"{_path(camera)}/socket", Receipt)
 
     def list(self) -> Iterator[Camera]:
         return self._transport.list(Page[Camera], "/v1/cameras", {"limit": 1000})
 
-    def _calibrate(self, name: str, **body: Any) -> Calibration:
-        return self._transport.call(Calibration, "POST", f"{_path(name)}/calibration", **body)
+    def _calibrate(self, camera: CameraInput, check: bool, **body: Any) -> Calibration:
+        path = f"{_path(camera)}/calibration"
+        return self._transport.call(Calibration, "POST", path, {"check": check}, **body)
 
 
 class MapCalls(Calls):
@@ -76,18 +93,13 @@ class MapCalls(Calls):
 
     def follow(self) -> Iterator[Map]:
         """The map now, and then as it changes. If the feed breaks, this raises."""
-        try:
-            with self._transport.http.stream("GET", "/v1/map/events") as response:
-                if not response.is_success:
-                    raise problem_in(response)
-                # Not `iter_lines`, which also splits at line separators within a room's name.
-                pending = b""
-                for chunk in response.iter_bytes():
-                    *events, pending = (pending + chunk).split(b"\n\n")
-                    for event in events:
-                        yield msgspec.json.decode(event.removeprefix(b"data: "), type=Map)
-        except httpx.TransportError as error:
-            raise UnreachableError(f"The map's feed broke ({error}). Follow it again.") from error
+        with self._transport.stream("GET", "/v1/map/events") as response:
+            # Not `iter_lines`, which also splits at line separators within a room's name.
+            pending = b""
+            for chunk in response.iter_bytes():
+                *events, pending = (pending + chunk).split(b"\n\n")
+                for event in events:
+                    yield msgspec.json.decode(event.removeprefix(b"data: "), type=Map)
         raise UnreachableError("The service ended the map's feed. Follow it again.")
 
     def set_plan(self, image: ImageInput, scale: float, *, x: float = 0, y: float = 0) -> Plan:
@@ -100,11 +112,11 @@ class MapCalls(Calls):
 
     def plan_image(self) -> bytes:
         """A PNG."""
-        return self._transport.send("GET", "/v1/map/plan/image").content
+        return self._transport.send("GET", "/v1/map/plan/image")
 
     def delete_plan(self) -> None:
         self._transport.send("DELETE", "/v1/map/plan")
 
 
-def _path(name: str) -> str:
-    return f"/v1/cameras/{segment(name)}"
+def _path(camera: CameraInput) -> str:
+    return f"/v1/cameras/{segment(camera)}"

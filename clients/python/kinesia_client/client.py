@@ -29,7 +29,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
 
     `url` and `api_key` default to KINESIA_URL and KINESIA_API_KEY, and then to the local service.
     An empty `api_key` sends none.
-    A 503 is tried again `retries` times.
+    A 503 is tried again `retries` times. A write that may have been carried out never is.
     """
 
     def __init__(
@@ -63,7 +63,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
 
     def metrics(self) -> str:
         """In Prometheus's text format."""
-        return self._transport.send("GET", "/metrics").text
+        return self._transport.send("GET", "/metrics").decode()
 
     def ticket(self, path: str) -> Ticket:
         """A short-lived stand-in for the key, with which a browser can open one path."""

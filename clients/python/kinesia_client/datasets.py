@@ -5,28 +5,25 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+from kinesia_client.files import FileInput, as_path, file_name, is_file, rewindable
 from kinesia_client.images import ImageInput, image_bytes
-from kinesia_client.jobs import id_of
-from kinesia_client.transport import Calls, segment
+from kinesia_client.references import segment
+from kinesia_client.transport import Calls
 from kinesia_client.types import Dataset, Page
-
-Source = str | os.PathLike[str]
 
 _TEXT = {".csv", ".json", ".jsonl", ".log", ".tsv", ".txt"}
 
 
 class DatasetCalls(Calls):
     def create(
-        self, source: Source | Iterable[Source] = (), *, kind: str, credit: str | None = None
+        self, source: FileInput | Iterable[FileInput] = (), *, kind: str, credit: str | None = None
     ) -> Dataset:
         """Upload a folder, a zip or data files. With none, it is empty until items are added."""
-        sources = [source] if isinstance(source, str | os.PathLike) else source
-        with ExitStack() as opened:
-            parts = [_part(Path(path), opened) for path in sources]
-            return self._post("/v1/datasets", {"kind": kind, "credit": credit}, parts)
+        sources: Any = [source] if is_file(source) else source
+        return self._post("/v1/datasets", {"kind": kind, "credit": credit}, sources)
 
     def add(
         self,
@@ -36,37 +33,39 @@ class DatasetCalls(Calls):
         person: str | None = None,
     ) -> Dataset:
         """Add files, folders or images in memory, all showing `label` if that is given."""
-        with ExitStack() as opened:
-            parts = [
-                _part(Path(item), opened)
-                if isinstance(item, str | os.PathLike)
-                else ("image", image_bytes(item))
-                for item in items
-            ]
-            path = f"/v1/datasets/{segment(id_of(dataset))}/items"
-            return self._post(path, {"label": label, "person": person}, parts)
+        path = f"/v1/datasets/{segment(dataset)}/items"
+        return self._post(path, {"label": label, "person": person}, items)
 
     def get(self, dataset: Dataset | str) -> Dataset:
-        return self._transport.call(Dataset, "GET", f"/v1/datasets/{segment(id_of(dataset))}")
+        return self._transport.call(Dataset, "GET", f"/v1/datasets/{segment(dataset)}")
 
     def delete(self, dataset: Dataset | str) -> None:
-        self._transport.send("DELETE", f"/v1/datasets/{segment(id_of(dataset))}")
+        self._transport.send("DELETE", f"/v1/datasets/{segment(dataset)}")
 
-    def _post(self, path: str, fields: dict[str, str | None], files: Iterable[Any]) -> Dataset:
+    def _post(
+        self, path: str, fields: dict[str, str | None], items: Iterable[ImageInput]
+    ) -> Dataset:
         # As parts with no file name, so that the form is multipart even when it has no file.
-        parts = [(name, (None, text)) for name, text in fields.items() if text is not None]
-        parts += [("file", file) for file in files]
-        return self._transport.call(Dataset, "POST", path, files=parts)
+        texts = [(name, (None, text)) for name, text in fields.items() if text is not None]
+        with ExitStack() as opened:
+            files = [("file", _part(item, opened)) for item in items]
+            return self._transport.call(Dataset, "POST", path, files=[*texts, *files])
 
     def list(self) -> Iterator[Dataset]:
         """Every dataset, newest first."""
         return self._transport.list(Page[Dataset], "/v1/datasets")
 
 
-def _part(path: Path, opened: ExitStack) -> tuple[str, Any]:
-    if not path.is_dir():
-        return path.name, opened.enter_context(path.open("rb"))
-    packed = opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+def _part(item: ImageInput, opened: ExitStack) -> tuple[str, IO[bytes]]:
+    if isinstance(item, str | os.PathLike) and as_path(item).is_dir():
+        packed = opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        _pack(as_path(item), packed)
+        return "folder.zip", packed
+    file = item if is_file(item) else image_bytes(item)
+    return file_name(item, "file"), opened.enter_context(rewindable(file))
+
+
+def _pack(path: Path, packed: IO[bytes]) -> None:
     with ZipFile(packed, "w", compresslevel=1, strict_timestamps=False) as archive:
         for folder, folders, names in os.walk(path, followlinks=True):
             # Hidden files, such as a repository's history or a key, are not the dataset's.
@@ -74,4 +73,3 @@ def _part(path: Path, opened: ExitStack) -> tuple[str, Any]:
             for file in (Path(folder, name) for name in names if not name.startswith(".")):
                 packing = ZIP_DEFLATED if file.suffix.lower() in _TEXT else ZIP_STORED
                 archive.write(file, file.relative_to(path), packing)
-    return "folder.zip", packed

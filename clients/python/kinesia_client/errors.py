@@ -6,7 +6,7 @@ class KinesiaError(Exception):
 
 
 class UnreachableError(KinesiaError):
-    """The service gave no answer."""
+    """The service gave no answer, or it broke off."""
 
 
 class ApiError(KinesiaError):
@@ -40,6 +40,9 @@ class TooLargeError(ApiError):
 
 class UnavailableError(ApiError):
     """The service is overloaded or incomplete, and stayed so through the retries."""
+
+    # Seconds until the same request may be sent again. None if it may have been carried out.
+    retry_after: float | None = None
 
 
 _BY_STATUS = {

@@ -1,12 +1,11 @@
 """Evaluations."""
 
-from typing import Literal
-
 import msgspec
 
-from kinesia_client.jobs import LiveJob, id_of
+from kinesia_client.jobs import LiveJob
+from kinesia_client.references import ModelInput, reference
 from kinesia_client.transport import Calls
-from kinesia_client.types import Dataset, Model, Report
+from kinesia_client.types import Dataset, Quality, Report
 
 
 class Evaluation(LiveJob):
@@ -21,10 +20,10 @@ class EvaluationCalls(Calls):
         self,
         dataset: Dataset | str,
         *,
-        model: Model | str | None = None,
-        quality: Literal["fast", "accurate"] | None = None,
+        model: ModelInput | None = None,
+        quality: Quality | None = None,
     ) -> Evaluation:
         """Start scoring a model: by default, the active one of the dataset's kind."""
-        name = f"{model.name}@{model.version}" if isinstance(model, Model) else model
-        body = {"dataset": id_of(dataset), "model": name, "quality": quality}
+        name = model and reference(model)
+        body = {"dataset": reference(dataset), "model": name, "quality": quality}
         return Evaluation.call(self._transport, "POST", "/v1/evaluations", json=body)

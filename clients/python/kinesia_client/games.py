@@ -1,7 +1,8 @@
 """Rock, paper, scissors."""
 
+from kinesia_client.references import segment
 from kinesia_client.streams import OpenStream, StreamCalls
-from kinesia_client.transport import Calls, segment
+from kinesia_client.transport import Calls
 from kinesia_client.types import Game
 
 
@@ -11,5 +12,9 @@ class GameCalls(Calls):
         game = self._transport.call(Game, "POST", "/v1/games", json={"mirrored": mirrored})
         return StreamCalls(self._transport).get(game.id)
 
-    def get(self, game_id: str) -> Game:
-        return self._transport.call(Game, "GET", f"/v1/games/{segment(game_id)}")
+    def get(self, game: Game | OpenStream | str) -> Game:
+        return self._transport.call(Game, "GET", f"/v1/games/{segment(game)}")
+
+    def end(self, game: Game | OpenStream | str) -> None:
+        """Closing its stream does the same."""
+        self._transport.send("DELETE", f"/v1/games/{segment(game)}")

@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from kinesia_client.references import ModelInput
 from kinesia_client.sequences import SequenceFields, SequenceInput, sequence_bytes
 from kinesia_client.transport import Calls
 from kinesia_client.types import GesturesResult
@@ -14,7 +15,7 @@ class GestureCalls(Calls):
         *,
         segment: bool = True,
         mirrored: bool = False,
-        model: str | None = None,
+        model: ModelInput | None = None,
         **fields: Unpack[SequenceFields],
     ) -> GesturesResult:
         """The gestures in one person's movement, in order.

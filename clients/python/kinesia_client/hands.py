@@ -3,6 +3,7 @@
 from typing import TypedDict, Unpack
 
 from kinesia_client.images import ImageInput
+from kinesia_client.references import ModelsInput
 from kinesia_client.transport import Calls
 from kinesia_client.types import HandsResult
 
@@ -10,7 +11,7 @@ from kinesia_client.types import HandsResult
 class HandsOptions(TypedDict, total=False):
     max_hands: int
     mirrored: bool
-    model: str | list[str]
+    model: ModelsInput
 
 
 class HandCalls(Calls):

@@ -1,6 +1,5 @@
 """The people who agreed to be recognised."""
 
-import os
 import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
@@ -10,9 +9,10 @@ from typing import Any
 import msgspec
 
 from kinesia_client.errors import KinesiaError
+from kinesia_client.files import PathInput, as_path, file_bytes, file_name
 from kinesia_client.images import ImageInput, image_bytes
-from kinesia_client.jobs import id_of
-from kinesia_client.transport import Calls, segment
+from kinesia_client.references import segment
+from kinesia_client.transport import Calls
 from kinesia_client.types import Enrolment, Identity, ImportSummary, NamedIdentity, Page
 
 Someone = Identity | Enrolment | NamedIdentity | str
@@ -51,19 +51,19 @@ class IdentityCalls(Calls):
         """Remove the name and the embeddings from the whole service."""
         self._transport.send("DELETE", _path(identity))
 
-    def export(self, path: str | os.PathLike[str]) -> None:
+    def export(self, path: PathInput) -> None:
         """Write a backup of every identity, to a file that only its owner can read."""
-        backup = self._transport.send("GET", "/v1/identities/export").content
-        file = Path(path).expanduser()
+        backup = self._transport.send("GET", "/v1/identities/export")
+        file = as_path(path)
         with tempfile.TemporaryDirectory(dir=file.parent) as staging:
             draft = Path(staging, file.name)
             draft.touch(0o600)
             draft.write_bytes(backup)
             draft.replace(file)
 
-    def restore(self, path: str | os.PathLike[str]) -> ImportSummary:
+    def restore(self, path: PathInput) -> ImportSummary:
         """Add a backup's identities, some at a time. It is safe to repeat."""
-        text = Path(path).expanduser().read_bytes().removeprefix(BOM_UTF8)
+        text = file_bytes(path).removeprefix(BOM_UTF8)
         try:
             backup = msgspec.json.decode(text, type=_Backup)
         except msgspec.DecodeError as error:
@@ -74,7 +74,7 @@ class IdentityCalls(Calls):
         for first in range(0, len(backup.identities), _IMPORT_STEP):
             part = _Backup(backup.format, backup.identities[first : first + _IMPORT_STEP])
             summary = self._transport.call(
-                ImportSummary, "POST", "/v1/identities/import", content=msgspec.json.encode(part)
+                ImportSummary, "POST", "/v1/identities/import", json=part
             )
             total.imported += summary.imported
             total.skipped += summary.skipped
@@ -86,16 +86,11 @@ class IdentityCalls(Calls):
 
 
 def _path(identity: Someone) -> str:
-    return f"/v1/identities/{segment(id_of(identity))}"
+    return f"/v1/identities/{segment(identity)}"
 
 
 def _parts(photos: Sequence[ImageInput]) -> list[Any]:
     return [
-        ("image", (_filename(photo, at), image_bytes(photo))) for at, photo in enumerate(photos, 1)
+        ("image", (file_name(photo, f"photo {number}"), image_bytes(photo)))
+        for number, photo in enumerate(photos, 1)
     ]
-
-
-def _filename(photo: ImageInput, number: int) -> str:
-    if isinstance(photo, str | os.PathLike):
-        return os.fsencode(Path(photo).name).decode(errors="replace")
-    return f"photo {number}"

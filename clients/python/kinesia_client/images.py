@@ -1,10 +1,11 @@
 """Images, in whatever form a program holds them."""
 
 import io
-import os
 import re
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import Any, Protocol
+
+from kinesia_client.files import FileInput, file_bytes, is_file
 
 _PHOTO_SUFFIX = re.compile(r"\.(avif|bmp|gif|hei[cf]|jfif|jpe?g|mpo|png|tiff?|webp)", re.I)
 _ORIENTATION = 0x0112
@@ -17,17 +18,11 @@ class HasPixels(Protocol):
     def __array_interface__(self) -> dict[str, Any]: ...
 
 
-ImageInput = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | HasPixels
+ImageInput = FileInput | HasPixels
 
 
 def image_bytes(image: ImageInput) -> bytes:
-    if isinstance(image, str | os.PathLike):
-        return Path(image).expanduser().read_bytes()
-    if isinstance(image, bytes | bytearray | memoryview):
-        return bytes(image)
-    if hasattr(image, "read"):
-        return bytes(image.read())
-    return _encode(image)
+    return file_bytes(image) if is_file(image) else _encode(image)
 
 
 def photos_in(folder: Path) -> list[Path]:

@@ -1,17 +1,17 @@
 """Jobs: watching them, stopping them, and fetching what they make."""
 
-import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-import httpx
 from tqdm import tqdm
 
 from kinesia_client.errors import KinesiaError, UnavailableError, UnreachableError
-from kinesia_client.transport import Calls, Transport, problem_in, segment
-from kinesia_client.types import Job, Page
+from kinesia_client.files import PathInput, as_path
+from kinesia_client.references import segment
+from kinesia_client.transport import Calls, Query, Transport
+from kinesia_client.types import Job, JobState, Page
 
 # A job outlives a restart of the service, so waiting for one does too.
 _OUTAGE_SECONDS = 60
@@ -32,9 +32,17 @@ class LiveJob(Job, dict=True):
     @classmethod
     def call(cls, transport: Transport, method: str, path: str, *query: Any, **body: Any) -> Self:
         """Make a call that answers with a job."""
-        job = transport.call(cls, method, path, *query, **body)
-        vars(job)["transport"] = transport
-        return job
+        return transport.call(cls, method, path, *query, **body)._through(transport)
+
+    @classmethod
+    def each(cls, transport: Transport, path: str, query: Query | None = None) -> Iterator[Self]:
+        """Read a list of jobs."""
+        page: Any = Page
+        return (job._through(transport) for job in transport.list(page[cls], path, query))
+
+    def _through(self, transport: Transport) -> Self:
+        vars(self)["transport"] = transport
+        return self
 
     @property
     def _transport(self) -> Transport:
@@ -48,29 +56,29 @@ class LiveJob(Job, dict=True):
         return self._become(self._transport.call(Job, "POST", f"/v1/jobs/{self.id}/cancel"))
 
     def artifact(self, name: str) -> bytes:
-        return self._transport.send("GET", f"/v1/jobs/{self.id}/artifacts/{segment(name)}").content
+        return self._transport.send("GET", self._artifact_path(name))
 
-    def download(self, name: str, path: str | os.PathLike[str]) -> Path:
+    def download(self, name: str, path: PathInput) -> Path:
         """Save one artifact, however large. The file appears only once it is whole."""
-        target = Path(path)
+        target = as_path(path)
         partial = target.with_name(f".{target.name}.{self.id}")
-        address = f"/v1/jobs/{self.id}/artifacts/{segment(name)}"
         try:
-            with self._transport.http.stream("GET", address) as response:
-                if not response.is_success:
-                    raise problem_in(response)
-                with partial.open("wb") as file:
-                    file.writelines(response.iter_bytes())
+            with (
+                self._transport.stream("GET", self._artifact_path(name)) as response,
+                partial.open("wb") as file,
+            ):
+                file.writelines(response.iter_bytes())
             return partial.replace(target)
-        except httpx.TransportError as error:
-            raise UnreachableError(f"The download of {name} broke off ({error}).") from error
         finally:
             partial.unlink(missing_ok=True)
 
-    def save(self, folder: str | os.PathLike[str]) -> list[Path]:
+    def save(self, folder: PathInput) -> list[Path]:
         """Save every artifact in a folder."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        as_path(folder).mkdir(parents=True, exist_ok=True)
         return [self.download(name, Path(folder, Path(name).name)) for name in self.artifacts]
+
+    def _artifact_path(self, name: str) -> str:
+        return f"/v1/jobs/{self.id}/artifacts/{segment(name)}"
 
     def _become(self, job: Job) -> Self:
         for name in job.__struct_fields__:
@@ -106,22 +114,19 @@ class JobHandle(LiveJob):
         return self
 
 
-def id_of(thing: Any) -> str:
-    """The id of a job or a dataset, or the id itself."""
-    return thing if isinstance(thing, str) else str(thing.id)
-
-
 class JobCalls(Calls):
     def get(self, job: Job | str) -> JobHandle:
-        return JobHandle.call(self._transport, "GET", f"/v1/jobs/{segment(id_of(job))}")
+        return JobHandle.call(self._transport, "GET", f"/v1/jobs/{segment(job)}")
 
-    def list(self, *, state: str | None = None, kind: str | None = None) -> Iterator[Job]:
+    def list(
+        self, *, state: JobState | None = None, kind: str | None = None
+    ) -> Iterator[JobHandle]:
         """Every job, newest first."""
-        return self._transport.list(Page[Job], "/v1/jobs", {"state": state, "kind": kind})
+        return JobHandle.each(self._transport, "/v1/jobs", {"state": state, "kind": kind})
 
-    def cancel(self, job: Job | str) -> Job:
-        return self._transport.call(Job, "POST", f"/v1/jobs/{segment(id_of(job))}/cancel")
+    def cancel(self, job: Job | str) -> JobHandle:
+        return JobHandle.call(self._transport, "POST", f"/v1/jobs/{segment(job)}/cancel")
 
     def delete(self, job: Job | str) -> None:
         """Stop a job, and delete it with its artifacts."""
-        self._transport.send("DELETE", f"/v1/jobs/{segment(id_of(job))}")
+        self._transport.send("DELETE", f"/v1/jobs/{segment(job)}")

@@ -1,20 +1,19 @@
 """Body pose."""
 
-from typing import Literal, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from kinesia_client.images import ImageInput
+from kinesia_client.references import ModelsInput
 from kinesia_client.transport import Calls
-from kinesia_client.types import Layout, Page, PoseResult
-
-BodyLayout = Literal["blazepose33", "coco17", "openpose18", "body25", "kinect20"]
+from kinesia_client.types import BodyLayout, Layout, Page, PoseResult, Quality
 
 
 class PoseOptions(TypedDict, total=False):
     max_people: int
-    quality: Literal["fast", "accurate"]
+    quality: Quality
     skeleton: BodyLayout
     mirrored: bool
-    model: str | list[str]
+    model: ModelsInput
 
 
 class PoseCalls(Calls):

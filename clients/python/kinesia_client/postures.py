@@ -1,33 +1,32 @@
 """Posture from joints."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from kinesia_client.pose import BodyLayout
-from kinesia_client.transport import Calls
-from kinesia_client.types import PostureResult
+from kinesia_client.files import file_bytes, is_file
+from kinesia_client.references import ModelInput
+from kinesia_client.transport import Calls, json_bytes
+from kinesia_client.types import BodyLayout, PostureResult
 
 
 class PostureCalls(Calls):
     def posture(
-        self, joints: Any, *, skeleton: BodyLayout | None = None, model: str | None = None
+        self, joints: Any, *, skeleton: BodyLayout | None = None, model: ModelInput | None = None
     ) -> PostureResult:
         """The posture and the joint angles of people whose joints are known.
 
-        `joints` is a keypoint file (its path, bytes or parsed JSON), a result of `pose`, or numbers
+        `joints` is a keypoint file (or its parsed JSON), a result of `pose`, or numbers
         as a list or an array: one person's, or (people, joints, 2 or 3).
         """
-        if isinstance(joints, str | os.PathLike):
-            joints = Path(joints).read_bytes()
-        if not isinstance(joints, bytes):
+        if is_file(joints):
+            body = file_bytes(joints)
+        else:
             plain = msgspec.to_builtins(joints, enc_hook=lambda array: array.tolist())
-            joints = msgspec.json.encode(_as_file(plain))
+            body = json_bytes(_as_file(plain))
         query = {"skeleton": skeleton, "model": model}
-        return self._transport.call(PostureResult, "POST", "/v1/posture", query, content=joints)
+        return self._transport.call(PostureResult, "POST", "/v1/posture", query, content=body)
 
 
 def _as_file(given: Any) -> Any:

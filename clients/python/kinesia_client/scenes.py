@@ -1,15 +1,16 @@
 """What joins the capabilities in one image."""
 
-from typing import Literal, Unpack
+from collections.abc import Iterable
+from typing import Unpack
 
 from kinesia_client.images import ImageInput, image_bytes
 from kinesia_client.pose import PoseOptions
 from kinesia_client.transport import Calls
-from kinesia_client.types import Analysis
+from kinesia_client.types import Analysis, Part
 
 
 class SceneOptions(PoseOptions, total=False):
-    include: list[Literal["pose", "hands", "faces"]]
+    include: Part | Iterable[Part]
     max_hands: int
     max_faces: int
 
@@ -28,4 +29,4 @@ class SceneCalls(Calls):
         """
         return self._transport.send(
             "POST", "/v1/overlay", {**options, "blur": blur}, content=image_bytes(image)
-        ).content
+        )

@@ -9,7 +9,7 @@ import msgspec
 
 from kinesia_client.errors import UnreachableError, error_for
 from kinesia_client.images import ImageInput, image_bytes
-from kinesia_client.transport import Transport, problem_in
+from kinesia_client.transport import Transport, json_bytes, problem_in
 from kinesia_client.types import Problem
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Socket(Generic[T]):
 
     def send_json(self, message: Mapping[str, Any] | msgspec.Struct) -> None:
         with _explained():
-            self._connection.send(msgspec.json.encode(message), text=True)
+            self._connection.send(json_bytes(message), text=True)
 
     def receive(self, timeout: float | None = None) -> T:
         """The next reply, or `TimeoutError`. After an `ApiError` the socket is still open."""
@@ -45,32 +45,33 @@ class Socket(Generic[T]):
 
 @contextmanager
 def open_socket(transport: Transport, path: str, kind: type[T]) -> Iterator[Socket[T]]:
+    with ExitStack() as opened:
+        yield Socket(transport.patiently(lambda: _connect(transport, path, opened)), kind)
+
+
+def _connect(transport: Transport, path: str, opened: ExitStack) -> "ClientConnection":
     from websockets import InvalidHandshake, InvalidStatus
     from websockets.sync.client import connect
 
     request = transport.http.build_request("GET", path)
     url, key = request.url, request.headers.get("Authorization")
-    with ExitStack() as opened:
-        try:
-            connection = opened.enter_context(
-                connect(
-                    str(url.copy_with(scheme=url.scheme.replace("http", "ws"))),
-                    ssl=httpx.create_ssl_context(transport.verify)
-                    if url.scheme == "https"
-                    else None,
-                    additional_headers={"Authorization": key} if key else None,
-                    proxy=transport.http.trust_env or None,
-                    compression=None,
-                    max_size=None,
-                    max_queue=None,  # or replies that wait to be read would hold up the pings
-                )
+    try:
+        return opened.enter_context(
+            connect(
+                str(url.copy_with(scheme=url.scheme.replace("http", "ws"))),
+                ssl=httpx.create_ssl_context(transport.verify) if url.scheme == "https" else None,
+                additional_headers={"Authorization": key} if key else None,
+                proxy=transport.http.trust_env or None,
+                compression=None,
+                max_size=None,
+                max_queue=None,  # or replies that wait to be read would hold up the pings
             )
-        except InvalidStatus as error:
-            status, body = error.response.status_code, bytes(error.response.body)
-            raise problem_in(httpx.Response(status, content=body, request=request)) from None
-        except (OSError, InvalidHandshake) as error:
-            raise UnreachableError(f"No socket opens at {url} ({error}).") from error
-        yield Socket(connection, kind)
+        )
+    except InvalidStatus as error:
+        status, body = error.response.status_code, bytes(error.response.body)
+        raise problem_in(httpx.Response(status, content=body, request=request)) from None
+    except (OSError, InvalidHandshake) as error:
+        raise UnreachableError(f"No socket opens at {url} ({error}).") from error
 
 
 @contextmanager

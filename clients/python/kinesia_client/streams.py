@@ -1,42 +1,43 @@
 """Streams: frames in order, with tracks and events."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
-from typing import Any, Literal, Self, TypedDict, Unpack
+from typing import Self, TypedDict, Unpack
 
 from kinesia_client.errors import KinesiaError, NotFoundError
 from kinesia_client.images import ImageInput
-from kinesia_client.pose import BodyLayout
+from kinesia_client.references import ModelsInput, plain_options, segment
 from kinesia_client.sequences import SequenceFields, SequenceInput, sequence_bytes
 from kinesia_client.sockets import Socket, open_socket
-from kinesia_client.transport import Calls, Transport, segment
-from kinesia_client.types import Ending, Event, FrameResult, Model, Stream
+from kinesia_client.transport import Calls, Transport
+from kinesia_client.types import (
+    BodyLayout,
+    Camera,
+    Capability,
+    Ending,
+    Event,
+    Exercise,
+    FrameResult,
+    Quality,
+    Stream,
+)
 
 
 class FollowOptions(TypedDict, total=False):
-    include: Iterable[Literal["pose", "hands", "faces", "gestures"]]
-    models: Iterable[Model | str]
+    include: Capability | Iterable[Capability]
+    models: ModelsInput
     mirrored: bool
     max_people: int
-    quality: Literal["fast", "accurate"]
+    quality: Quality
     skeleton: BodyLayout
-    exercise: str
+    exercise: Exercise
     hold: float
     cooldown: float
 
 
 class StreamOptions(FollowOptions, total=False):
-    camera: str
+    camera: Camera | str
     embeddings: bool
-
-
-def plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """As the service takes them. One name may stand for a list of one."""
-    plain = {name: value for name, value in options.items() if value is not None}
-    for name in plain.keys() & {"include", "models"}:
-        items = [plain[name]] if isinstance(plain[name], str | Model) else plain[name]
-        plain[name] = [f"{i.name}@{i.version}" if isinstance(i, Model) else i for i in items]
-    return plain
 
 
 class OpenStream:

@@ -1,18 +1,17 @@
 """Trainings, and the models that they make."""
 
-import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from kinesia_client.jobs import JobHandle, LiveJob, id_of
-from kinesia_client.transport import Calls, segment
-from kinesia_client.types import Dataset, Job, Model, Page, RecipeInfo
+from kinesia_client.files import FileInput, rewindable
+from kinesia_client.jobs import JobHandle, LiveJob
+from kinesia_client.references import ModelInput, plain_options, reference, segment
+from kinesia_client.transport import Calls
+from kinesia_client.types import Dataset, ExportFormat, Head, Job, Model, Page, RecipeInfo
 
 
-def _path(model: Model | str) -> str:
-    name = model if isinstance(model, str) else f"{model.name}@{model.version}"
-    return f"/v1/models/{segment(name)}"
+def _path(model: ModelInput) -> str:
+    return f"/v1/models/{segment(model)}"
 
 
 class Training(LiveJob):
@@ -35,23 +34,23 @@ class TrainingCalls(Calls):
     ) -> Training:
         """Start training the next version of the model `name`."""
         body = {
-            "dataset": id_of(dataset),
+            "dataset": reference(dataset),
             "name": name,
             "recipe": recipe,
-            "test_dataset": test_dataset and id_of(test_dataset),
+            "test_dataset": test_dataset and reference(test_dataset),
             "options": dict(options or {}),
         }
         return Training.call(self._transport, "POST", "/v1/trainings", json=body)
 
     def get(self, job: Job | str) -> Training:
-        return Training.call(self._transport, "GET", f"/v1/jobs/{segment(id_of(job))}")
+        return Training.call(self._transport, "GET", f"/v1/jobs/{segment(job)}")
 
     def recipes(self) -> list[RecipeInfo]:
         return self._transport.call(Page[RecipeInfo], "GET", "/v1/recipes").items
 
-    def list(self) -> Iterator[Job]:
+    def list(self) -> Iterator[Training]:
         """Every training, newest first."""
-        return self._transport.list(Page[Job], "/v1/trainings")
+        return Training.each(self._transport, "/v1/trainings")
 
 
 class ModelCalls(Calls):
@@ -59,39 +58,37 @@ class ModelCalls(Calls):
 
     def create(
         self,
-        file: str | os.PathLike[str],
+        file: FileInput,
         *,
         name: str,
-        head: Literal["coordinates", "heatmaps", "simcc"],
+        head: Head,
         **options: Any,
     ) -> Training:
         """Start importing a top-down pose network from ONNX. Give `skeleton` or `joints`.
 
         `options` are the other parts of `POST /v1/models`.
         """
-        fields = {"name": name, "head": head} | {k: v for k, v in options.items() if v is not None}
-        with Path(file).open("rb") as network:
-            form = {"data": fields, "files": {"file": network}}
+        fields = plain_options({"name": name, "head": head, **options})
+        with rewindable(file) as network:
+            form = {"data": fields, "files": {"file": ("network.onnx", network)}}
             return Training.call(self._transport, "POST", "/v1/models", **form)
 
-    def get(self, model: Model | str) -> Model:
+    def get(self, model: ModelInput) -> Model:
         return self._transport.call(Model, "GET", _path(model))
 
     def list(self) -> Iterator[Model]:
         """Every version, newest first, and then the built-ins."""
         return self._transport.list(Page[Model], "/v1/models")
 
-    def activate(self, model: Model | str) -> Model:
+    def activate(self, model: ModelInput) -> Model:
         """Make it answer the requests that name no model. `builtin-KIND` goes back."""
         return self._transport.call(Model, "POST", f"{_path(model)}/activate")
 
-    def delete(self, model: Model | str) -> None:
+    def delete(self, model: ModelInput) -> None:
         """Delete one version, or with a bare `NAME` all of them."""
         self._transport.send("DELETE", _path(model))
 
-    def export(
-        self, model: Model | str, format: Literal["onnx", "tflite", "savedmodel"] = "onnx"
-    ) -> JobHandle:
+    def export(self, model: ModelInput, format: ExportFormat = "onnx") -> JobHandle:
         """Start an export: `.wait().save(folder)` fetches it."""
         path = f"{_path(model)}/exports"
         return JobHandle.call(self._transport, "POST", path, json={"format": format})

@@ -3,26 +3,28 @@
 import random
 import ssl
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
-from urllib.parse import quote
 
 import httpx
 import msgspec
 
-from kinesia_client.errors import ApiError, UnreachableError, error_for
+from kinesia_client.errors import (
+    ApiError,
+    KinesiaError,
+    UnavailableError,
+    UnreachableError,
+    error_for,
+)
 from kinesia_client.images import ImageInput, image_bytes
+from kinesia_client.references import plain_options
 from kinesia_client.types import Page, Problem
 
 T = TypeVar("T")
 Query = Mapping[str, Any]
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-
-
-def segment(text: str) -> str:
-    """A name or an id as one part of a path."""
-    return quote(text, safe="@")
 
 
 class Transport:
@@ -41,31 +43,60 @@ class Transport:
             trust_env=address.scheme == "https" or address.host not in _LOOPBACK,
         )
 
-    def send(
-        self, method: str, path: str, query: Query | None = None, **body: Any
-    ) -> httpx.Response:
-        """A successful response, after waiting out any 503. `body` is as httpx takes it."""
-        params = {name: value for name, value in (query or {}).items() if value is not None}
-        for retries_left in range(self.retries, -1, -1):
+    @contextmanager
+    def stream(
+        self, method: str, path: str, query: Query | None = None, *, json: Any = None, **body: Any
+    ) -> Iterator[httpx.Response]:
+        """A successful response, whose body is yet to be read. `body` is as httpx takes it."""
+        if json is not None:
+            body = {"content": json_bytes(json), "headers": {"Content-Type": "application/json"}}
+        request = self.http.build_request(method, path, params=plain_options(query or {}), **body)
+
+        def attempt() -> httpx.Response:
+            response = self.http.send(request, stream=True)
+            if not response.is_success:
+                with closing(response):
+                    raise problem_in(response)
+            return response
+
+        try:
+            with closing(self.patiently(attempt)) as response:
+                yield response
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise UnreachableError(
+                f"No answer from {self.http.base_url} ({error}). Start the service with "
+                "`kinesia serve`, or set KINESIA_URL to where it runs."
+            ) from error
+        except httpx.TransportError as error:
+            doubt = "" if method == "GET" else " It may have been carried out all the same."
+            raise UnreachableError(f"{method} {request.url} broke off ({error}).{doubt}") from error
+
+    def patiently(self, attempt: Callable[[], T]) -> T:
+        """Wait out the 503s that are safe to try again."""
+        for _ in range(self.retries):
             try:
-                response = self.http.request(method, path, params=params, **body)
-            except httpx.TransportError as error:
-                raise UnreachableError(
-                    f"No answer from {self.http.base_url} ({error}). Start the service with "
-                    "`kinesia serve`, or set KINESIA_URL to where it runs."
-                ) from error
-            if response.status_code != 503 or not retries_left:
-                break
-            wait = response.headers.get("Retry-After", "")
-            time.sleep((int(wait) if wait.isdigit() else 1) * random.uniform(1, 1.5))
-        if not response.is_success:
-            raise problem_in(response)
-        return response
+                return attempt()
+            except UnavailableError as error:
+                if error.retry_after is None:
+                    raise
+                time.sleep(error.retry_after * random.uniform(1, 1.5))
+        return attempt()
+
+    def send(self, method: str, path: str, query: Query | None = None, **body: Any) -> bytes:
+        with self.stream(method, path, query, **body) as response:
+            return response.read()
 
     def call(
         self, kind: type[T], method: str, path: str, query: Query | None = None, **body: Any
     ) -> T:
-        return msgspec.json.decode(self.send(method, path, query, **body).content, type=kind)
+        reply = self.send(method, path, query, **body)
+        try:
+            return msgspec.json.decode(reply, type=kind)
+        except msgspec.DecodeError as error:
+            raise KinesiaError(
+                f"{self.http.base_url} does not answer as this version of Kinesia does ({error}). "
+                "Check KINESIA_URL, and that the SDK is of the service's version."
+            ) from error
 
     def post_image(self, kind: type[T], path: str, image: ImageInput, query: Query) -> T:
         return self.call(kind, "POST", path, query, content=image_bytes(image))
@@ -80,12 +111,32 @@ class Transport:
                 return
 
 
+def json_bytes(value: Any) -> bytes:
+    """JSON, in which arrays and other iterables are lists, and NaN is null."""
+    return msgspec.json.encode(value, enc_hook=_plain)
+
+
+def _plain(value: Any) -> Any:
+    # Four decimals keep a joint to 0.1 mm in a third of the bytes.
+    if getattr(value, "ndim", 0) > 1 and value.dtype.kind == "f":
+        value = value.astype(float).round(4)
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
 def problem_in(response: httpx.Response) -> ApiError:
     try:
-        detail = msgspec.json.decode(response.read(), type=Problem).detail
+        detail, is_own = msgspec.json.decode(response.read(), type=Problem).detail, True
     except msgspec.DecodeError:  # a proxy's page
         detail = f"{response.status_code} {response.reason_phrase} from {response.url.host}."
-    return error_for(response.status_code, detail)
+        is_own = False
+    error = error_for(response.status_code, detail)
+    # A proxy may say 503 after it has passed a request on, and a second POST could write twice.
+    if isinstance(error, UnavailableError) and (is_own or response.request.method != "POST"):
+        wait = response.headers.get("Retry-After", "")
+        error.retry_after = int(wait) if wait.isdecimal() else 1
+    return error
 
 
 class Calls:

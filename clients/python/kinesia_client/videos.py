@@ -1,17 +1,17 @@
 """Videos."""
 
-import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Unpack
+from typing import Unpack
 
 import msgspec
 
-from kinesia_client.jobs import JobHandle, id_of
-from kinesia_client.streams import FollowOptions, plain_options
-from kinesia_client.transport import Calls, segment
+from kinesia_client.files import FileInput, rewindable
+from kinesia_client.jobs import JobHandle
+from kinesia_client.references import segment
+from kinesia_client.streams import FollowOptions
+from kinesia_client.transport import Calls
 from kinesia_client.types import FrameResult, Job, VideoResult
 
 
@@ -33,18 +33,20 @@ class VideoJob(JobHandle):
 class VideoCalls(Calls):
     def create(
         self,
-        video: str | os.PathLike[str] | bytes | IO[bytes],
+        video: FileInput,
         *,
         overlay: bool = True,
         **options: Unpack[FollowOptions],
     ) -> VideoJob:
         """Upload a video. `.wait().summary` is the result, and `.save(folder)` gets the files."""
-        query = plain_options({**options, "overlay": overlay})
-        with ExitStack() as opened:
-            if isinstance(video, str | os.PathLike):
-                video = opened.enter_context(Path(video).expanduser().open("rb"))
-            files = {"video": ("video", video)}
+        query = {**options, "overlay": overlay}
+        with rewindable(video) as file:
+            files = {"video": ("video", file)}
             return VideoJob.call(self._transport, "POST", "/v1/videos", query, files=files)
 
     def get(self, job: Job | str) -> VideoJob:
-        return VideoJob.call(self._transport, "GET", f"/v1/jobs/{segment(id_of(job))}")
+        return VideoJob.call(self._transport, "GET", f"/v1/jobs/{segment(job)}")
+
+    def list(self) -> Iterator[VideoJob]:
+        """Every video's job, newest first."""
+        return VideoJob.each(self._transport, "/v1/jobs", {"kind": "video"})
