@@ -99,6 +99,7 @@ def teach(client, astronaut):
 
 def administer(client):
     assert client.health().status == "ok"
+    assert client.skeletons()
     assert "kinesia_" in client.metrics()
     assert client.ticket("/v1/map/events").ticket
     key = client.keys.create("tour", ["infer"])
