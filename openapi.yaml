@@ -41,11 +41,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Camera'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     get:
       operationId: get_camera
       tags:
@@ -66,11 +62,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Camera'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     delete:
       operationId: delete_camera
       tags:
@@ -87,11 +79,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/cameras:
     get:
       operationId: list_cameras
@@ -120,13 +108,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Camera_'
+                $ref: '#/components/schemas/CameraPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/cameras/{name}/calibration:
     post:
       operationId: calibrate_camera
@@ -160,19 +144,7 @@ paths:
               $ref: '#/components/schemas/Measurements'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-                distance:
-                  description: From the lens, in metres.
-                  type: number
-                  minimum: 0.1
-                  maximum: 20
-              required:
-              - image
-              - distance
+              $ref: '#/components/schemas/FaceAtDistance'
       responses:
         '200':
           description: OK
@@ -181,11 +153,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Calibration'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/cameras/{name}/sightings:
     post:
       operationId: send_sightings
@@ -216,11 +184,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Receipt'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/cameras/{name}/socket:
     get:
       operationId: open_camera_socket
@@ -234,25 +198,22 @@ paths:
 
 
         Scope: `map` or `camera`.'
-      security:
-      - key: []
-      - ticket: []
-      - {}
       parameters:
       - name: name
         in: path
         required: true
         schema:
           type: string
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
       responses:
         '101':
           description: Switching Protocols
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/datasets:
     post:
       operationId: create_dataset
@@ -271,28 +232,7 @@ paths:
         content:
           multipart/form-data:
             schema:
-              description: Without a file, the dataset is empty until items are added.
-              type: object
-              properties:
-                kind:
-                  description: postures, hands, gestures or poses.
-                  type: string
-                  maxLength: 40
-                file:
-                  description: Zips, data files or photos. It may repeat.
-                  type: array
-                  items:
-                    type: string
-                    format: binary
-                  default: []
-                credit:
-                  description: For its models' cards.
-                  type: string
-                  maxLength: 2000
-                  pattern: ^[^\x00]*$
-                  default: ''
-              required:
-              - kind
+              $ref: '#/components/schemas/DatasetForm'
       responses:
         '201':
           description: Created
@@ -301,11 +241,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Dataset'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     get:
       operationId: list_datasets
       tags:
@@ -333,13 +269,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Dataset_'
+                $ref: '#/components/schemas/DatasetPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/datasets/{dataset_id}/items:
     post:
       operationId: add_dataset_items
@@ -358,43 +290,7 @@ paths:
         content:
           multipart/form-data:
             schema:
-              description: More examples. Without `label`, they are labelled as at the first upload.
-              type: object
-              properties:
-                label:
-                  anyOf:
-                  - type: string
-                    maxLength: 100
-                    minLength: 1
-                  - type: 'null'
-                  default: null
-                person:
-                  description: Who is shown.
-                  type: string
-                  maxLength: 100
-                  default: ''
-                file:
-                  description: Zips, data files or photos. It may repeat.
-                  type: array
-                  items:
-                    type: string
-                    format: binary
-                  default: []
-                files:
-                  description: The same as `file`.
-                  type: array
-                  items:
-                    type: string
-                    format: binary
-                  default: []
-                image:
-                  description: The same as `file`.
-                  type: array
-                  items:
-                    type: string
-                    format: binary
-                  default: []
-              required: []
+              $ref: '#/components/schemas/ItemsForm'
       responses:
         '201':
           description: Created
@@ -403,11 +299,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Dataset'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/datasets/{dataset_id}:
     get:
       operationId: get_dataset
@@ -429,11 +321,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Dataset'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     delete:
       operationId: delete_dataset
       tags:
@@ -450,11 +338,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/evaluations:
     post:
       operationId: create_evaluation
@@ -482,11 +366,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/faces:
     post:
       operationId: find_faces
@@ -514,22 +394,10 @@ paths:
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  description: Base64, bare or as a data URI.
-              required:
-              - image
+              $ref: '#/components/schemas/OneImageJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-              required:
-              - image
+              $ref: '#/components/schemas/OneImage'
           application/octet-stream:
             schema:
               type: string
@@ -542,11 +410,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/FacesResult'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/faces/verify:
     post:
       operationId: verify_faces
@@ -558,35 +422,21 @@ paths:
 
 
         Scope: `infer`.'
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: The request's name in the logs.
+        schema:
+          type: string
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  description: Base64, bare or as a data URI.
-                other:
-                  type: string
-                  description: Base64, bare or as a data URI.
-              required:
-              - image
-              - other
+              $ref: '#/components/schemas/FacePairJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-                other:
-                  type: string
-                  format: binary
-              required:
-              - image
-              - other
+              $ref: '#/components/schemas/FacePair'
       responses:
         '200':
           description: OK
@@ -595,11 +445,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Verification'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/games:
     post:
       operationId: start_game
@@ -624,11 +470,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Game'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/games/{game_id}:
     get:
       operationId: get_game
@@ -650,11 +492,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Game'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     delete:
       operationId: end_game
       tags:
@@ -671,11 +509,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/gestures:
     post:
       operationId: find_gestures
@@ -728,11 +562,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/GesturesResult'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/hands:
     post:
       operationId: find_hands
@@ -771,22 +601,10 @@ paths:
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  description: Base64, bare or as a data URI.
-              required:
-              - image
+              $ref: '#/components/schemas/OneImageJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-              required:
-              - image
+              $ref: '#/components/schemas/OneImage'
           application/octet-stream:
             schema:
               type: string
@@ -799,11 +617,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/HandsResult'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/identities:
     post:
       operationId: create_identity
@@ -814,63 +628,21 @@ paths:
 
 
         Scope: `identities`.'
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: The request's name in the logs.
+        schema:
+          type: string
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                name:
-                  description: Any text on one line. It may repeat.
-                  type: string
-                  maxLength: 200
-                  minLength: 1
-                consent:
-                  description: 'Must be true: the person agreed.'
-                  type: boolean
-                  default: false
-                image:
-                  type: array
-                  items:
-                    type: string
-                    description: Base64, bare or as a data URI.
-                  maxItems: 20
-                  minItems: 1
-                on_map:
-                  description: The person also agreed to be named on the map.
-                  type: boolean
-                  default: false
-              required:
-              - name
-              - image
+              $ref: '#/components/schemas/NewIdentityJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                name:
-                  description: Any text on one line. It may repeat.
-                  type: string
-                  maxLength: 200
-                  minLength: 1
-                consent:
-                  description: 'Must be true: the person agreed.'
-                  type: boolean
-                  default: false
-                image:
-                  type: array
-                  items:
-                    type: string
-                    format: binary
-                  maxItems: 20
-                  minItems: 1
-                on_map:
-                  description: The person also agreed to be named on the map.
-                  type: boolean
-                  default: false
-              required:
-              - name
-              - image
+              $ref: '#/components/schemas/NewIdentity'
       responses:
         '201':
           description: Created
@@ -879,11 +651,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Enrolment'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     get:
       operationId: list_identities
       tags:
@@ -911,13 +679,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Identity_'
+                $ref: '#/components/schemas/IdentityPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/identities/{identity_id}/photos:
     post:
       operationId: add_photos
@@ -931,35 +695,20 @@ paths:
         required: true
         schema:
           type: string
+      - name: X-Request-Id
+        in: header
+        description: The request's name in the logs.
+        schema:
+          type: string
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                image:
-                  type: array
-                  items:
-                    type: string
-                    description: Base64, bare or as a data URI.
-                  maxItems: 20
-                  minItems: 1
-              required:
-              - image
+              $ref: '#/components/schemas/MorePhotosJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: array
-                  items:
-                    type: string
-                    format: binary
-                  maxItems: 20
-                  minItems: 1
-              required:
-              - image
+              $ref: '#/components/schemas/MorePhotos'
       responses:
         '200':
           description: OK
@@ -968,11 +717,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Enrolment'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/identities/{identity_id}:
     get:
       operationId: get_identity
@@ -994,11 +739,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Identity'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     patch:
       operationId: update_identity
       tags:
@@ -1025,11 +766,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Identity'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     delete:
       operationId: erase_identity
       tags:
@@ -1046,11 +783,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/identities/export:
     get:
       operationId: export_identities
@@ -1066,11 +799,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/IdentityBackup'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/identities/import:
     post:
       operationId: import_identities
@@ -1092,11 +821,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/ImportSummary'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/jobs:
     get:
       operationId: list_jobs
@@ -1122,12 +847,7 @@ paths:
       - name: state
         in: query
         schema:
-          enum:
-          - canceled
-          - failed
-          - queued
-          - running
-          - succeeded
+          $ref: '#/components/schemas/JobState'
       - name: kind
         in: query
         schema:
@@ -1139,13 +859,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Job_'
+                $ref: '#/components/schemas/JobPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/jobs/{job_id}:
     get:
       operationId: get_job
@@ -1167,11 +883,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     delete:
       operationId: delete_job
       tags:
@@ -1188,11 +900,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/jobs/{job_id}/cancel:
     post:
       operationId: cancel_job
@@ -1214,11 +922,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/jobs/{job_id}/artifacts/{name}:
     get:
       operationId: get_artifact
@@ -1226,10 +930,6 @@ paths:
       - jobs
       summary: Download a file that a job made. Ranges are served, so a browser can seek in a video.
       description: 'Scope: `infer` or `train`.'
-      security:
-      - key: []
-      - ticket: []
-      - {}
       parameters:
       - name: job_id
         in: path
@@ -1241,20 +941,25 @@ paths:
         required: true
         schema:
           type: string
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
           content:
+            '*/*':
+              schema:
+                type: string
+                format: binary
             application/octet-stream:
               schema:
                 type: string
                 format: binary
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/keys:
     post:
       operationId: create_key
@@ -1276,11 +981,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/IssuedKey'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     get:
       operationId: list_keys
       tags:
@@ -1308,13 +1009,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Key_'
+                $ref: '#/components/schemas/KeyPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/keys/{key_id}:
     delete:
       operationId: revoke_key
@@ -1332,11 +1029,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/map:
     get:
       operationId: get_map
@@ -1352,11 +1045,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Map'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/map/events:
     get:
       operationId: follow_map
@@ -1364,10 +1053,12 @@ paths:
       - map
       summary: 'Get the map as server-sent events: at once, then as it changes, up to ten times a second.'
       description: 'Scope: `map`.'
-      security:
-      - key: []
-      - ticket: []
-      - {}
+      parameters:
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -1375,13 +1066,8 @@ paths:
             text/event-stream:
               schema:
                 type: string
-                format: binary
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/map/plan:
     put:
       operationId: put_plan
@@ -1389,63 +1075,21 @@ paths:
       - map
       summary: Set the floor plan that is drawn under the map.
       description: 'Scope: `map`.'
+      parameters:
+      - name: X-Request-Id
+        in: header
+        description: The request's name in the logs.
+        schema:
+          type: string
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  description: Base64, bare or as a data URI.
-                scale:
-                  description: Pixels to the metre.
-                  type: number
-                  minimum: 0.1
-                  maximum: 100000
-                x:
-                  description: The map's x at the image's left edge.
-                  type: number
-                  minimum: -100000.0
-                  maximum: 100000.0
-                  default: 0
-                y:
-                  description: The map's y at the image's bottom edge.
-                  type: number
-                  minimum: -100000.0
-                  maximum: 100000.0
-                  default: 0
-              required:
-              - image
-              - scale
+              $ref: '#/components/schemas/NewPlanJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-                scale:
-                  description: Pixels to the metre.
-                  type: number
-                  minimum: 0.1
-                  maximum: 100000
-                x:
-                  description: The map's x at the image's left edge.
-                  type: number
-                  minimum: -100000.0
-                  maximum: 100000.0
-                  default: 0
-                y:
-                  description: The map's y at the image's bottom edge.
-                  type: number
-                  minimum: -100000.0
-                  maximum: 100000.0
-                  default: 0
-              required:
-              - image
-              - scale
+              $ref: '#/components/schemas/NewPlan'
       responses:
         '200':
           description: OK
@@ -1454,11 +1098,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Plan'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     get:
       operationId: get_plan
       tags:
@@ -1473,11 +1113,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Plan'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     delete:
       operationId: delete_plan
       tags:
@@ -1488,11 +1124,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/map/plan/image:
     get:
       operationId: get_plan_image
@@ -1500,10 +1132,12 @@ paths:
       - map
       summary: Get the floor plan as a PNG, of at most 4096 pixels a side.
       description: 'Scope: `map`.'
-      security:
-      - key: []
-      - ticket: []
-      - {}
+      parameters:
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
       responses:
         '200':
           description: OK
@@ -1512,12 +1146,12 @@ paths:
               schema:
                 type: string
                 format: binary
-        default:
-          description: A problem
-          content:
-            application/problem+json:
+            application/octet-stream:
               schema:
-                $ref: '#/components/schemas/Problem'
+                type: string
+                format: binary
+        default:
+          $ref: '#/components/responses/Problem'
   /metrics:
     get:
       operationId: get_metrics
@@ -1532,13 +1166,8 @@ paths:
             text/plain:
               schema:
                 type: string
-                format: binary
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/models:
     get:
       operationId: list_models
@@ -1567,13 +1196,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Model_'
+                $ref: '#/components/schemas/ModelPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     post:
       operationId: import_model
       tags:
@@ -1590,108 +1215,7 @@ paths:
         content:
           multipart/form-data:
             schema:
-              description: A top-down pose network. The defaults are those of RTMPose and ViTPose.
-              type: object
-              properties:
-                name:
-                  description: Up to 64 letters, digits, and `_`, `.` or `-`.
-                  type: string
-                  pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(?!\n)$
-                head:
-                  description: '`coordinates` gives (N, joints, 2 or 3): x, y and a score. `heatmaps`
-                    gives (N, joints, rows, columns). `simcc` gives (N, joints, bins) for x, and for y.'
-                  enum:
-                  - coordinates
-                  - heatmaps
-                  - simcc
-                skeleton:
-                  description: Its joints, if standard.
-                  anyOf:
-                  - enum:
-                    - blazepose33
-                    - body25
-                    - coco17
-                    - kinect20
-                    - openpose18
-                  - type: 'null'
-                  default: null
-                joints:
-                  description: Or else their names in order, such as `left_wrist`.
-                  type: array
-                  items:
-                    type: string
-                    pattern: ^[a-z][a-z0-9_]{0,63}$
-                  maxItems: 256
-                  default: []
-                width:
-                  description: Of the input, if the file leaves it.
-                  anyOf:
-                  - type: integer
-                    minimum: 16
-                    maximum: 1024
-                  - type: 'null'
-                  default: null
-                height:
-                  description: Of the input, if the file leaves it.
-                  anyOf:
-                  - type: integer
-                    minimum: 16
-                    maximum: 1024
-                  - type: 'null'
-                  default: null
-                padding:
-                  description: The crop's size over the person's box's.
-                  type: number
-                  minimum: 0.5
-                  maximum: 4
-                  default: 1.25
-                mean:
-                  description: Taken from each channel's 0 to 255, unless the input is `uint8`.
-                  type: array
-                  items:
-                    type: number
-                    minimum: 0
-                    maximum: 255
-                  maxItems: 3
-                  minItems: 3
-                std:
-                  description: What each channel is then divided by.
-                  type: array
-                  items:
-                    type: number
-                    minimum: 1
-                    maximum: 1000
-                  maxItems: 3
-                  minItems: 3
-                channels:
-                  enum:
-                  - bgr
-                  - rgb
-                  default: rgb
-                units:
-                  description: Of `coordinates`, within the input.
-                  enum:
-                  - fractions
-                  - pixels
-                  default: pixels
-                udp:
-                  description: The `heatmaps` span the input edge to edge. False for classic HRNet.
-                  type: boolean
-                  default: true
-                credit:
-                  description: For the model's card.
-                  type: string
-                  maxLength: 2000
-                  pattern: ^[^\x00]*$
-                  default: ''
-                file:
-                  type: string
-                  format: binary
-                  description: One ONNX file, with its weights inside.
-              required:
-              - name
-              - head
-              - file
+              $ref: '#/components/schemas/ImportForm'
       responses:
         '202':
           description: Accepted
@@ -1700,11 +1224,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/models/{name}:
     get:
       operationId: get_model
@@ -1726,11 +1246,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Model'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     delete:
       operationId: delete_model
       tags:
@@ -1747,11 +1263,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/models/{name}/activate:
     post:
       operationId: activate_model
@@ -1776,11 +1288,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Model'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/models/{name}/exports:
     post:
       operationId: export_model
@@ -1811,11 +1319,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/pose:
     post:
       operationId: estimate_pose
@@ -1836,19 +1340,13 @@ paths:
         in: query
         description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
         schema:
-          enum:
-          - accurate
-          - fast
+          $ref: '#/components/schemas/Quality'
           default: fast
       - name: skeleton
         in: query
+        description: 'The layout of the joints: blazepose33, or else the pose model''s own.'
         schema:
-          enum:
-          - blazepose33
-          - body25
-          - coco17
-          - kinect20
-          - openpose18
+          $ref: '#/components/schemas/BodyLayout'
       - name: mirrored
         in: query
         description: 'The image is a selfie view: sides swap names, never coordinates.'
@@ -1871,22 +1369,10 @@ paths:
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  description: Base64, bare or as a data URI.
-              required:
-              - image
+              $ref: '#/components/schemas/OneImageJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-              required:
-              - image
+              $ref: '#/components/schemas/OneImage'
           application/octet-stream:
             schema:
               type: string
@@ -1899,11 +1385,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/PoseResult'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/skeletons:
     get:
       operationId: list_skeletons
@@ -1917,13 +1399,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Layout_'
+                $ref: '#/components/schemas/LayoutPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/posture:
     post:
       operationId: classify_posture
@@ -1951,12 +1429,7 @@ paths:
         in: query
         description: For a file that names none.
         schema:
-          enum:
-          - blazepose33
-          - body25
-          - coco17
-          - kinect20
-          - openpose18
+          $ref: '#/components/schemas/BodyLayout'
       requestBody:
         required: true
         content:
@@ -1976,11 +1449,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/PostureResult'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/analyze:
     post:
       operationId: analyze
@@ -2001,19 +1470,13 @@ paths:
         in: query
         description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
         schema:
-          enum:
-          - accurate
-          - fast
+          $ref: '#/components/schemas/Quality'
           default: fast
       - name: skeleton
         in: query
+        description: 'The layout of the joints: blazepose33, or else the pose model''s own.'
         schema:
-          enum:
-          - blazepose33
-          - body25
-          - coco17
-          - kinect20
-          - openpose18
+          $ref: '#/components/schemas/BodyLayout'
       - name: mirrored
         in: query
         description: 'The image is a selfie view: sides swap names, never coordinates.'
@@ -2037,10 +1500,7 @@ paths:
         schema:
           type: array
           items:
-            enum:
-            - faces
-            - hands
-            - pose
+            $ref: '#/components/schemas/Part'
       - name: max_hands
         in: query
         description: The most hands to return.
@@ -2062,22 +1522,10 @@ paths:
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  description: Base64, bare or as a data URI.
-              required:
-              - image
+              $ref: '#/components/schemas/OneImageJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-              required:
-              - image
+              $ref: '#/components/schemas/OneImage'
           application/octet-stream:
             schema:
               type: string
@@ -2090,11 +1538,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Analysis'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/overlay:
     post:
       operationId: draw_overlay
@@ -2115,19 +1559,13 @@ paths:
         in: query
         description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
         schema:
-          enum:
-          - accurate
-          - fast
+          $ref: '#/components/schemas/Quality'
           default: fast
       - name: skeleton
         in: query
+        description: 'The layout of the joints: blazepose33, or else the pose model''s own.'
         schema:
-          enum:
-          - blazepose33
-          - body25
-          - coco17
-          - kinect20
-          - openpose18
+          $ref: '#/components/schemas/BodyLayout'
       - name: mirrored
         in: query
         description: 'The image is a selfie view: sides swap names, never coordinates.'
@@ -2151,10 +1589,7 @@ paths:
         schema:
           type: array
           items:
-            enum:
-            - faces
-            - hands
-            - pose
+            $ref: '#/components/schemas/Part'
       - name: max_hands
         in: query
         description: The most hands to return.
@@ -2182,22 +1617,10 @@ paths:
         content:
           application/json:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  description: Base64, bare or as a data URI.
-              required:
-              - image
+              $ref: '#/components/schemas/OneImageJson'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-              required:
-              - image
+              $ref: '#/components/schemas/OneImage'
           application/octet-stream:
             schema:
               type: string
@@ -2210,20 +1633,18 @@ paths:
               schema:
                 type: string
                 format: binary
-        default:
-          description: A problem
-          content:
-            application/problem+json:
+            application/octet-stream:
               schema:
-                $ref: '#/components/schemas/Problem'
+                type: string
+                format: binary
+        default:
+          $ref: '#/components/responses/Problem'
   /health:
     get:
       operationId: get_health
       tags:
       - service
       summary: Ask whether requests can be answered.
-      security:
-      - {}
       responses:
         '200':
           description: OK
@@ -2232,11 +1653,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Health'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
+      security: []
   /v1/tickets:
     post:
       operationId: create_ticket
@@ -2258,11 +1676,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Ticket'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/streams:
     post:
       operationId: open_stream
@@ -2284,11 +1698,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Stream'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/streams/{stream_id}:
     get:
       operationId: get_stream
@@ -2310,11 +1720,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Stream'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     delete:
       operationId: close_stream
       tags:
@@ -2335,11 +1741,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Ending'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/streams/{stream_id}/frames:
     post:
       operationId: send_frame
@@ -2374,20 +1776,7 @@ paths:
               $ref: '#/components/schemas/Sequence'
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                image:
-                  type: string
-                  format: binary
-                time:
-                  anyOf:
-                  - type: number
-                    minimum: -10000000000000.0
-                    maximum: 10000000000000.0
-                  - type: 'null'
-                  default: null
-              required:
-              - image
+              $ref: '#/components/schemas/TimedImage'
           application/octet-stream:
             schema:
               type: string
@@ -2400,11 +1789,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/FrameResult'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/streams/{stream_id}/socket:
     get:
       operationId: open_stream_socket
@@ -2418,25 +1803,22 @@ paths:
 
 
         Scope: `infer` or `map` or `camera`.'
-      security:
-      - key: []
-      - ticket: []
-      - {}
       parameters:
       - name: stream_id
         in: path
         required: true
         schema:
           type: string
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
       responses:
         '101':
           description: Switching Protocols
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/streams/{stream_id}/reset:
     post:
       operationId: reset_stream
@@ -2454,11 +1836,7 @@ paths:
         '204':
           description: No Content
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/trainings:
     post:
       operationId: create_training
@@ -2486,11 +1864,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
     get:
       operationId: list_trainings
       tags:
@@ -2518,13 +1892,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Job_'
+                $ref: '#/components/schemas/JobPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/recipes:
     get:
       operationId: list_recipes
@@ -2538,13 +1908,9 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_RecipeInfo_'
+                $ref: '#/components/schemas/RecipeInfoPage'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
   /v1/videos:
     post:
       operationId: create_video
@@ -2567,11 +1933,7 @@ paths:
         schema:
           type: array
           items:
-            enum:
-            - faces
-            - gestures
-            - hands
-            - pose
+            $ref: '#/components/schemas/Capability'
           minItems: 1
       - name: models
         in: query
@@ -2602,46 +1964,18 @@ paths:
         in: query
         description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
         schema:
-          enum:
-          - accurate
-          - fast
+          $ref: '#/components/schemas/Quality'
           default: fast
       - name: skeleton
         in: query
+        description: The layout of the joints, if not the model's own.
         schema:
-          enum:
-          - blazepose33
-          - body25
-          - coco17
-          - kinect20
-          - openpose18
+          $ref: '#/components/schemas/BodyLayout'
       - name: exercise
         in: query
         description: 'What repetitions are counted: any, an exercise, or a joint''s.'
         schema:
-          enum:
-          - arm_curl
-          - auto
-          - deadlift
-          - elbow
-          - hip
-          - jumping_jack
-          - knee
-          - left_elbow
-          - left_hip
-          - left_knee
-          - left_shoulder
-          - lunge
-          - none
-          - pull_up
-          - push_up
-          - right_elbow
-          - right_hip
-          - right_knee
-          - right_shoulder
-          - shoulder
-          - sit_up
-          - squat
+          $ref: '#/components/schemas/Exercise'
           default: auto
       - name: hold
         in: query
@@ -2670,102 +2004,7 @@ paths:
         content:
           multipart/form-data:
             schema:
-              type: object
-              properties:
-                include:
-                  description: '`gestures` brings `pose` with it, and each of `models` its own part.'
-                  type: array
-                  items:
-                    enum:
-                    - faces
-                    - gestures
-                    - hands
-                    - pose
-                  minItems: 1
-                models:
-                  description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one
-                    of its own kind.'
-                  type: array
-                  items:
-                    type: string
-                    pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
-                  maxItems: 8
-                  default: []
-                mirrored:
-                  description: 'The image is a selfie view: sides swap names, never coordinates.'
-                  type: boolean
-                  default: false
-                max_people:
-                  description: The most people to return.
-                  type: integer
-                  minimum: 1
-                  maximum: 100
-                  default: 10
-                quality:
-                  description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
-                  enum:
-                  - accurate
-                  - fast
-                  default: fast
-                skeleton:
-                  description: The layout of the joints, if not the model's own.
-                  anyOf:
-                  - enum:
-                    - blazepose33
-                    - body25
-                    - coco17
-                    - kinect20
-                    - openpose18
-                  - type: 'null'
-                  default: null
-                exercise:
-                  description: 'What repetitions are counted: any, an exercise, or a joint''s.'
-                  enum:
-                  - arm_curl
-                  - auto
-                  - deadlift
-                  - elbow
-                  - hip
-                  - jumping_jack
-                  - knee
-                  - left_elbow
-                  - left_hip
-                  - left_knee
-                  - left_shoulder
-                  - lunge
-                  - none
-                  - pull_up
-                  - push_up
-                  - right_elbow
-                  - right_hip
-                  - right_knee
-                  - right_shoulder
-                  - shoulder
-                  - sit_up
-                  - squat
-                  default: auto
-                hold:
-                  description: The seconds for which a hand sign must be held.
-                  type: number
-                  minimum: 0
-                  maximum: 60
-                  default: 0.5
-                cooldown:
-                  description: The seconds from one sign of a hand to its next.
-                  type: number
-                  minimum: 0
-                  maximum: 3600
-                  default: 1.0
-                overlay:
-                  description: Whether to make overlay.mp4.
-                  type: boolean
-                  default: true
-                video:
-                  type: string
-                  format: binary
-              required:
-              - video
-              additionalProperties: false
+              $ref: '#/components/schemas/VideoForm'
       responses:
         '202':
           description: Accepted
@@ -2774,20 +2013,51 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         default:
-          description: A problem
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
+          $ref: '#/components/responses/Problem'
 components:
   securitySchemes:
     key:
       type: http
       scheme: bearer
-    ticket:
-      type: apiKey
-      in: query
-      name: ticket
+  responses:
+    Problem:
+      description: 'A problem, whose `detail` names the cause and the cure.
+
+
+        - 400: The request cannot be parsed.
+
+        - 401: The key is missing or wrong.
+
+        - 403: This key, page or proxy may not do that.
+
+        - 404: There is no such thing.
+
+        - 405: The route takes another method.
+
+        - 408: The body stopped arriving.
+
+        - 409: It cannot be done in the present state.
+
+        - 413: A limit on size was passed.
+
+        - 416: The range lies outside the file.
+
+        - 422: The request parses, but cannot be used.
+
+        - 426: The route is a WebSocket.
+
+        - 503: The service is busy or incomplete. Send the same request after `Retry-After` seconds.
+
+        - 507: The service''s disk is full.'
+      headers:
+        Retry-After:
+          description: With a 503, the seconds to wait.
+          schema:
+            type: integer
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
   schemas:
     Alternative:
       title: Alternative
@@ -2825,6 +2095,15 @@ components:
       - people
       - hands
       - faces
+    BodyLayout:
+      type: string
+      enum:
+      - blazepose33
+      - body25
+      - coco17
+      - kinect20
+      - openpose18
+      title: BodyLayout
     Box:
       title: Box
       description: A rectangle, from its top left corner.
@@ -2862,6 +2141,7 @@ components:
       type: object
       properties:
         by:
+          type: string
           enum:
           - face
           - feet
@@ -2871,10 +2151,10 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          default: null
       required:
       - by
       - error
+      - face_width
     Camera:
       title: Camera
       description: A camera. `calibrated` lists what it can place people by.
@@ -2903,23 +2183,21 @@ components:
           type: number
           minimum: -90
           maximum: 90
-          default: 0
         room:
           anyOf:
           - type: string
             maxLength: 100
             minLength: 1
           - type: 'null'
-          default: null
         identify:
           description: If false, it only counts people.
           type: boolean
-          default: true
         name:
           type: string
         calibrated:
           type: array
           items:
+            type: string
             enum:
             - face
             - feet
@@ -2930,6 +2208,9 @@ components:
       - y
       - heading
       - field_of_view
+      - tilt
+      - room
+      - identify
       - name
       - calibrated
       - health
@@ -2943,6 +2224,7 @@ components:
       type: object
       properties:
         state:
+          type: string
           enum:
           - live
           - silent
@@ -2950,19 +2232,44 @@ components:
         last_seen:
           anyOf:
           - type: string
+            format: date-time
           - type: 'null'
-          default: null
         fps:
           type: number
-          default: 0
         in_view:
           type: integer
-          default: 0
         placed:
           type: integer
-          default: 0
       required:
       - state
+      - last_seen
+      - fps
+      - in_view
+      - placed
+    CameraPage:
+      title: CameraPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Camera'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
+    Capability:
+      type: string
+      enum:
+      - faces
+      - gestures
+      - hands
+      - pose
+      title: Capability
     Card:
       title: Card
       description: Where a model came from, and how good it is.
@@ -2975,37 +2282,37 @@ components:
           anyOf:
           - type: string
           - type: 'null'
-          default: null
         options:
           type: object
-          default: {}
         labels:
           type: array
           items:
             type: string
-          default: []
         preprocessing:
           description: What its network takes and gives.
           type: string
-          default: ''
         data:
           type: array
           items:
             $ref: '#/components/schemas/DataUsed'
-          default: []
         credit:
           description: Whose data and weights it stands on, and their terms.
           anyOf:
           - type: string
           - type: 'null'
-          default: null
         report:
           anyOf:
           - $ref: '#/components/schemas/Report'
           - type: 'null'
-          default: null
       required:
       - kind
+      - recipe
+      - options
+      - labels
+      - preprocessing
+      - data
+      - credit
+      - report
     Chart:
       title: Chart
       description: Lines over a shared x axis. It is also drawn, as the artifact `NAME.png`.
@@ -3085,14 +2392,14 @@ components:
           anyOf:
           - type: string
           - type: 'null'
-          default: null
         dataset:
           anyOf:
           - type: string
           - type: 'null'
-          default: null
       required:
       - examples
+      - credit
+      - dataset
     Dataset:
       title: Dataset
       type: object
@@ -3127,6 +2434,7 @@ components:
           - type: 'null'
         created:
           type: string
+          format: date-time
       required:
       - id
       - kind
@@ -3137,6 +2445,46 @@ components:
       - rejected_count
       - credit
       - created
+    DatasetForm:
+      title: DatasetForm
+      description: Without a file, the dataset is empty until items are added.
+      type: object
+      properties:
+        kind:
+          description: postures, hands, gestures or poses.
+          type: string
+          maxLength: 40
+        file:
+          description: Zips, data files or photos. It may repeat.
+          type: array
+          items:
+            type: string
+            format: binary
+          default: []
+        credit:
+          description: For its models' cards.
+          type: string
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          default: ''
+      required:
+      - kind
+    DatasetPage:
+      title: DatasetPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Dataset'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
     Ending:
       title: Ending
       description: The events that were still pending.
@@ -3162,6 +2510,7 @@ components:
           type: string
         consented_at:
           type: string
+          format: date-time
         on_map:
           type: boolean
         photo_count:
@@ -3200,15 +2549,31 @@ components:
         quality:
           description: For a poses dataset only.
           anyOf:
-          - description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
-            enum:
-            - accurate
-            - fast
+          - $ref: '#/components/schemas/Quality'
+            description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
           - type: 'null'
           default: null
       required:
       - dataset
       additionalProperties: false
+    EvaluationResult:
+      title: EvaluationResult
+      description: The `result` of an evaluation's job.
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+        dataset:
+          type: string
+        report:
+          $ref: '#/components/schemas/Report'
+      required:
+      - model
+      - version
+      - dataset
+      - report
     Event:
       title: Event
       description: 'Something that happened, told once. Times are seconds on the frames'' clock.
@@ -3224,12 +2589,7 @@ components:
       type: object
       properties:
         type:
-          enum:
-          - gesture
-          - hand_gesture
-          - identity
-          - posture
-          - repetition
+          $ref: '#/components/schemas/EventType'
         track:
           type: integer
         label:
@@ -3257,7 +2617,8 @@ components:
           default: null
         side:
           anyOf:
-          - enum:
+          - type: string
+            enum:
             - left
             - right
           - type: 'null'
@@ -3298,18 +2659,77 @@ components:
       - label
       - start
       - end
+    EventType:
+      type: string
+      enum:
+      - gesture
+      - hand_gesture
+      - identity
+      - posture
+      - repetition
+      title: EventType
+    Exercise:
+      type: string
+      enum:
+      - arm_curl
+      - auto
+      - deadlift
+      - elbow
+      - hip
+      - jumping_jack
+      - knee
+      - left_elbow
+      - left_hip
+      - left_knee
+      - left_shoulder
+      - lunge
+      - none
+      - pull_up
+      - push_up
+      - right_elbow
+      - right_hip
+      - right_knee
+      - right_shoulder
+      - shoulder
+      - sit_up
+      - squat
+      title: Exercise
+    ExportFormat:
+      type: string
+      enum:
+      - onnx
+      - savedmodel
+      - tflite
+      title: ExportFormat
     ExportRequest:
       title: ExportRequest
       type: object
       properties:
         format:
-          enum:
-          - onnx
-          - savedmodel
-          - tflite
+          $ref: '#/components/schemas/ExportFormat'
           default: onnx
       required: []
       additionalProperties: false
+    ExportResult:
+      title: ExportResult
+      description: '`artifact` is the network; `labels.txt` and `card.json` lie beside it.'
+      type: object
+      properties:
+        format:
+          $ref: '#/components/schemas/ExportFormat'
+        artifact:
+          type: string
+        labels:
+          type: array
+          items:
+            type: string
+        preprocessing:
+          type: string
+      required:
+      - format
+      - artifact
+      - labels
+      - preprocessing
     Face:
       title: Face
       description: 'A face in an image. `identity` is null unless it is someone who enrolled.
@@ -3340,13 +2760,54 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
-          default: null
       required:
       - box
       - score
       - keypoints
       - identity
       - distance
+      - person
+    FaceAtDistance:
+      title: FaceAtDistance
+      type: object
+      properties:
+        image:
+          type: string
+          format: binary
+        distance:
+          description: From the lens, in metres.
+          type: number
+          minimum: 0.1
+          maximum: 20
+      required:
+      - image
+      - distance
+    FacePair:
+      title: FacePair
+      type: object
+      properties:
+        image:
+          type: string
+          format: binary
+        other:
+          type: string
+          format: binary
+      required:
+      - image
+      - other
+    FacePairJson:
+      title: FacePairJson
+      type: object
+      properties:
+        image:
+          type: string
+          description: Base64, bare or as a data URI.
+        other:
+          type: string
+          description: Base64, bare or as a data URI.
+      required:
+      - image
+      - other
     FacesResult:
       title: FacesResult
       description: The faces in an image, largest first.
@@ -3421,12 +2882,10 @@ components:
             $ref: '#/components/schemas/Event'
         dropped:
           type: integer
-          default: 0
         game:
           anyOf:
           - $ref: '#/components/schemas/Game'
           - type: 'null'
-          default: null
       required:
       - frame
       - time
@@ -3435,6 +2894,8 @@ components:
       - hands
       - faces
       - events
+      - dropped
+      - game
     Game:
       title: Game
       description: 'A game, whose `id` is that of the stream to which the player''s frames go.
@@ -3450,6 +2911,7 @@ components:
         id:
           type: string
         state:
+          type: string
           enum:
           - finished
           - playing
@@ -3461,10 +2923,7 @@ components:
           type: number
         showing:
           anyOf:
-          - enum:
-            - paper
-            - rock
-            - scissors
+          - $ref: '#/components/schemas/Move'
           - type: 'null'
         commitment:
           anyOf:
@@ -3478,10 +2937,7 @@ components:
           $ref: '#/components/schemas/Score'
         winner:
           anyOf:
-          - enum:
-            - computer
-            - draw
-            - player
+          - $ref: '#/components/schemas/Winner'
           - type: 'null'
       required:
       - id
@@ -3671,12 +3127,7 @@ components:
         skeleton:
           description: By default, it is told from the count of joints.
           anyOf:
-          - enum:
-            - blazepose33
-            - body25
-            - coco17
-            - kinect20
-            - openpose18
+          - $ref: '#/components/schemas/BodyLayout'
           - type: 'null'
           default: null
         box:
@@ -3703,6 +3154,7 @@ components:
         score:
           type: number
         side:
+          type: string
           enum:
           - left
           - right
@@ -3716,13 +3168,13 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
-          default: null
       required:
       - box
       - score
       - side
       - keypoints
       - gesture
+      - person
     HandsResult:
       title: HandsResult
       description: Every hand in an image, largest first.
@@ -3737,6 +3189,13 @@ components:
       required:
       - image
       - hands
+    Head:
+      type: string
+      enum:
+      - coordinates
+      - heatmaps
+      - simcc
+      title: Head
     Health:
       title: Health
       description: The service can answer. `workers` counts those that serve each queue.
@@ -3765,6 +3224,7 @@ components:
           type: string
         consented_at:
           type: string
+          format: date-time
         on_map:
           type: boolean
         photo_count:
@@ -3781,6 +3241,7 @@ components:
       type: object
       properties:
         format:
+          type: integer
           enum:
           - 1
         identities:
@@ -3810,6 +3271,22 @@ components:
           default: null
       required: []
       additionalProperties: false
+    IdentityPage:
+      title: IdentityPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Identity'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
     ImageSize:
       title: ImageSize
       description: Pixels of the original image, turned upright.
@@ -3822,6 +3299,107 @@ components:
       required:
       - width
       - height
+    ImportForm:
+      title: ImportForm
+      description: A top-down pose network. The defaults are those of RTMPose and ViTPose.
+      type: object
+      properties:
+        name:
+          description: Up to 64 letters, digits, and `_`, `.` or `-`.
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(?!\n)$
+        head:
+          $ref: '#/components/schemas/Head'
+          description: '`coordinates` gives (N, joints, 2 or 3): x, y and a score. `heatmaps` gives (N,
+            joints, rows, columns). `simcc` gives (N, joints, bins) for x, and for y.'
+        skeleton:
+          $ref: '#/components/schemas/BodyLayout'
+          description: Its joints, if standard.
+        joints:
+          description: Or else their names in order, such as `left_wrist`.
+          type: array
+          items:
+            type: string
+            pattern: ^[a-z][a-z0-9_]{0,63}$
+          maxItems: 256
+          default: []
+        width:
+          description: Of the input, if the file leaves it.
+          type: integer
+          minimum: 16
+          maximum: 1024
+        height:
+          description: Of the input, if the file leaves it.
+          type: integer
+          minimum: 16
+          maximum: 1024
+        padding:
+          description: The crop's size over the person's box's.
+          type: number
+          minimum: 0.5
+          maximum: 4
+          default: 1.25
+        mean:
+          description: Taken from each channel's 0 to 255, unless the input is `uint8`.
+          type: array
+          items:
+            type: number
+            minimum: 0
+            maximum: 255
+          maxItems: 3
+          minItems: 3
+        std:
+          description: What each channel is then divided by.
+          type: array
+          items:
+            type: number
+            minimum: 1
+            maximum: 1000
+          maxItems: 3
+          minItems: 3
+        channels:
+          type: string
+          enum:
+          - bgr
+          - rgb
+          default: rgb
+        units:
+          $ref: '#/components/schemas/Units'
+          description: Of `coordinates`, within the input.
+          default: pixels
+        udp:
+          description: The `heatmaps` span the input edge to edge. False for classic HRNet.
+          type: boolean
+          default: true
+        credit:
+          description: For the model's card.
+          type: string
+          maxLength: 2000
+          pattern: ^[^\x00]*$
+          default: ''
+        file:
+          type: string
+          format: binary
+          description: One ONNX file, with its weights inside.
+      required:
+      - name
+      - head
+      - file
+    ImportResult:
+      title: ImportResult
+      description: The `result` of an import's job. `milliseconds` is what one person costs a CPU core.
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+        milliseconds:
+          type: number
+      required:
+      - model
+      - version
+      - milliseconds
     ImportSummary:
       title: ImportSummary
       description: '`skipped` counts the identities that were already there, and were left as they are.'
@@ -3846,18 +3424,14 @@ components:
         scopes:
           type: array
           items:
-            enum:
-            - identities
-            - infer
-            - map
-            - metrics
-            - train
+            $ref: '#/components/schemas/Scope'
         camera:
           anyOf:
           - type: string
           - type: 'null'
         created:
           type: string
+          format: date-time
         secret:
           type: string
       required:
@@ -3867,6 +3441,42 @@ components:
       - camera
       - created
       - secret
+    ItemsForm:
+      title: ItemsForm
+      description: More examples. Without `label`, they are labelled as at the first upload.
+      type: object
+      properties:
+        label:
+          type: string
+          maxLength: 100
+          minLength: 1
+        person:
+          description: Who is shown.
+          type: string
+          maxLength: 100
+          default: ''
+        file:
+          description: Zips, data files or photos. It may repeat.
+          type: array
+          items:
+            type: string
+            format: binary
+          default: []
+        files:
+          description: The same as `file`.
+          type: array
+          items:
+            type: string
+            format: binary
+          default: []
+        image:
+          description: The same as `file`.
+          type: array
+          items:
+            type: string
+            format: binary
+          default: []
+      required: []
     Job:
       title: Job
       description: Long work, such as a training. Read it again until it is neither queued nor running.
@@ -3877,12 +3487,7 @@ components:
         kind:
           type: string
         state:
-          enum:
-          - canceled
-          - failed
-          - queued
-          - running
-          - succeeded
+          $ref: '#/components/schemas/JobState'
         progress:
           description: From 0 to 1.
           type: number
@@ -3902,8 +3507,13 @@ components:
           description: How many times a worker has started it.
           type: integer
         result:
+          description: What it yields, by its `kind`.
           anyOf:
-          - type: object
+          - $ref: '#/components/schemas/VideoResult'
+          - $ref: '#/components/schemas/EvaluationResult'
+          - $ref: '#/components/schemas/ExportResult'
+          - $ref: '#/components/schemas/ImportResult'
+          - $ref: '#/components/schemas/TrainingResult'
           - type: 'null'
         error:
           description: Why it failed, and the cure.
@@ -3917,14 +3527,17 @@ components:
             type: string
         created:
           type: string
+          format: date-time
         finished:
           anyOf:
           - type: string
+            format: date-time
           - type: 'null'
         expires:
           description: When it and its artifacts are deleted.
           anyOf:
           - type: string
+            format: date-time
           - type: 'null'
       required:
       - id
@@ -3940,6 +3553,31 @@ components:
       - created
       - finished
       - expires
+    JobPage:
+      title: JobPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Job'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
+    JobState:
+      type: string
+      enum:
+      - canceled
+      - failed
+      - queued
+      - running
+      - succeeded
+      title: JobState
     Key:
       title: Key
       description: A key, and what it may do.
@@ -3952,24 +3590,36 @@ components:
         scopes:
           type: array
           items:
-            enum:
-            - identities
-            - infer
-            - map
-            - metrics
-            - train
+            $ref: '#/components/schemas/Scope'
         camera:
           anyOf:
           - type: string
           - type: 'null'
         created:
           type: string
+          format: date-time
       required:
       - id
       - name
       - scopes
       - camera
       - created
+    KeyPage:
+      title: KeyPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Key'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
     Keypoint:
       title: Keypoint
       description: 'A joint. `x` and `y` are null where it is unknown, and `z` where there is no depth.
@@ -4083,12 +3733,7 @@ components:
         skeleton:
           description: By default, it is told from the count of joints.
           anyOf:
-          - enum:
-            - blazepose33
-            - body25
-            - coco17
-            - kinect20
-            - openpose18
+          - $ref: '#/components/schemas/BodyLayout'
           - type: 'null'
           default: null
         box:
@@ -4146,6 +3791,22 @@ components:
       - name
       - joints
       - bones
+    LayoutPage:
+      title: LayoutPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Layout'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
     Map:
       title: Map
       description: Everyone who was seen in the last 1.5 s, every camera, and the floor plan if there
@@ -4281,15 +3942,13 @@ components:
         exports:
           type: array
           items:
-            enum:
-            - onnx
-            - savedmodel
-            - tflite
+            $ref: '#/components/schemas/ExportFormat'
         card:
           $ref: '#/components/schemas/Card'
         created:
           anyOf:
           - type: string
+            format: date-time
           - type: 'null'
       required:
       - name
@@ -4302,6 +3961,55 @@ components:
       - exports
       - card
       - created
+    ModelPage:
+      title: ModelPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Model'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
+    MorePhotos:
+      title: MorePhotos
+      type: object
+      properties:
+        image:
+          type: array
+          items:
+            type: string
+            format: binary
+          maxItems: 20
+          minItems: 1
+      required:
+      - image
+    MorePhotosJson:
+      title: MorePhotosJson
+      type: object
+      properties:
+        image:
+          type: array
+          items:
+            type: string
+            description: Base64, bare or as a data URI.
+          maxItems: 20
+          minItems: 1
+      required:
+      - image
+    Move:
+      type: string
+      enum:
+      - paper
+      - rock
+      - scissors
+      title: Move
     NamedIdentity:
       title: NamedIdentity
       description: Someone who enrolled.
@@ -4314,6 +4022,60 @@ components:
       required:
       - id
       - name
+    NewIdentity:
+      title: NewIdentity
+      type: object
+      properties:
+        name:
+          description: Any text on one line. It may repeat.
+          type: string
+          maxLength: 200
+          minLength: 1
+        consent:
+          description: 'Must be true: the person agreed.'
+          type: boolean
+          default: false
+        image:
+          type: array
+          items:
+            type: string
+            format: binary
+          maxItems: 20
+          minItems: 1
+        on_map:
+          description: The person also agreed to be named on the map.
+          type: boolean
+          default: false
+      required:
+      - name
+      - image
+    NewIdentityJson:
+      title: NewIdentityJson
+      type: object
+      properties:
+        name:
+          description: Any text on one line. It may repeat.
+          type: string
+          maxLength: 200
+          minLength: 1
+        consent:
+          description: 'Must be true: the person agreed.'
+          type: boolean
+          default: false
+        image:
+          type: array
+          items:
+            type: string
+            description: Base64, bare or as a data URI.
+          maxItems: 20
+          minItems: 1
+        on_map:
+          description: The person also agreed to be named on the map.
+          type: boolean
+          default: false
+      required:
+      - name
+      - image
     NewKey:
       title: NewKey
       description: A key needs at least one scope, or a `camera`.
@@ -4326,12 +4088,7 @@ components:
         scopes:
           type: array
           items:
-            enum:
-            - identities
-            - infer
-            - map
-            - metrics
-            - train
+            $ref: '#/components/schemas/Scope'
           maxItems: 10
           default: []
         camera:
@@ -4343,134 +4100,85 @@ components:
       required:
       - name
       additionalProperties: false
-    Page_Camera_:
-      title: Page[Camera]
-      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+    NewPlan:
+      title: NewPlan
       type: object
       properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Camera'
-        next:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
+        image:
+          type: string
+          format: binary
+        scale:
+          description: Pixels to the metre.
+          type: number
+          minimum: 0.1
+          maximum: 100000
+        x:
+          description: The map's x at the image's left edge.
+          type: number
+          minimum: -100000.0
+          maximum: 100000.0
+          default: 0
+        y:
+          description: The map's y at the image's bottom edge.
+          type: number
+          minimum: -100000.0
+          maximum: 100000.0
+          default: 0
       required:
-      - items
-    Page_Dataset_:
-      title: Page[Dataset]
-      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      - image
+      - scale
+    NewPlanJson:
+      title: NewPlanJson
       type: object
       properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Dataset'
-        next:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
+        image:
+          type: string
+          description: Base64, bare or as a data URI.
+        scale:
+          description: Pixels to the metre.
+          type: number
+          minimum: 0.1
+          maximum: 100000
+        x:
+          description: The map's x at the image's left edge.
+          type: number
+          minimum: -100000.0
+          maximum: 100000.0
+          default: 0
+        y:
+          description: The map's y at the image's bottom edge.
+          type: number
+          minimum: -100000.0
+          maximum: 100000.0
+          default: 0
       required:
-      - items
-    Page_Identity_:
-      title: Page[Identity]
-      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      - image
+      - scale
+    OneImage:
+      title: OneImage
       type: object
       properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Identity'
-        next:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
+        image:
+          type: string
+          format: binary
       required:
-      - items
-    Page_Job_:
-      title: Page[Job]
-      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      - image
+    OneImageJson:
+      title: OneImageJson
       type: object
       properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Job'
-        next:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
+        image:
+          type: string
+          description: Base64, bare or as a data URI.
       required:
-      - items
-    Page_Key_:
-      title: Page[Key]
-      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Key'
-        next:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
-      required:
-      - items
-    Page_Layout_:
-      title: Page[Layout]
-      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Layout'
-        next:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
-      required:
-      - items
-    Page_Model_:
-      title: Page[Model]
-      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/Model'
-        next:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
-      required:
-      - items
-    Page_RecipeInfo_:
-      title: Page[RecipeInfo]
-      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/RecipeInfo'
-        next:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
-      required:
-      - items
+      - image
+    Part:
+      type: string
+      enum:
+      - faces
+      - hands
+      - pose
+      title: Part
     Person:
       title: Person
       description: 'Someone in an image. Left and right are their own.
@@ -4501,13 +4209,13 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Prediction'
           - type: 'null'
-          default: null
       required:
       - box
       - score
       - skeleton
       - keypoints
       - angles
+      - posture
     PersonPosture:
       title: PersonPosture
       description: '`posture` is null when the joints in view cannot decide. `angles` are as in /v1/pose.'
@@ -4670,6 +4378,12 @@ components:
       - title
       - status
       - detail
+    Quality:
+      type: string
+      enum:
+      - accurate
+      - fast
+      title: Quality
     Receipt:
       title: Receipt
       description: How many of the people had the face or the feet by which the camera could place them.
@@ -4706,10 +4420,7 @@ components:
         exports:
           type: array
           items:
-            enum:
-            - onnx
-            - savedmodel
-            - tflite
+            $ref: '#/components/schemas/ExportFormat'
         options:
           description: The JSON Schema of its options.
           type: object
@@ -4722,6 +4433,22 @@ components:
       - available
       - exports
       - options
+    RecipeInfoPage:
+      title: RecipeInfoPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/RecipeInfo'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
     Rejection:
       title: Rejection
       description: A file or a row that was left out.
@@ -4744,7 +4471,6 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          default: null
         accuracy_interval:
           description: Its 95% Wilson interval.
           anyOf:
@@ -4752,23 +4478,19 @@ components:
             items:
               type: number
           - type: 'null'
-          default: null
         classes:
           type: array
           items:
             $ref: '#/components/schemas/ClassScore'
-          default: []
         confusion_matrix:
           anyOf:
           - $ref: '#/components/schemas/ConfusionMatrix'
           - type: 'null'
-          default: null
         metrics:
           description: What else the recipe measures.
           type: object
           additionalProperties:
             type: number
-          default: {}
         learning_curves:
           description: The metrics of each epoch.
           type: array
@@ -4776,51 +4498,47 @@ components:
             type: object
             additionalProperties:
               type: number
-          default: []
         charts:
           type: array
           items:
             $ref: '#/components/schemas/Chart'
-          default: []
         train_examples:
           type: integer
-          default: 0
         test_examples:
           type: integer
-          default: 0
         rejected:
           description: The first 1,000 items left out.
           type: array
           items:
             $ref: '#/components/schemas/Rejection'
-          default: []
         notes:
           description: What to know before trusting the scores.
           type: array
           items:
             type: string
-          default: []
-      required: []
+      required:
+      - accuracy
+      - accuracy_interval
+      - classes
+      - confusion_matrix
+      - metrics
+      - learning_curves
+      - charts
+      - train_examples
+      - test_examples
+      - rejected
+      - notes
     Round:
       title: Round
       description: A finished round. Its `commitment` was the SHA-256 of `computer`, a colon and `nonce`.
       type: object
       properties:
         player:
-          enum:
-          - paper
-          - rock
-          - scissors
+          $ref: '#/components/schemas/Move'
         computer:
-          enum:
-          - paper
-          - rock
-          - scissors
+          $ref: '#/components/schemas/Move'
         winner:
-          enum:
-          - computer
-          - draw
-          - player
+          $ref: '#/components/schemas/Winner'
         commitment:
           type: string
         nonce:
@@ -4862,6 +4580,15 @@ components:
       - on_map
       - network
       - embeddings
+    Scope:
+      type: string
+      enum:
+      - identities
+      - infer
+      - map
+      - metrics
+      - train
+      title: Scope
     Score:
       title: Score
       type: object
@@ -4884,12 +4611,7 @@ components:
         skeleton:
           description: Told from the number of joints unless given.
           anyOf:
-          - enum:
-            - blazepose33
-            - body25
-            - coco17
-            - kinect20
-            - openpose18
+          - $ref: '#/components/schemas/BodyLayout'
           - type: 'null'
           default: null
         fps:
@@ -5035,11 +4757,7 @@ components:
           description: '`gestures` brings `pose` with it, and each of `models` its own part.'
           type: array
           items:
-            enum:
-            - faces
-            - gestures
-            - hands
-            - pose
+            $ref: '#/components/schemas/Capability'
           minItems: 1
         models:
           description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its
@@ -5061,47 +4779,18 @@ components:
           maximum: 100
           default: 10
         quality:
+          $ref: '#/components/schemas/Quality'
           description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
-          enum:
-          - accurate
-          - fast
           default: fast
         skeleton:
           description: The layout of the joints, if not the model's own.
           anyOf:
-          - enum:
-            - blazepose33
-            - body25
-            - coco17
-            - kinect20
-            - openpose18
+          - $ref: '#/components/schemas/BodyLayout'
           - type: 'null'
           default: null
         exercise:
+          $ref: '#/components/schemas/Exercise'
           description: 'What repetitions are counted: any, an exercise, or a joint''s.'
-          enum:
-          - arm_curl
-          - auto
-          - deadlift
-          - elbow
-          - hip
-          - jumping_jack
-          - knee
-          - left_elbow
-          - left_hip
-          - left_knee
-          - left_shoulder
-          - lunge
-          - none
-          - pull_up
-          - push_up
-          - right_elbow
-          - right_hip
-          - right_knee
-          - right_shoulder
-          - shoulder
-          - sit_up
-          - squat
           default: auto
         hold:
           description: The seconds for which a hand sign must be held.
@@ -5151,6 +4840,50 @@ components:
       required:
       - path
       additionalProperties: false
+    TimedImage:
+      title: TimedImage
+      type: object
+      properties:
+        image:
+          type: string
+          format: binary
+        time:
+          type: number
+          minimum: -10000000000000.0
+          maximum: 10000000000000.0
+      required:
+      - image
+    TrackKind:
+      type: string
+      enum:
+      - face
+      - hand
+      - person
+      title: TrackKind
+    TrackSummary:
+      title: TrackSummary
+      description: 'One person, hand or face: when it was first and last seen, and in how many frames.'
+      type: object
+      properties:
+        track:
+          type: integer
+        kind:
+          $ref: '#/components/schemas/TrackKind'
+        start:
+          type: number
+        end:
+          type: number
+        frames:
+          type: integer
+        repetitions:
+          type: integer
+      required:
+      - track
+      - kind
+      - start
+      - end
+      - frames
+      - repetitions
     TrackedFace:
       title: TrackedFace
       description: A face in a frame, with a `track` of its own. It is named once a few frames agree.
@@ -5176,7 +4909,6 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
-          default: null
         track:
           type: integer
         embedding:
@@ -5185,14 +4917,15 @@ components:
             items:
               type: number
           - type: 'null'
-          default: null
       required:
       - box
       - score
       - keypoints
       - identity
       - distance
+      - person
       - track
+      - embedding
     TrackedHand:
       title: TrackedHand
       description: A hand in a frame, with a `track` of its own.
@@ -5203,6 +4936,7 @@ components:
         score:
           type: number
         side:
+          type: string
           enum:
           - left
           - right
@@ -5216,7 +4950,6 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
-          default: null
         track:
           type: integer
       required:
@@ -5225,6 +4958,7 @@ components:
       - side
       - keypoints
       - gesture
+      - person
       - track
     TrackedPerson:
       title: TrackedPerson
@@ -5251,7 +4985,6 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Prediction'
           - type: 'null'
-          default: null
         track:
           type: integer
       required:
@@ -5260,6 +4993,7 @@ components:
       - skeleton
       - keypoints
       - angles
+      - posture
       - track
     TrainingRequest:
       title: TrainingRequest
@@ -5295,6 +5029,27 @@ components:
       - dataset
       - name
       additionalProperties: false
+    TrainingResult:
+      title: TrainingResult
+      description: The `result` of a training's job.
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+        report:
+          $ref: '#/components/schemas/Report'
+      required:
+      - model
+      - version
+      - report
+    Units:
+      type: string
+      enum:
+      - fractions
+      - pixels
+      title: Units
     Verification:
       title: Verification
       description: Whether two photos show one person, which is so if `distance` is within `threshold`.
@@ -5310,3 +5065,97 @@ components:
       - same
       - distance
       - threshold
+    VideoForm:
+      title: VideoForm
+      type: object
+      properties:
+        include:
+          description: '`gestures` brings `pose` with it, and each of `models` its own part.'
+          type: array
+          items:
+            $ref: '#/components/schemas/Capability'
+          minItems: 1
+        models:
+          description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its
+            own kind.'
+          type: array
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
+          maxItems: 8
+          default: []
+        mirrored:
+          description: 'The image is a selfie view: sides swap names, never coordinates.'
+          type: boolean
+          default: false
+        max_people:
+          description: The most people to return.
+          type: integer
+          minimum: 1
+          maximum: 100
+          default: 10
+        quality:
+          $ref: '#/components/schemas/Quality'
+          description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+          default: fast
+        skeleton:
+          $ref: '#/components/schemas/BodyLayout'
+          description: The layout of the joints, if not the model's own.
+        exercise:
+          $ref: '#/components/schemas/Exercise'
+          description: 'What repetitions are counted: any, an exercise, or a joint''s.'
+          default: auto
+        hold:
+          description: The seconds for which a hand sign must be held.
+          type: number
+          minimum: 0
+          maximum: 60
+          default: 0.5
+        cooldown:
+          description: The seconds from one sign of a hand to its next.
+          type: number
+          minimum: 0
+          maximum: 3600
+          default: 1.0
+        overlay:
+          description: Whether to make overlay.mp4.
+          type: boolean
+          default: true
+        video:
+          type: string
+          format: binary
+      required:
+      - video
+      additionalProperties: false
+    VideoResult:
+      title: VideoResult
+      description: A video's summary. `tracks` has the longest in view first.
+      type: object
+      properties:
+        frames:
+          type: integer
+        seconds:
+          type: number
+        image:
+          $ref: '#/components/schemas/ImageSize'
+        tracks:
+          type: array
+          items:
+            $ref: '#/components/schemas/TrackSummary'
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+      required:
+      - frames
+      - seconds
+      - image
+      - tracks
+      - events
+    Winner:
+      type: string
+      enum:
+      - computer
+      - draw
+      - player
+      title: Winner

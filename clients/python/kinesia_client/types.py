@@ -15,6 +15,45 @@ class Page(Struct, Generic[T]):
     next: str | None = None
 
 
+BodyLayout = Literal["blazepose33", "body25", "coco17", "kinect20", "openpose18"]
+Quality = Literal["accurate", "fast"]
+Move = Literal["paper", "rock", "scissors"]
+Winner = Literal["computer", "draw", "player"]
+JobState = Literal["canceled", "failed", "queued", "running", "succeeded"]
+Scope = Literal["identities", "infer", "map", "metrics", "train"]
+ExportFormat = Literal["onnx", "savedmodel", "tflite"]
+Head = Literal["coordinates", "heatmaps", "simcc"]
+Units = Literal["fractions", "pixels"]
+Part = Literal["faces", "hands", "pose"]
+Capability = Literal["faces", "gestures", "hands", "pose"]
+EventType = Literal["gesture", "hand_gesture", "identity", "posture", "repetition"]
+Exercise = Literal[
+    "arm_curl",
+    "auto",
+    "deadlift",
+    "elbow",
+    "hip",
+    "jumping_jack",
+    "knee",
+    "left_elbow",
+    "left_hip",
+    "left_knee",
+    "left_shoulder",
+    "lunge",
+    "none",
+    "pull_up",
+    "push_up",
+    "right_elbow",
+    "right_hip",
+    "right_knee",
+    "right_shoulder",
+    "shoulder",
+    "sit_up",
+    "squat",
+]
+TrackKind = Literal["face", "hand", "person"]
+
+
 class Problem(Struct, kw_only=True):
     """An RFC 9457 problem. `detail` names the cause and the cure."""
 
@@ -35,7 +74,7 @@ class TrackSummary(Struct, kw_only=True):
     """One person, hand or face: when it was first and last seen, and in how many frames."""
 
     track: int
-    kind: Literal["face", "hand", "person"]
+    kind: TrackKind
     start: float
     end: float
     frames: int = 0
@@ -51,7 +90,7 @@ class Event(Struct, kw_only=True):
     in `identity`, and its name in `label`.
     """
 
-    type: Literal["gesture", "hand_gesture", "identity", "posture", "repetition"]
+    type: EventType
     track: int
     label: str
     start: float
@@ -78,6 +117,96 @@ class VideoResult(Struct, kw_only=True):
     events: list[Event]
 
 
+class ClassScore(Struct, kw_only=True):
+    """How one class fared on the test examples, of which it had `support`."""
+
+    label: str
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+class ConfusionMatrix(Struct, kw_only=True):
+    """`counts[i][j]` examples of `labels[i]` were taken for `labels[j]`; null is no label."""
+
+    labels: list[str | None]
+    counts: list[list[int]]
+
+
+class Chart(Struct, kw_only=True):
+    """Lines over a shared x axis. It is also drawn, as the artifact `NAME.png`."""
+
+    name: str
+    x_label: str
+    y_label: str
+    x: list[float]
+    lines: dict[str, list[float]]
+
+
+class Rejection(Struct, kw_only=True):
+    """A file or a row that was left out."""
+
+    item: str
+    reason: str
+
+
+class Report(Struct, kw_only=True):
+    """Scores on examples that the training never saw."""
+
+    accuracy: float | None = None
+    """From 0 to 1. Null without classes or test examples."""
+    accuracy_interval: list[float] | None = None
+    """Its 95% Wilson interval."""
+    classes: list[ClassScore] = []
+    confusion_matrix: ConfusionMatrix | None = None
+    metrics: dict[str, float] = {}
+    """What else the recipe measures."""
+    learning_curves: list[dict[str, float]] = []
+    """The metrics of each epoch."""
+    charts: list[Chart] = []
+    train_examples: int = 0
+    test_examples: int = 0
+    rejected: list[Rejection] = []
+    """The first 1,000 items left out."""
+    notes: list[str] = []
+    """What to know before trusting the scores."""
+
+
+class EvaluationResult(Struct, kw_only=True):
+    """The `result` of an evaluation's job."""
+
+    model: str
+    version: int
+    dataset: str
+    report: Report
+
+
+class ExportResult(Struct, kw_only=True):
+    """`artifact` is the network; `labels.txt` and `card.json` lie beside it."""
+
+    format: ExportFormat
+    artifact: str
+    labels: list[str]
+    preprocessing: str
+
+
+class ImportResult(Struct, kw_only=True):
+    """The `result` of an import's job. `milliseconds` is what one person costs a CPU core."""
+
+    model: str
+    version: int
+    milliseconds: float
+
+
+class TrainingResult(Struct, kw_only=True):
+    """The `result` of a training's job."""
+
+    model: str
+    version: int
+    report: Report
+
+
 class CameraHealth(Struct, kw_only=True):
     """A camera is `silent` after 3 s without a frame.
 
@@ -97,10 +226,14 @@ class Camera(Struct, kw_only=True):
     x: float
     y: float
     heading: float
+    """0 is +x; anticlockwise."""
     field_of_view: float
+    """The horizontal one."""
     tilt: float = 0
+    """How far it looks down."""
     room: str | None = None
     identify: bool = True
+    """If false, it only counts people."""
     name: str
     calibrated: list[Literal["face", "feet"]]
     health: CameraHealth
@@ -125,22 +258,19 @@ class Receipt(Struct, kw_only=True):
     unplaced: int
 
 
-class Rejection(Struct, kw_only=True):
-    """A file or a row that was left out."""
-
-    item: str
-    reason: str
-
-
 class Dataset(Struct, kw_only=True):
     id: str
     kind: str
     labels: list[str]
+    """Its classes, in alphabetical order."""
     counts: dict[str, int]
+    """The examples of each class."""
     examples: int
     rejected: list[Rejection]
+    """The first 1,000 items left out."""
     rejected_count: int
     credit: str | None
+    """Whose data it is, and on what terms."""
     created: datetime
 
 
@@ -149,17 +279,25 @@ class Job(Struct, kw_only=True):
 
     id: str
     kind: str
-    state: Literal["canceled", "failed", "queued", "running", "succeeded"]
+    state: JobState
     progress: float
+    """From 0 to 1."""
     stage: str | None
+    """What it is doing now, in words."""
     epochs: list[dict[str, float]]
+    """The metrics of each epoch so far."""
     attempt: int
+    """How many times a worker has started it."""
     result: dict[str, Any] | None
+    """What it yields, by its `kind`."""
     error: str | None
+    """Why it failed, and the cure."""
     artifacts: list[str]
+    """Names under /v1/jobs/{id}/artifacts/."""
     created: datetime
     finished: datetime | None
     expires: datetime | None
+    """When it and its artifacts are deleted."""
 
 
 class Box(Struct, kw_only=True):
@@ -224,9 +362,9 @@ class Verification(Struct, kw_only=True):
 class Round(Struct, kw_only=True):
     """A finished round. Its `commitment` was the SHA-256 of `computer`, a colon and `nonce`."""
 
-    player: Literal["paper", "rock", "scissors"]
-    computer: Literal["paper", "rock", "scissors"]
-    winner: Literal["computer", "draw", "player"]
+    player: Move
+    computer: Move
+    winner: Winner
     commitment: str
     nonce: str
 
@@ -248,11 +386,11 @@ class Game(Struct, kw_only=True):
     state: Literal["finished", "playing", "resting", "waiting"]
     round: int
     seconds_left: float
-    showing: Literal["paper", "rock", "scissors"] | None
+    showing: Move | None
     commitment: str | None
     rounds: list[Round]
     score: Score
-    winner: Literal["computer", "draw", "player"] | None
+    winner: Winner | None
 
 
 class Alternative(Struct, kw_only=True):
@@ -271,6 +409,7 @@ class Gesture(Struct, kw_only=True):
     start: int
     end: int
     start_time: float
+    """In seconds, on the sequence's own clock."""
     end_time: float
     label: str | None
     score: float
@@ -349,6 +488,7 @@ class SavedIdentity(Struct, kw_only=True):
 
     id: str
     name: str
+    """Any text on one line. It may repeat."""
     consented_at: datetime
     on_map: bool
     network: str
@@ -374,7 +514,7 @@ class IssuedKey(Struct, kw_only=True):
 
     id: str
     name: str
-    scopes: list[Literal["identities", "infer", "map", "metrics", "train"]]
+    scopes: list[Scope]
     camera: str | None
     created: datetime
     secret: str
@@ -385,7 +525,7 @@ class Key(Struct, kw_only=True):
 
     id: str
     name: str
-    scopes: list[Literal["identities", "infer", "map", "metrics", "train"]]
+    scopes: list[Scope]
     camera: str | None
     created: datetime
 
@@ -434,59 +574,19 @@ class DataUsed(Struct, kw_only=True):
     dataset: str | None = None
 
 
-class ClassScore(Struct, kw_only=True):
-    """How one class fared on the test examples, of which it had `support`."""
-
-    label: str
-    precision: float
-    recall: float
-    f1: float
-    support: int
-
-
-class ConfusionMatrix(Struct, kw_only=True):
-    """`counts[i][j]` examples of `labels[i]` were taken for `labels[j]`; null is no label."""
-
-    labels: list[str | None]
-    counts: list[list[int]]
-
-
-class Chart(Struct, kw_only=True):
-    """Lines over a shared x axis. It is also drawn, as the artifact `NAME.png`."""
-
-    name: str
-    x_label: str
-    y_label: str
-    x: list[float]
-    lines: dict[str, list[float]]
-
-
-class Report(Struct, kw_only=True):
-    """Scores on examples that the training never saw."""
-
-    accuracy: float | None = None
-    accuracy_interval: list[float] | None = None
-    classes: list[ClassScore] = []
-    confusion_matrix: ConfusionMatrix | None = None
-    metrics: dict[str, float] = {}
-    learning_curves: list[dict[str, float]] = []
-    charts: list[Chart] = []
-    train_examples: int = 0
-    test_examples: int = 0
-    rejected: list[Rejection] = []
-    notes: list[str] = []
-
-
 class Card(Struct, kw_only=True):
     """Where a model came from, and how good it is."""
 
     kind: str
     recipe: str | None = None
+    """Null unless it was trained here."""
     options: dict[str, Any] = {}
     labels: list[str] = []
     preprocessing: str = ""
+    """What its network takes and gives."""
     data: list[DataUsed] = []
     credit: str | None = None
+    """Whose data and weights it stands on, and their terms."""
     report: Report | None = None
 
 
@@ -496,11 +596,13 @@ class Model(Struct, kw_only=True):
     name: str
     version: int
     versions: list[int]
+    """Every stored version of this name."""
     kind: str
     active: bool
+    """Whether it answers requests that name no model."""
     builtin: bool
     labels: list[str]
-    exports: list[Literal["onnx", "savedmodel", "tflite"]]
+    exports: list[ExportFormat]
     card: Card
     created: datetime | None
 
@@ -575,40 +677,27 @@ class Ticket(Struct, kw_only=True):
 class StreamOptions(Struct, kw_only=True):
     """How a stream's frames are read. Every field is optional."""
 
-    include: list[Literal["faces", "gestures", "hands", "pose"]]
+    include: list[Capability]
+    """`gestures` brings `pose` with it, and each of `models` its own part."""
     models: list[str] = []
+    """`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own kind."""
     mirrored: bool = False
+    """The image is a selfie view: sides swap names, never coordinates."""
     max_people: int = 10
-    quality: Literal["accurate", "fast"] = "fast"
-    skeleton: Literal["blazepose33", "body25", "coco17", "kinect20", "openpose18"] | None = None
-    exercise: Literal[
-        "arm_curl",
-        "auto",
-        "deadlift",
-        "elbow",
-        "hip",
-        "jumping_jack",
-        "knee",
-        "left_elbow",
-        "left_hip",
-        "left_knee",
-        "left_shoulder",
-        "lunge",
-        "none",
-        "pull_up",
-        "push_up",
-        "right_elbow",
-        "right_hip",
-        "right_knee",
-        "right_shoulder",
-        "shoulder",
-        "sit_up",
-        "squat",
-    ] = "auto"
+    """The most people to return."""
+    quality: Quality = "fast"
+    """`accurate` also finds small, hidden and turned-away people, but is slower."""
+    skeleton: BodyLayout | None = None
+    """The layout of the joints, if not the model's own."""
+    exercise: Exercise = "auto"
+    """What repetitions are counted: any, an exercise, or a joint's."""
     hold: float = 0.5
+    """The seconds for which a hand sign must be held."""
     cooldown: float = 1.0
+    """The seconds from one sign of a hand to its next."""
     camera: str | None = None
     embeddings: bool = False
+    """Give each face's embedding, as an edge device needs."""
 
 
 class Stream(Struct, kw_only=True):
@@ -684,7 +773,11 @@ class RecipeInfo(Struct, kw_only=True):
     kind: str
     description: str
     default: bool
+    """Whether a training that names no recipe uses it."""
     extra: str | None
+    """What a worker needs: `kinesia[EXTRA]`."""
     available: bool
-    exports: list[Literal["onnx", "savedmodel", "tflite"]]
+    """Whether a running worker can train it."""
+    exports: list[ExportFormat]
     options: dict[str, Any]
+    """The JSON Schema of its options."""
