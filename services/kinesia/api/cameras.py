@@ -54,7 +54,7 @@ class CalibrationBody(bodies.Body):
         )
 
     def media(self, kind: Any) -> dict[str, Any]:
-        return {bodies.JSON: Measurements, bodies.MULTIPART: FaceAtDistance}
+        return {bodies.JSON: (Measurements, FaceAtDistance), bodies.MULTIPART: FaceAtDistance}
 
 
 class SightingsBody(bodies.JsonBody):
@@ -110,8 +110,8 @@ def calibrate_camera(
 ) -> Calibration:
     """Calibrate a camera by a face at a known distance, or by four points on the floor or more.
 
-    As JSON, a photo is `{"image": "<base64>", "distance": 1}`. It is not kept. A camera can hold
-    both kinds of calibration, and each holds at any frame size.
+    A photo is not kept. A camera can hold both kinds of calibration, and each holds at any frame
+    size.
     """
     if query.check:
         return camera_store().get(name).calibrate(given)

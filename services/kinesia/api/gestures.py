@@ -20,12 +20,15 @@ resource = Resource("gestures", "infer")
 
 _QUICK_BYTES = 512 * 1024
 
-SequenceOrLog = Annotated[bytes, RawBody(((JSON, Sequence), ("text/plain", str), (RAW, Upload)))]
+SequenceOrLog = Annotated[bytes, RawBody(((JSON, Sequence), (RAW, Upload)))]
 
 
 @resource.post("/v1/gestures")
 def find_gestures(sequence: SequenceOrLog, query: GesturesOptions) -> Reply[GesturesResult]:
-    """Cut a sequence of one person's joints, or a Kinect .log, into gestures, and name each."""
+    """Cut a sequence of one person's joints, or a Kinect .log, into gestures, and name each.
+
+    The bytes say which it is, so a .log may also be sent as `text/plain`.
+    """
     models = choose_models(query.model, GESTURE_SETS.name)
     operation = GESTURES if len(sequence) <= _QUICK_BYTES else LONG_GESTURES
     return service().dispatcher.call(operation, GesturesRequest(sequence, query, models))

@@ -62,7 +62,11 @@ class FrameBody(bodies.Body):
         return _read_frame(bodies.read_image_body())
 
     def media(self, kind: Any) -> dict[str, Any]:
-        return {bodies.JSON: Sequence, bodies.MULTIPART: TimedImage, bodies.RAW: Upload}
+        return {
+            bodies.JSON: (Sequence, TimedImage),
+            bodies.MULTIPART: TimedImage,
+            bodies.RAW: Upload,
+        }
 
 
 def _store() -> StreamStore:
@@ -111,8 +115,7 @@ def send_frame(
 ) -> Reply[FrameResult]:
     """Send the next image, or the next frames of one person's joints.
 
-    As JSON, an image is `{"image": "<base64>", "time": 0.5}`. The answer is 409 while another
-    frame is in flight.
+    The answer is 409 while another frame is in flight.
     """
     timed = frame if query.time is None else frame._replace(time=query.time)
     return Reply(_answer(stream_id, timed, time.time()), FrameResult)
