@@ -117,10 +117,10 @@ paths:
       tags:
       - cameras
       summary: Calibrate a camera by a face at a known distance, or by four points on the floor or more.
-      description: 'As JSON, a photo is `{"image": "<base64>", "distance": 1}`. It is not kept. A camera
-        can hold
+      description: 'A photo is not kept. A camera can hold both kinds of calibration, and each holds at
+        any frame
 
-        both kinds of calibration, and each holds at any frame size.
+        size.
 
 
         Scope: `map`.'
@@ -141,7 +141,9 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/Measurements'
+              anyOf:
+              - $ref: '#/components/schemas/Measurements'
+              - $ref: '#/components/schemas/FaceAtDistanceJson'
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/FaceAtDistance'
@@ -516,7 +518,10 @@ paths:
       tags:
       - gestures
       summary: Cut a sequence of one person's joints, or a Kinect .log, into gestures, and name each.
-      description: 'Scope: `infer`.'
+      description: 'The bytes say which it is, so a .log may also be sent as `text/plain`.
+
+
+        Scope: `infer`.'
       parameters:
       - name: segment
         in: query
@@ -547,9 +552,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/Sequence'
-          text/plain:
-            schema:
-              type: string
           application/octet-stream:
             schema:
               type: string
@@ -1748,10 +1750,7 @@ paths:
       tags:
       - streams
       summary: Send the next image, or the next frames of one person's joints.
-      description: 'As JSON, an image is `{"image": "<base64>", "time": 0.5}`. The answer is 409 while
-        another
-
-        frame is in flight.
+      description: 'The answer is 409 while another frame is in flight.
 
 
         Scope: `infer` or `map` or `camera`.'
@@ -1773,7 +1772,9 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/Sequence'
+              anyOf:
+              - $ref: '#/components/schemas/Sequence'
+              - $ref: '#/components/schemas/TimedImageJson'
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/TimedImage'
@@ -2774,6 +2775,21 @@ components:
         image:
           type: string
           format: binary
+        distance:
+          description: From the lens, in metres.
+          type: number
+          minimum: 0.1
+          maximum: 20
+      required:
+      - image
+      - distance
+    FaceAtDistanceJson:
+      title: FaceAtDistanceJson
+      type: object
+      properties:
+        image:
+          type: string
+          description: Base64, bare or as a data URI.
         distance:
           description: From the lens, in metres.
           type: number
@@ -4847,6 +4863,19 @@ components:
         image:
           type: string
           format: binary
+        time:
+          type: number
+          minimum: -10000000000000.0
+          maximum: 10000000000000.0
+      required:
+      - image
+    TimedImageJson:
+      title: TimedImageJson
+      type: object
+      properties:
+        image:
+          type: string
+          description: Base64, bare or as a data URI.
         time:
           type: number
           minimum: -10000000000000.0
