@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec.structs import asdict
@@ -23,6 +24,7 @@ from kinesia.contracts.identities import (
     ReviewRequest,
 )
 from kinesia.contracts.uploads import Upload
+from kinesia.dispatch import REDIS_FAULTS
 from kinesia.errors import InvalidError
 from kinesia.stores.identities import IdentityStore, checked_name
 
@@ -120,4 +122,5 @@ def _enrolled(identity: Identity, photos: Sequence[Upload], review: Review) -> E
 
 def _retrain() -> None:
     if service().settings.face_matcher == "svm":
-        service().dispatcher.post(TRAIN_SVM, None)
+        with suppress(*REDIS_FAULTS):  # The change is stored. After a 503, it would be made twice.
+            service().dispatcher.post(TRAIN_SVM, None)
