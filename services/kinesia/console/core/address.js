@@ -1,0 +1,21 @@
+// What follows the `#`, as in `#/teach?model=signs@2`, so that a reload finds its place again.
+
+const current = () => new URL(`${location.origin}/${location.hash.slice(2)}`);
+
+export const address = {
+  get page() {
+    return current().pathname.slice(1);
+  },
+
+  get(name) {
+    return current().searchParams.get(name);
+  },
+
+  /** Notes a value, or forgets a missing one, and stays on the page. */
+  set(name, value) {
+    const url = current();
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+    history.replaceState(null, "", `#${url.pathname}${url.search}`);
+  },
+};

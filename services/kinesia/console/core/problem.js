@@ -1,0 +1,15 @@
+/** A failure whose message is for the user. `status` is that of the service's answer, if any. */
+export class Problem extends Error {
+  constructor(detail, status = 400) {
+    super(detail);
+    this.status = status;
+  }
+
+  /** Whether the same thing may succeed in a moment. */
+  get isPassing() {
+    return this.status >= 502;
+  }
+}
+
+export const unreachable = () =>
+  new Problem("The service cannot be reached. Check that it is running.", 503);

@@ -1,0 +1,54 @@
+// The people on the map as a list, in which one can be sought.
+
+import { count, matches, metres } from "../core/format.js";
+import { card, input } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { empty } from "../ui/feedback.js";
+
+export function createCrowd(onSearch) {
+  const search = input({
+    type: "search",
+    placeholder: "Find a person",
+    "aria-label": "Find a person",
+    oninput: onSearch,
+  });
+  const [total, rows, answer] = [
+    h("span.badge.plain"),
+    h("div.crowd"),
+    h("p.hint", { role: "status" }),
+  ];
+  const isSearching = () => search.value.trim() !== "";
+  const isSought = ({ identity }) =>
+    isSearching() && identity !== null && matches(identity.name, search.value);
+
+  function show(people) {
+    const shown = isSearching() ? people.filter(isSought) : people;
+    const found = shown.length
+      ? `${count(shown.length, "person", "people")} found.`
+      : "Not in view, or not named on the map.";
+    const said = isSearching() ? found : "";
+    if (answer.textContent !== said) fill(answer, said);
+    fill(total, people.length);
+    fill(
+      rows,
+      shown.length || isSearching()
+        ? h("ul.list", shown.map(row))
+        : empty("people", "Nobody is in view."),
+    );
+  }
+
+  return { element: card(["In view", total], null, search, answer, rows), show, isSought };
+}
+
+function row({ identity, track, room, x, y, uncertainty, cameras }) {
+  const place = [
+    room,
+    `${metres(x)}, ${metres(y)} ± ${metres(uncertainty)}`,
+    `seen by ${cameras.join(", ")}`,
+  ];
+  return h(
+    "li",
+    h("strong", identity?.name ?? `Anonymous ${track}`),
+    h("p.hint", place.filter(Boolean).join(" · ")),
+  );
+}

@@ -1,0 +1,164 @@
+// The floor: its plan and grid, how it is zoomed and panned, and the way from metres to pixels.
+
+import { get } from "../core/api.js";
+import { onAbort } from "../core/tasks.js";
+import { iconButton } from "../ui/controls.js";
+import { fill, h, set, svg } from "../ui/dom.js";
+import { pictureOf } from "../vision/picture.js";
+
+const EMPTY_ROOM = { x: 0, y: 0, width: 8, height: 6 };
+const [MARGIN_PIXELS, MARGIN_METRES, CLICK_PIXELS] = [44, 3, 5];
+
+export const centimetred = (length) => Math.round(100 * length) / 100;
+
+export function createFloor(signal) {
+  const [picture, grid, layer] = [h("div.plan"), svg("g.grid"), svg("g")];
+  const drawing = svg(
+    "svg",
+    { role: "img", "aria-label": "The floor, with its cameras and people" },
+    grid,
+    layer,
+  );
+  const message = h("p.message", { role: "status" });
+  const tools = h(
+    "div.row.floor-tools",
+    iconButton("minus", "Zoom out", () => look({ scale: view.scale / 1.5 })),
+    iconButton("plus", "Zoom in", () => look({ scale: view.scale * 1.5 })),
+    iconButton("fit", "Show everything", fit),
+  );
+  const element = h("div.floor", picture, drawing, tools, message);
+  /** The point in the middle, in metres, and the pixels to a metre. */
+  let view = { x: 0, y: 0, scale: 1 };
+  let size = { width: 1, height: 1 };
+  let [plan, cameras] = [undefined, []];
+
+  const floor = {
+    element,
+    layer,
+    tools,
+    /** Hears of a click on the floor, in metres. */
+    onclick: null,
+    onredraw() {},
+    centre: () => ({ x: centimetred(view.x), y: centimetred(view.y) }),
+    pixels: (length) => length * view.scale,
+    toPixels: ({ x, y }) => ({
+      x: size.width / 2 + (x - view.x) * view.scale,
+      y: size.height / 2 - (y - view.y) * view.scale,
+    }),
+    toMetres({ clientX, clientY }) {
+      const { left, top } = drawing.getBoundingClientRect();
+      return {
+        x: centimetred(view.x + (clientX - left - size.width / 2) / view.scale),
+        y: centimetred(view.y - (clientY - top - size.height / 2) / view.scale),
+      };
+    },
+    show(newPlan, newCameras) {
+      const isNew = JSON.stringify(newPlan) !== JSON.stringify(plan);
+      [plan, cameras] = [newPlan, newCameras];
+      if (isNew) floor.reload();
+    },
+    async reload() {
+      fit();
+      const { plan: current } = await get("/v1/map", signal);
+      fill(
+        picture,
+        current && (await pictureOf(await get("/v1/map/plan/image", signal), "The floor plan")),
+      );
+    },
+    say(text = "") {
+      if (message.textContent !== text) fill(message, text);
+    },
+  };
+
+  function fit() {
+    const { x, y, width, height } = plan ?? EMPTY_ROOM;
+    const margin = plan ? 0 : MARGIN_METRES;
+    const span = (ends, axis) => {
+      const all = [
+        ...(plan || !cameras.length ? ends : []),
+        ...cameras.flatMap((each) => [each[axis] - margin, each[axis] + margin]),
+      ];
+      return [Math.min(...all), Math.max(...all)];
+    };
+    const [[left, right], [bottom, top]] = [span([x, x + width], "x"), span([y, y + height], "y")];
+    const room = (pixels) => Math.max(pixels - 2 * MARGIN_PIXELS, 1);
+    const scale = Math.min(room(size.width) / (right - left), room(size.height) / (top - bottom));
+    look({ x: (left + right) / 2, y: (bottom + top) / 2, scale });
+  }
+
+  function look(change) {
+    view = { ...view, ...change };
+    if (plan) {
+      const corner = floor.toPixels({ x: plan.x, y: plan.y + plan.height });
+      const box = {
+        left: corner.x,
+        top: corner.y,
+        width: floor.pixels(plan.width),
+        height: floor.pixels(plan.height),
+      };
+      set(picture, {
+        style: Object.fromEntries(Object.entries(box).map(([side, at]) => [side, `${at}px`])),
+      });
+    }
+    fill(grid, gridLines());
+    floor.onredraw();
+  }
+
+  function gridLines() {
+    const least = 45 / view.scale;
+    const step = [1, 2, 5, 10]
+      .map((each) => each * 10 ** Math.floor(Math.log10(least)))
+      .find((each) => each >= least);
+    const ticks = (middle, pixels) => {
+      const first = Math.ceil((middle - pixels / 2 / view.scale) / step);
+      return Array.from({ length: pixels / view.scale / step + 1 }, (_, at) =>
+        Number(((first + at) * step).toPrecision(8)),
+      );
+    };
+    return [
+      ticks(view.x, size.width).map((x) => {
+        const at = floor.toPixels({ x, y: 0 }).x;
+        return [
+          svg("path", { d: `M${at} 0V${size.height}` }),
+          svg("text", { x: at + 4, y: size.height - 6 }, x ? x : "0 m"),
+        ];
+      }),
+      ticks(view.y, size.height).map((y) => {
+        const at = floor.toPixels({ x: 0, y }).y;
+        return [
+          svg("path", { d: `M0 ${at}H${size.width}` }),
+          at < size.height - 24 && svg("text", { x: 6, y: at - 4 }, y),
+        ];
+      }),
+    ];
+  }
+
+  drawing.onpointerdown = (down) => {
+    const start = view;
+    let isDrag = false;
+    const onMove = ({ clientX, clientY }) => {
+      const [right, below] = [clientX - down.clientX, clientY - down.clientY];
+      isDrag ||= Math.hypot(right, below) > CLICK_PIXELS;
+      if (isDrag) look({ x: start.x - right / start.scale, y: start.y + below / start.scale });
+    };
+    drag(down, onMove, () => isDrag || floor.onclick?.(floor.toMetres(down)));
+  };
+
+  const sizes = new ResizeObserver(([{ contentRect }]) => {
+    size = contentRect;
+    fit();
+  });
+  sizes.observe(element);
+  onAbort(signal, () => sizes.disconnect());
+  return floor;
+}
+
+/** Follows the pointer that has just gone down, until it is lifted. */
+export function drag(down, onMove, onLift = () => {}) {
+  const dragging = new AbortController();
+  down.stopPropagation();
+  addEventListener("pointermove", onMove, dragging);
+  addEventListener("pointerup", onLift, dragging);
+  for (const end of ["pointerup", "pointercancel"])
+    addEventListener(end, () => dragging.abort(), dragging);
+}

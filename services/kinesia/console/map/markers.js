@@ -1,0 +1,151 @@
+// What is drawn on the floor: cameras, people, the camera being edited, and calibration marks.
+
+import { fill, keyed, set, svg } from "../ui/dom.js";
+import { drag } from "./floor.js";
+
+const [CONE_PIXELS, HANDLE_PIXELS] = [110, 64];
+
+const radians = (degrees) => (degrees * Math.PI) / 180;
+
+export function createMarkers(floor, onCamera) {
+  const [cameraLayer, peopleLayer, draftLayer, markLayer] = [
+    svg("g"),
+    svg("g"),
+    svg("g"),
+    svg("g"),
+  ];
+  const state = {
+    map: { cameras: [], people: [] },
+    isSought: (_person) => false,
+    draft: null,
+    marks: [],
+  };
+  const place = (element, point) => {
+    const { x, y } = floor.toPixels(point);
+    return set(element, { style: { translate: `${x}px ${y}px` } });
+  };
+
+  const showCameras = keyed(
+    cameraLayer,
+    ({ name }) => name,
+    () => {
+      const marker = cameraMarker();
+      const update = (camera) => {
+        marker.update(camera);
+        set(place(marker.element, camera), { class: `camera ${camera.health.state}` });
+        // While the floor takes clicks, a camera lets them through.
+        marker.body.onclick = () => floor.onclick || onCamera(camera);
+      };
+      return { element: marker.element, update };
+    },
+  );
+
+  const showPeople = keyed(
+    peopleLayer,
+    ({ track }) => track,
+    () => {
+      const [doubt, arrow, name] = [
+        svg("circle.doubt"),
+        svg("path.arrow", { d: "M11 -5l7 5-7 5z" }),
+        svg("text", { y: -18 }),
+      ];
+      const element = svg(
+        "g",
+        doubt,
+        svg("circle.ripple", { r: 9 }),
+        arrow,
+        svg("circle.dot", { r: 8 }),
+        name,
+      );
+      const update = (person) => {
+        const looks = [person.identity && "named", state.isSought(person) && "sought"];
+        set(place(element, person), { class: ["person", ...looks.filter(Boolean)].join(" ") });
+        set(doubt, { r: floor.pixels(person.uncertainty) });
+        set(arrow, {
+          transform: `rotate(${-person.heading})`,
+          display: person.heading === null ? "none" : null,
+        });
+        fill(name, person.identity?.name);
+      };
+      return { element, update };
+    },
+  );
+
+  function redraw() {
+    showCameras(state.map.cameras.filter(({ name }) => name !== state.draft?.replaces));
+    showPeople(state.map.people);
+    state.draft?.draw();
+    fill(
+      markLayer,
+      state.marks.map(
+        (point, at) =>
+          point && place(svg("g.mark", svg("circle", { r: 11 }), svg("text", at + 1)), point),
+      ),
+    );
+  }
+
+  fill(floor.layer, cameraLayer, markLayer, draftLayer, peopleLayer);
+  floor.onredraw = redraw;
+  return {
+    redraw,
+    show(map, isSought) {
+      Object.assign(state, { map, isSought });
+      redraw();
+    },
+    /** Numbered points on the floor, with null for one that has no place yet. */
+    showMarks(marks) {
+      state.marks = marks;
+      redraw();
+    },
+    /** Until `signal` fires, draws `read()` for the camera it `replaces`, to be dragged and turned. */
+    showDraft(replaces, read, onChange, signal) {
+      const marker = cameraMarker();
+      const handle = svg("circle.handle", { cx: HANDLE_PIXELS, r: 9 });
+      const turn = (event) => {
+        const [from, to] = [read(), floor.toMetres(event)];
+        const degrees = Math.atan2(to.y - from.y, to.x - from.x) / radians(1);
+        onChange({ heading: Math.round(degrees + 360) % 360 });
+      };
+      marker.turning.prepend(svg("path.arm", { d: `M0 0H${HANDLE_PIXELS}` }));
+      marker.turning.append(handle);
+      marker.body.onpointerdown = (down) => drag(down, (event) => onChange(floor.toMetres(event)));
+      handle.onpointerdown = (down) => drag(down, turn);
+      fill(draftLayer, set(marker.element, { class: "camera draft" }));
+      const draw = () => {
+        marker.update(read());
+        place(marker.element, read());
+      };
+      state.draft = { replaces, draw };
+      signal.addEventListener("abort", () => {
+        state.draft = null;
+        fill(draftLayer);
+        redraw();
+      });
+      redraw();
+    },
+  };
+}
+
+function cameraMarker() {
+  const [cone, label] = [svg("path.cone"), svg("text", { y: 30 })];
+  const body = svg(
+    "g.body",
+    svg("circle", { r: 14 }),
+    svg("path", { d: "M-7 -4.5h9v3l5-3v9l-5-3v3h-9z" }),
+  );
+  const turning = svg("g", cone, body);
+  return {
+    element: svg("g", turning, label),
+    body,
+    turning,
+    update({ name, heading, field_of_view }) {
+      const half = radians(field_of_view / 2);
+      const [ahead, aside] = [CONE_PIXELS * Math.cos(half), CONE_PIXELS * Math.sin(half)];
+      set(cone, {
+        d: `M0 0L${ahead} ${-aside}A${CONE_PIXELS} ${CONE_PIXELS} 0 0 1 ${ahead} ${aside}z`,
+      });
+      set(turning, { transform: `rotate(${-heading})` });
+      fill(label, name);
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import { call } from "../core/api.js";
+import { button, card, checkbox, field, form, input, ticked } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { showingProblems } from "../ui/feedback.js";
+import { createPhotoTray } from "./photos.js";
+
+export function createEnrolment(onEnrolled, signal) {
+  const name = input({ required: true, maxLength: 200 });
+  const [consent, onMap] = [checkbox({ required: true }), checkbox()];
+  const photos = createPhotoTray(signal);
+  const trouble = h("div");
+
+  async function enrol() {
+    const fields = { name: name.value, consent: consent.checked, on_map: onMap.checked };
+    const enrolment = await call("POST", "/v1/identities", {
+      form: { ...fields, image: photos.files() },
+    });
+    element.reset();
+    photos.clear();
+    await onEnrolled(enrolment);
+  }
+
+  const element = form(
+    () => showingProblems(trouble, enrol),
+    field("Name", name),
+    photos.element,
+    ticked(consent, "This person agreed to be recognised by their face."),
+    ticked(onMap, "They also agreed to be named on the map."),
+    h("div.row", button("Enrol", { look: "primary" }), h("p.hint", "The photos are not kept.")),
+    trouble,
+  );
+  return card("Enrol someone", null, element);
+}

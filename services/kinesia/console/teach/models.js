@@ -1,0 +1,95 @@
+// The third step: the models, and one's report, from which it is tried and activated.
+
+import { address } from "../core/address.js";
+import { call, list, path } from "../core/api.js";
+import { date, modelId, percent } from "../core/format.js";
+import { badge, button, card, iconButton } from "../ui/controls.js";
+import { confirmLoss } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { empty, toast } from "../ui/feedback.js";
+import { KINDS } from "./kinds.js";
+import { reportOf } from "./report.js";
+
+export async function createModels(signal) {
+  const [rows, detail] = [h("ul.list.choices"), h("div", { tabIndex: -1 })];
+  let models;
+
+  async function reload(id) {
+    models = await list("/v1/models", signal);
+    show(id);
+  }
+
+  function show(id) {
+    const chosen = models.find((model) => modelId(model) === id);
+    address.set("model", chosen && id);
+    fill(
+      rows,
+      models.map((model) => row(model, model === chosen)),
+    );
+    fill(
+      detail,
+      chosen
+        ? describe(chosen)
+        : card("Report", null, empty("curve", "Train a model, or choose one, to read its report.")),
+    );
+  }
+
+  function row(model, isChosen) {
+    const { accuracy } = model.card.report ?? {};
+    const facts = [
+      KINDS[model.kind].title,
+      accuracy != null && percent(accuracy),
+      model.created && date(model.created),
+    ];
+    const onclick = () => {
+      show(modelId(model));
+      detail.focus();
+    };
+    return h(
+      "li",
+      h(
+        "button",
+        { onclick, "aria-current": isChosen },
+        h("span", h("strong", modelId(model)), h("span.hint", facts.filter(Boolean).join(" · "))),
+        model.active && badge("Active", "good"),
+      ),
+    );
+  }
+
+  function describe(model) {
+    const id = modelId(model);
+    const activate = async () => {
+      await call("POST", path`/v1/models/${id}/activate`);
+      toast(`${id} now answers every request that names no model.`);
+      await reload(id);
+      detail.focus();
+    };
+    const remove = () =>
+      confirmLoss(`Delete ${id}?`, "Requests that name it will fail.", "Delete", async () => {
+        await call("DELETE", path`/v1/models/${id}`);
+        await reload();
+      });
+    const actions = [
+      h("a.button.plain", { href: path`#/try?model=${id}` }, "Try it"),
+      model.active
+        ? badge("Active", "good")
+        : button("Activate", { look: "primary", onclick: activate }),
+      !(model.builtin || model.active) && iconButton("trash", "Delete this model", remove),
+    ];
+    const { report, credit } = model.card;
+    const labels = h(
+      "div.row.labels",
+      model.labels.map((label) => badge(label)),
+    );
+    return card(
+      `Report of ${id}`,
+      actions,
+      labels,
+      report ? reportOf(report) : empty("curve", "It has no report."),
+      credit && h("p.hint", credit),
+    );
+  }
+
+  await reload(address.get("model"));
+  return { elements: [card([h("span.step", "3"), "Models"], null, rows), detail], reveal: reload };
+}

@@ -1,0 +1,72 @@
+// A result in words and numbers.
+
+import { clock, count, percent, words } from "../core/format.js";
+import { badge, meter } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { empty } from "../ui/feedback.js";
+
+const MOST_TRACKS = 50;
+
+export const nothingYet = () => empty("try", "People, hands and faces will be listed here.");
+
+const nobody = () => empty("try", "Nobody was found.");
+
+const finding = (title, verdict, ...details) =>
+  h("li", h("div.row.apart", h("strong", title), verdict), details);
+
+const verdict = (prediction, otherwise) =>
+  prediction?.label
+    ? badge(`${prediction.label} · ${percent(prediction.score)}`, "accent")
+    : h("span.hint", otherwise);
+
+export function findingsIn({ people, hands, faces }) {
+  const items = [
+    ...people.map((person, at) =>
+      finding(
+        `Person ${person.track ?? at + 1}`,
+        verdict(person.posture, "Posture unknown"),
+        angles(person.angles),
+      ),
+    ),
+    ...hands.map(({ side, gesture }) =>
+      finding(`${words(side)} hand`, verdict(gesture, "No sign")),
+    ),
+    ...faces.map(({ identity }) =>
+      finding("Face", identity ? badge(identity.name, "good") : h("span.hint", "Not recognised")),
+    ),
+  ];
+  return items.length ? h("ul.list", items) : nobody();
+}
+
+function angles(degrees) {
+  const seen = Object.entries(degrees).filter(([, angle]) => angle !== null);
+  return h(
+    "dl.angles",
+    seen.map(([joint, angle]) =>
+      h(
+        `div.${joint.split("_")[0]}`,
+        h("dt", words(joint)),
+        h("dd", `${Math.round(angle)}°`, meter(angle / 180)),
+      ),
+    ),
+  );
+}
+
+/** A video's summary. */
+export function tracksIn({ tracks, frames, seconds }) {
+  const items = tracks
+    .slice(0, MOST_TRACKS)
+    .map(({ kind, track, start, end, repetitions }) =>
+      finding(`${words(kind)} ${track}`, [
+        repetitions > 0 && badge(count(repetitions, "repetition"), "accent"),
+        h("span.hint", `${clock(start)} to ${clock(end)}`),
+      ]),
+    );
+  return [
+    h(
+      "p.hint",
+      `${count(frames, "frame")} in ${seconds.toFixed(1)} s, with ${count(tracks.length, "track")}`,
+    ),
+    items.length ? h("ul.list", items) : nobody(),
+  ];
+}

@@ -1,0 +1,75 @@
+// What to look for, and with which model.
+
+import { address } from "../core/address.js";
+import { get, list } from "../core/api.js";
+import { modelId, words } from "../core/format.js";
+import { checkbox, field, select } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+const PARTS = { pose: "Bodies", hands: "Hands", faces: "Faces", gestures: "Body gestures" };
+const DEFAULTS = { quality: "fast", exercise: "auto" };
+
+/** `values()` gives a stream's options, less those that are at their defaults. */
+export async function createOptions(onchange, signal) {
+  const [reference, models] = await Promise.all([
+    get("/openapi.json", signal),
+    list("/v1/models", signal),
+  ]);
+  const known = reference.components.schemas.StreamOptions.properties;
+  const boxes = Object.keys(PARTS).map((value) =>
+    checkbox({ value, checked: value !== "gestures" }),
+  );
+  const [quality, exercise] = Object.entries(DEFAULTS).map(([name, value]) =>
+    select(
+      known[name].enum.map((choice) => [choice, words(choice)]),
+      { name, value },
+    ),
+  );
+  const model = select([
+    ["", "The active ones"],
+    ...models.map((each) => [modelId(each), modelId(each)]),
+  ]);
+  if (models.some((each) => modelId(each) === address.get("model")))
+    model.value = address.get("model");
+
+  /** A model is of no use unless its part is looked for. */
+  function includeModelsPart() {
+    const kind = models.find((each) => modelId(each) === model.value)?.kind;
+    if (kind) (boxes.find(({ value }) => value === kind) ?? boxes[0]).checked = true;
+  }
+
+  function changed({ target }) {
+    if (!boxes.some(({ checked }) => checked)) target.checked = true;
+    if (target === model) includeModelsPart();
+    address.set("model", model.value);
+    return onchange();
+  }
+
+  includeModelsPart();
+  const chips = boxes.map((box) => h("label.chip", box, PARTS[box.value]));
+  return {
+    element: h(
+      "section.card.options",
+      { "aria-label": "Options", onchange: changed },
+      h("fieldset.field", h("legend", "Look for"), h("div.row", chips)),
+      field("Quality", quality),
+      field("Count repetitions", exercise),
+      field("Model", model),
+    ),
+    values: () => ({
+      include: boxes.filter(({ checked }) => checked).map(({ value }) => value),
+      ...Object.fromEntries(
+        [quality, exercise]
+          .filter(({ name, value }) => value !== DEFAULTS[name])
+          .map(({ name, value }) => [name, value]),
+      ),
+      ...(model.value && { models: [model.value] }),
+    }),
+  };
+}
+
+/** A stream's options as `/v1/analyze` takes them. Gestures and repetitions need time. */
+export function photoOptions({ include, quality, models }) {
+  const parts = new Set(include.map((part) => (part === "gestures" ? "pose" : part)));
+  return { include: [...parts], ...(quality && { quality }), ...(models && { model: models[0] }) };
+}

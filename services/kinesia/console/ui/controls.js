@@ -1,0 +1,122 @@
+// Buttons, fields and cards.
+
+import { h, set } from "./dom.js";
+import { icon } from "./icons.js";
+
+let serial = 0;
+const newId = () => `control-${serial++}`;
+
+/** Runs an action, unless `element` is still busy with the last. It keeps the focus meanwhile. */
+async function whileBusy(element, action) {
+  if (element.hasAttribute("aria-busy")) return;
+  set(element, { "aria-busy": true });
+  try {
+    await action();
+  } finally {
+    set(element, { "aria-busy": null });
+  }
+}
+
+/**
+ * Without `onclick` it submits its form.
+ * @param {string} label
+ * @param {{onclick?: () => any, look?: string, symbol?: string}} [options]
+ */
+export function button(label, { onclick, look = "plain", symbol } = {}) {
+  const element = h(`button.button.${look}`, symbol && icon(symbol), label);
+  return onclick
+    ? set(element, { type: "button", onclick: () => whileBusy(element, onclick) })
+    : element;
+}
+
+export const iconButton = (symbol, label, onclick) =>
+  set(button("", { onclick, symbol, look: "quiet.round" }), { title: label, "aria-label": label });
+
+export function form(submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    return whileBusy(event.submitter, submit);
+  };
+  return h("form.stack", { onsubmit }, children);
+}
+
+export const input = (properties) => h("input", { autocomplete: "off", ...properties });
+
+export const number = (properties) =>
+  input({ type: "number", step: "any", required: true, ...properties });
+
+export const options = (choices) => choices.map(([value, text]) => h("option", { value }, text));
+
+/** `choices` are pairs of a value and its text. */
+export const select = (choices, properties = {}) => h("select", properties, options(choices));
+
+export function field(label, control, hint = "") {
+  const [id, hintId] = [newId(), newId()];
+  set(control, { id, "aria-describedby": hint ? hintId : null });
+  return h(
+    "div.field",
+    h("label", { htmlFor: id }, label),
+    control,
+    hint && h("p.hint", { id: hintId }, hint),
+  );
+}
+
+export const checkbox = (properties) => input({ type: "checkbox", ...properties });
+
+/** A checkbox with its text beside it. */
+export const ticked = (box, ...text) => h("label.ticked", box, h("span", text));
+
+/** One of a few `choices`, side by side. */
+export function segments(label, choices, chosen, onchange) {
+  const name = newId();
+  const segment = ([value, text]) =>
+    h(
+      "label",
+      input({
+        type: "radio",
+        name,
+        value,
+        checked: value === chosen,
+        onchange: () => onchange(value),
+      }),
+      text,
+    );
+  return h("div.segments", { role: "radiogroup", "aria-label": label }, choices.map(segment));
+}
+
+export function card(title, actions, ...children) {
+  const id = newId();
+  const header = h("header", h("h2", { id }, title), h("div.row", actions));
+  return h("section.card", { "aria-labelledby": id }, header, children);
+}
+
+/** `tone` is good, warn, bad or plain. */
+export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
+
+export const meter = (share) =>
+  h("span.meter", { "aria-hidden": true }, h("span", { style: { width: `${100 * share}%` } }));
+
+/** The first cell of each row is its heading. */
+export function table(caption, headings, rows) {
+  const row = ([first, ...rest]) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, first),
+      rest.map((cell) => h("td", cell)),
+    );
+  return h(
+    "div.scrolls",
+    { tabIndex: 0, role: "group", "aria-label": caption },
+    h(
+      "table",
+      h(
+        "thead",
+        h(
+          "tr",
+          headings.map((text) => h("th", { scope: "col" }, text)),
+        ),
+      ),
+      h("tbody", rows.map(row)),
+    ),
+  );
+}

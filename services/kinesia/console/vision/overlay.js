@@ -1,0 +1,68 @@
+// Draws a result's skeletons, hands and faces: left in orange and right in blue, as the service does.
+
+import { get } from "../core/api.js";
+import { fill, h, svg } from "../ui/dom.js";
+
+const SEEN = 0.3;
+
+let bonesByLayout;
+
+/** A function that draws each result that it is given on the viewer. */
+export async function overlayOn(viewer, signal) {
+  bonesByLayout ??= new Map(
+    (await get("/v1/skeletons", signal)).items.map(({ name, bones }) => [name, bones]),
+  );
+  return ({ image, people, hands, faces }) => {
+    const figures = svg(
+      "svg",
+      { viewBox: `0 0 ${image.width} ${image.height}`, "aria-hidden": true },
+      people.map((person) => body(person, faces.length > 0)),
+      hands.map(({ keypoints, side }) => skeleton("hand", keypoints, "hand21", () => side)),
+      faces.map(({ box }) => svg("path.face", { d: corners(box) })),
+    );
+    fill(
+      viewer.layer,
+      figures,
+      people.map(({ posture, box }) => tag("middle.below", posture?.label, box, image)),
+      hands.map(({ gesture, box, side }) => tag(side, gesture.label, box, image)),
+      faces.map(({ identity, box }) => tag("name", identity?.name, box, image)),
+    );
+  };
+}
+
+/** Where faces have frames of their own, the body's few points would only clutter them. */
+function body({ keypoints, skeleton: layout }, withoutFace) {
+  const joints = keypoints.filter(({ name }) => !(withoutFace && /nose|eye|_ear|mouth/.test(name)));
+  return skeleton("body", joints, layout, (name) => name.match(/left|right/)?.[0] ?? "middle");
+}
+
+function skeleton(kind, keypoints, layout, sideOf) {
+  const seen = keypoints.filter(({ x, score }) => x !== null && score >= SEEN);
+  const places = new Map(seen.map(({ name, x, y }) => [name, `${x} ${y}`]));
+  // A trained model's own layout is joined wherever it uses the usual names.
+  const bones = (bonesByLayout.get(layout) ?? bonesByLayout.get("coco17"))
+    .filter((ends) => ends.every((end) => places.has(end)))
+    .map(([from, to]) => {
+      const side = sideOf(from) === sideOf(to) ? sideOf(from) : "middle";
+      return svg(`path.bone.${side}`, { d: `M${places.get(from)}L${places.get(to)}` });
+    });
+  const d = [...places.values()].map((place) => `M${place}h0`).join("");
+  return svg(`g.${kind}`, bones, svg("path.rim", { d }), svg("path.joint", { d }));
+}
+
+function corners({ x, y, width, height }) {
+  const [right, bottom, arm] = [x + width, y + height, width / 4];
+  return (
+    `M${x} ${y + arm}V${y}h${arm}M${right - arm} ${y}H${right}v${arm}` +
+    `M${right} ${bottom - arm}V${bottom}h${-arm}M${x + arm} ${bottom}H${x}v${-arm}`
+  );
+}
+
+function tag(look, text, box, image) {
+  const style = {
+    "--x": (box.x + box.width / 2) / image.width,
+    "--top": box.y / image.height,
+    "--bottom": (box.y + box.height) / image.height,
+  };
+  return text && h(`span.tag.${look}`, { style }, text);
+}
