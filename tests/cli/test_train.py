@@ -9,7 +9,7 @@ def test_a_folder_becomes_a_model_with_a_printed_report(cli, tmp_path):
     (folder / "moves.jsonl").write_text(json_lines(["lying", "cheering"]) + "{broken\n")
     done = cli("train", folder, "-o", "epochs=10", "--report", tmp_path / "report")
     assert done.returncode == 0, done.stderr
-    assert "100%|" in done.stderr
+    assert "%|" not in done.stderr, "a progress bar is for a terminal, and this is a pipe"
     for line in ("my-moves@1 learnt from", "accuracy 100.0%", "Left out moves.jsonl, line 41"):
         assert line in done.stdout
     assert (tmp_path / "report/confusion_matrix.png").exists()

@@ -33,7 +33,7 @@ def evaluate(
     try:
         job = client.evaluations.create(dataset, model=model, quality=given["quality"])
         try:
-            scores = job.wait(progress=True)
+            scores = job.wait()
         except KeyboardInterrupt:
             job.cancel()
             raise

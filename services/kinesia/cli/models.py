@@ -83,7 +83,7 @@ def export(client: "Kinesia", name: str, folder: Path, to: Any) -> None:
 def add(client: "Kinesia", file: Path, name: str | None, **options: Any) -> None:
     """Upload a pose network of your own. It must be top-down ONNX, such as RTMPose or ViTPose."""
     job = client.models.create(file, name=name or name_after(file), **options)
-    model = job.wait(progress=True)
+    model = job.wait()
     click.echo(
         f"{model.name}@{model.version} takes {(job.result or {})['milliseconds']} ms a person. "
         f"Use it with model={model.name}."

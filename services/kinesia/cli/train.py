@@ -56,7 +56,7 @@ def train(
         dataset, name=name, recipe=given["recipe"], test_dataset=test, options=chosen
     )
     try:
-        model = training.wait(progress=True)
+        model = training.wait()
     except KeyboardInterrupt:
         click.echo(f"It goes on. `kinesia jobs cancel {training.id}` stops it.", err=True)
         raise

@@ -37,7 +37,7 @@ def video(client: "Kinesia", file: Path, out: Path | None, as_json: bool, **opti
         raise click.UsageError("The overlay would replace the video. Choose another --out.")
     job = client.videos.create(file, **options)
     try:
-        job.wait(progress=True)
+        job.wait()
     except KeyboardInterrupt:
         client.jobs.delete(job)
         raise
