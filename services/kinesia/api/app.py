@@ -13,6 +13,7 @@ from kinesia.api.adapter.origins import add_browser_headers
 from kinesia.api.adapter.problems import problem_response
 from kinesia.api.adapter.routes import Resource, Route
 from kinesia.api.adapter.service import Service, release_claims
+from kinesia.api.console import console
 from kinesia.discovery import instances_in
 from kinesia.settings import Settings
 from kinesia.stores.database import database_of
@@ -36,6 +37,7 @@ def create_app(settings: Settings) -> Flask:
         if route.status == HTTPStatus.SWITCHING_PROTOCOLS:  # Werkzeug routes upgrades apart
             app.add_url_rule(route.path, name, websocket=True)
     _add_docs(app, list(routes.values()))
+    app.register_blueprint(console)
 
     @app.before_request
     def guard() -> None:
