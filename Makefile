@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
-EXTRAS := torch,tensorflow,dev
+EXTRAS := torch,tensorflow,postgres,s3,dev
 
 .PHONY: serve test install lint generate constraints
 
