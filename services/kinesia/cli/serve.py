@@ -27,20 +27,24 @@ def _options(**helps: str) -> Callable[[Function], Function]:
     return decorate
 
 
-_state_options = _options(
-    data_dir="The folder for datasets, models and records.",
-    redis_url="The Redis to use. It must not save to disk.",
+_DATA_DIR = "The folder for datasets, models and records."
+data_option = _options(data_dir=_DATA_DIR)
+state_options = _options(
+    data_dir=_DATA_DIR, redis_url="The Redis to use. It must not save to disk."
 )
-_api_options = _options(
+api_options = _options(
     host="The address to listen on (127.0.0.1). Any other than loopback needs a key.",
     port="The port to listen on (8000).",
     allow_origin="Admit a web app, such as https://app.example. May repeat.",
     tls_cert="Serve HTTPS with this certificate.",
     tls_key="The certificate's private key.",
 )
-_worker_options = _options(
+worker_options = _options(
     workers="Inference workers (one for each core, or as many as suit the GPU).",
     device="Where the networks run: cpu or cuda (cpu).",
+)
+_check_option = click.option(
+    "--check", is_flag=True, help="Start nothing, and fail unless it runs here and is healthy."
 )
 
 
@@ -56,9 +60,9 @@ def _worker_settings(options: dict[str, object]) -> "Settings":
 
 
 @click.command()
-@_api_options
-@_state_options
-@_worker_options
+@api_options
+@state_options
+@worker_options
 def serve(**options: object) -> None:
     """Run the API, the workers and Redis together. Ctrl-C stops them all."""
     from kinesia.launch import run_everything
@@ -68,23 +72,31 @@ def serve(**options: object) -> None:
 
 
 @click.command()
-@_api_options
-@_state_options
-def api(**options: object) -> None:
+@api_options
+@state_options
+@_check_option
+def api(check: bool, **options: object) -> None:
     """Run the API alone."""
+    from kinesia.health import check_api
     from kinesia.launch import run_api
     from kinesia.settings import Settings
 
-    run_api(Settings.load(**options))
+    (check_api if check else run_api)(Settings.load(**options))
 
 
 @click.command()
 @_options(queues="The queues to serve (infer,slow,jobs).")
-@_worker_options
-@_state_options
-def worker(**options: object) -> None:
+@worker_options
+@state_options
+@_check_option
+def worker(check: bool, **options: object) -> None:
     """Run workers alone."""
+    from kinesia.health import check_workers
     from kinesia.launch import run_workers
+    from kinesia.settings import Settings
 
+    if check:
+        check_workers(Settings.load(**options))
+        return
     settings = _worker_settings(options)
     run_workers(settings, prepare=lambda: pull_networks(settings.cache_dir, everything=False))

@@ -1,8 +1,12 @@
 """The one way to reach Redis."""
 
+from contextlib import suppress
+from urllib.parse import urlsplit
+
 from redis import ConnectionPool, Redis
 from redis.backoff import NoBackoff
-from redis.exceptions import ResponseError
+from redis.connection import parse_url
+from redis.exceptions import RedisError, ResponseError
 from redis.retry import Retry
 
 from kinesia.errors import InvalidError
@@ -13,12 +17,19 @@ SOCKET_TIMEOUT = 10
 
 
 def redis_url(settings: Settings) -> str:
-    if settings.redis_url is None:
+    if (url := settings.redis_url) is None:
         raise InvalidError(
             "Set KINESIA_REDIS_URL to the Redis that the API and the workers share, "
             "or run `kinesia serve`, which starts its own."
         )
-    return settings.redis_url
+    with suppress(ValueError):  # Its message could quote the password.
+        # A bare / or # in a password ends the host's part early.
+        if "path" in parse_url(url) or ("@" in url) == ("@" in urlsplit(url).netloc):
+            return url
+    raise InvalidError(
+        "KINESIA_REDIS_URL must look like redis://:password@host:6379, with the password's "
+        "symbols percent-encoded."
+    )
 
 
 def connect(settings: Settings) -> Redis:
@@ -32,7 +43,18 @@ def connect(settings: Settings) -> Redis:
     return Redis(connection_pool=pool)
 
 
-def refuse_persistence(redis: Redis, settings: Settings) -> None:
+def connect_checked(settings: Settings) -> Redis:
+    """A Redis that answers and is fit for use, or else an error that says why not."""
+    redis = connect(settings)
+    try:
+        redis.ping()
+        _refuse_persistence(redis, settings)
+    except RedisError as error:
+        raise InvalidError(f"The Redis at KINESIA_REDIS_URL cannot be used: {error}") from error
+    return redis
+
+
+def _refuse_persistence(redis: Redis, settings: Settings) -> None:
     """Images pass through Redis, so one that saves would put them on a disk."""
     if settings.allow_redis_persistence:
         return
