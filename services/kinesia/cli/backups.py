@@ -1,0 +1,84 @@
+"""`kinesia backup` and `kinesia restore`, which work on the stores and need no running service."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kinesia.cli.serve import data_option
+from kinesia.errors import KinesiaError
+
+if TYPE_CHECKING:
+    from kinesia.stores.backups import Contents
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Replace FILE if it exists.")
+@data_option
+def backup(file: Path, replace: bool, **options: object) -> None:
+    """Save every record and stored file in one file. The service may keep running."""
+    from kinesia.settings import Settings
+    from kinesia.stores.backups import BackupStore
+    from kinesia.stores.database import database_file
+
+    settings = Settings.load(**options)
+    if file.exists() and not (replace and file.is_file()):
+        raise click.ClickException(f"{file} exists. Choose another name, or add --replace.")
+    if not file.parent.is_dir():
+        raise click.ClickException(f"There is no folder {file.parent}. Make it first.")
+    if (records := database_file(settings)) and not records.exists():
+        raise click.ClickException(
+            f"There is no {records}. Give the service's own --data-dir, or its KINESIA_ variables."
+        )
+    with _attended(file):
+        contents = BackupStore(settings).save(file)
+    for key in contents.lost:
+        click.echo(f"The store has lost {key}, so the backup lacks it too.", err=True)
+    click.echo(f"Saved {file} ({_describe(contents)}).")
+    if contents.lost:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("file", type=click.Path(True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Delete whatever the service holds now.")
+@data_option
+def restore(file: Path, replace: bool, **options: object) -> None:
+    """Bring back what `kinesia backup` saved. The service may keep running."""
+    from redis import RedisError
+
+    from kinesia.settings import Settings
+    from kinesia.stores.backups import BackupStore
+    from kinesia.stores.gallery import SVM_KEY, TEMPLATES_KEY
+    from kinesia.stores.redis import connect
+
+    settings = Settings.load(**options)
+    with _attended(file):
+        contents = BackupStore(settings).restore(file, replace=replace)
+    with suppress(KinesiaError, RedisError):  # No worker would read them now, but they are faces.
+        connect(settings).delete(TEMPLATES_KEY, SVM_KEY)
+    click.echo(f"Restored the state of {contents.created:%F %T} UTC ({_describe(contents)}).")
+    if "identities" in contents.rows or "keys" in contents.rows:
+        click.echo("Anyone erased, and any key revoked, since then is back. Remove them again.")
+
+
+@contextmanager
+def _attended(file: Path) -> Iterator[None]:
+    """Being stopped tidies up as Ctrl-C does, and a fault of the disk is one line."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    except OSError as error:
+        cause = f"{error.strerror} ({error.filename or file})"
+        raise click.ClickException(f"{cause}. Nothing was changed.") from error
+
+
+def _describe(contents: "Contents") -> str:
+    counts = {**dict(sorted(contents.rows.items())), "files": contents.files}
+    return ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in counts.items())
