@@ -1,0 +1,82 @@
+"""The service itself: the one at KINESIA_URL, or else the one that these settings start."""
+
+import os
+from contextlib import suppress
+from typing import get_args
+
+from msgspec import DecodeError
+from redis import RedisError
+
+import kinesia_client
+from kinesia.cli.checkups import Finding, Findings, Level
+from kinesia.contracts.operation import Queue
+from kinesia.errors import InvalidError
+from kinesia.health import local_client
+from kinesia.preflight import check_port, check_tls
+from kinesia.settings import Settings, is_loopback
+from kinesia.stores.redis import connect
+from kinesia.stores.roster import Roster
+
+
+def tls(settings: Settings) -> Findings:
+    check_tls(settings)
+    if settings.tls_cert:
+        yield Finding("ok", f"{settings.tls_cert} loads with its key")
+    elif not is_loopback(settings.host):
+        yield Finding(
+            "note",
+            "Keys and images cross the network unencrypted, unless a proxy adds HTTPS. Give "
+            "--tls-cert and --tls-key.",
+        )
+
+
+def service(settings: Settings) -> Findings:
+    url, obstacle = os.environ.get("KINESIA_URL"), None
+    if not url and not (obstacle := _port_fault(settings)):
+        yield Finding("ok", f"Not running here, and {settings.address} is free for it")
+        return
+    try:
+        with _client(settings, key="") as client:  # It may be another program.
+            version = client.health().version
+    except (kinesia_client.KinesiaError, DecodeError) as error:
+        is_ours = isinstance(error, kinesia_client.UnavailableError)
+        yield Finding("fault", obstacle if obstacle and not is_ours else str(error))
+        return
+    yield Finding("ok", f"Kinesia {version} is healthy at {url or settings.address}")
+    try:
+        with _client(settings, key=settings.api_key or "") as client:
+            client.ticket("/v1/map/events")  # Every key may ask for one.
+    except kinesia_client.KinesiaError as error:
+        level: Level = "fault" if settings.api_key else "note"
+        yield Finding(level, f"It refuses calls with this shell's KINESIA_API_KEY. {error}")
+
+
+def workers(settings: Settings) -> Findings:
+    """Where they cannot be counted, an earlier finding has said why."""
+    with suppress(InvalidError, RedisError, kinesia_client.KinesiaError, DecodeError):
+        if settings.redis_url:
+            roster = Roster(connect(settings))
+            counts = {queue: len(roster.workers(queue)) for queue in get_args(Queue)}
+        elif os.environ.get("KINESIA_URL") or _port_fault(settings):
+            with _client(settings, key="") as client:
+                counts = client.health().workers
+        else:
+            return
+        if serving := [f"{count} on {queue}" for queue, count in counts.items() if count]:
+            yield Finding("ok", ", ".join(serving))
+        if idle := ",".join(queue for queue, count in counts.items() if not count):
+            yield Finding("note", f"None on {idle}. Run `kinesia worker --queues {idle}`.")
+
+
+def _port_fault(settings: Settings) -> str | None:
+    try:
+        check_port(settings)
+    except InvalidError as error:
+        return error.detail
+    return None
+
+
+def _client(settings: Settings, key: str) -> kinesia_client.Kinesia:
+    if url := os.environ.get("KINESIA_URL"):
+        return kinesia_client.Kinesia(url, key, timeout=8, retries=0)
+    return local_client(settings, key)
