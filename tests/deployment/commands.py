@@ -1,0 +1,56 @@
+"""Running `kinesia` and `docker-compose`, apart from the settings of whoever runs the tests."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+DOCKER = Path(__file__).resolve().parents[2] / "docker"
+# Debian keeps PostgreSQL's server off the path.
+_PATH = os.pathsep.join(
+    [
+        str(Path(sys.executable).parent),
+        os.environ["PATH"],
+        *map(str, Path("/usr/lib/postgresql").glob("*/bin")),
+    ]
+)
+
+
+def require(*programs):
+    if missing := [name for name in programs if not shutil.which(name, path=_PATH)]:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"needs {', '.join(missing)} on the PATH, which .ci/run installs")
+
+
+def compose(*files, **variables):
+    """What `docker compose config` makes of the files, away from any developer's own .env."""
+    require("docker-compose")
+    with tempfile.TemporaryDirectory() as project:
+        named = [word for file in files for word in ("--file", DOCKER / file)]
+        return subprocess.run(
+            ["docker-compose", "--project-directory", project, *named, "config", "--format=json"],
+            env={"PATH": _PATH, "HOME": project, **variables},
+            capture_output=True,
+            text=True,
+        )
+
+
+def run_kinesia(environment, *arguments):
+    command = [sys.executable, "-m", "kinesia", *map(str, arguments)]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+def bare_environment(home, **variables):
+    """Nothing of this shell's, so that no setting or credential of its owner is ever used."""
+    inherited = {name: os.environ[name] for name in ("PYTHONPATH",) if name in os.environ}
+    own = {"PATH": _PATH, "HOME": home, "TMPDIR": home, "AWS_EC2_METADATA_DISABLED": "true"}
+    return inherited | {name: str(value) for name, value in (own | variables).items()}
+
+
+def faults(report):
+    """The subjects with which `kinesia doctor` found fault."""
+    return [line.split()[1] for line in report.stdout.splitlines() if line.startswith("fault")]
