@@ -7,6 +7,7 @@ import pty
 import re
 import signal
 import subprocess
+import termios
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,6 +78,7 @@ class Page:
     def _shell(self, code):
         """In a terminal, since commands print JSON elsewhere."""
         screen, terminal = pty.openpty()
+        termios.tcsetwinsize(terminal, (24, 100))
         command = ["bash", "-eo", "pipefail", "-c", f"{code}env -0 > .environment"]
         printed = b""
         with subprocess.Popen(command, stdout=terminal, stderr=terminal) as process:
