@@ -17,6 +17,9 @@ logger = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 3
 _MAX_BACKOFF_SECONDS = 10
+_TICK_SECONDS = 0.05
+_FROZEN_SECONDS = 15
+_PULSE_VARIABLE = "SUPERVISOR_PULSE_FD"
 _PR_SET_PDEATHSIG = 1
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -33,19 +36,40 @@ class _Child:
         self.part = part
         self._backoff = 0.0
         self._restart_at: float | None = None
+        self._pulses, self._pulse_end = os.pipe()
+        os.set_blocking(self._pulses, False)
         self._start()
 
     def _start(self) -> None:
         self._started_at = time.monotonic()
+        self._has_pulse()  # The last process's count for nothing.
+        # In ticks, which stop when the whole machine does. None for a part that keeps no pulse.
+        self._silence: int | None = None
         self.process = subprocess.Popen(
             self.part.command,
-            env={**os.environ, **self.part.environment},
+            env={**os.environ, **self.part.environment, _PULSE_VARIABLE: str(self._pulse_end)},
+            pass_fds=[self._pulse_end],
             stdin=subprocess.DEVNULL,
             process_group=0,  # Ctrl-C reaches the supervisor alone, which stops parts in order
             preexec_fn=die_with_parent,
         )
 
+    def _has_pulse(self) -> bool:
+        with contextlib.suppress(BlockingIOError):
+            return bool(os.read(self._pulses, 1 << 16))
+        return False
+
+    def _end_if_frozen(self) -> None:
+        if self._has_pulse():
+            self._silence = 0
+        elif self._silence is not None:
+            self._silence += 1
+            if self._silence * _TICK_SECONDS > _FROZEN_SECONDS and self.process.poll() is None:
+                logger.warning("%s is frozen; killing it", self.part.name)
+                self.kill()
+
     def revive(self) -> None:
+        self._end_if_frozen()
         now = time.monotonic()
         if self._restart_at is None and self.process.poll() is not None:
             logger.warning("%s ended with %d; restarting", self.part.name, self.process.returncode)
@@ -92,15 +116,28 @@ class Supervisor:
             self._tiers[-1].append(_Child(part))
 
     def watch(self, until: Callable[[], bool] = lambda: False) -> bool:
-        """Restart whatever dies. Returns True once `until` holds, or False when told to stop."""
+        """Restart whatever dies or freezes. True once `until` holds, or False when told to stop."""
         while not self._stopping.is_set():
             if until():
                 return True
-            time.sleep(0.05)
+            time.sleep(_TICK_SECONDS)
             for tier in self._tiers:
                 for child in tier:
                     child.revive()
         return False
+
+
+def keep_pulse(is_well: Callable[[], bool]) -> None:
+    """For a part: from now on, be replaced if this process freezes or `is_well` stays false."""
+
+    def beat(descriptor: int) -> None:
+        while True:
+            if is_well():
+                os.write(descriptor, b".")
+            time.sleep(1)
+
+    if descriptor := os.environ.pop(_PULSE_VARIABLE, None):
+        threading.Thread(target=beat, args=(int(descriptor),), daemon=True).start()
 
 
 def die_with_parent() -> None:

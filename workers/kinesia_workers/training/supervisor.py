@@ -6,19 +6,17 @@ It runs one job of each kind at a time, so that a video never waits for a day-lo
 import json
 import logging
 import os
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
-from pathlib import Path
+from contextlib import ExitStack, suppress
 from typing import Self
 
 from kinesia.catalog import JobKind, declared
+from kinesia.scratch import scratch_folder
 from kinesia.settings import Settings
 from kinesia.stores.database import now
 from kinesia.stores.jobs import LEASE, Claim, JobStore, LostClaimError
@@ -33,6 +31,7 @@ _LINGER_SECONDS = 120
 class _Child:
     def __init__(self, settings: Settings, claim: Claim) -> None:
         module = f"{__package__}.child"
+        self._scratch = ExitStack()
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", module, *self._order(claim)],
             stdin=subprocess.PIPE,
@@ -42,12 +41,13 @@ class _Child:
         )
 
     def _order(self, claim: Claim) -> list[str]:
-        self.claim, self._folder = claim, tempfile.mkdtemp(prefix="kinesia-job-")
-        return [claim.job_id, str(claim.attempt), self._folder]
+        self._scratch.close()
+        self.claim, self._folder = claim, self._scratch.enter_context(scratch_folder())
+        return [claim.job_id, str(claim.attempt), str(self._folder)]
 
     @property
     def is_idle(self) -> bool:
-        return self.process.poll() is None and not Path(self._folder).exists()
+        return self.process.poll() is None and not self._folder.exists()
 
     def take(self, claim: Claim) -> Self:
         assert self.process.stdin
@@ -59,7 +59,7 @@ class _Child:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._scratch.close()
 
 
 class Supervisor:
