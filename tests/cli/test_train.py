@@ -24,3 +24,10 @@ def test_photos_alone_need_their_kind(cli, photo, tmp_path):
     done = cli("train", tmp_path)
     assert done.returncode == 2
     assert "--kind" in done.stderr
+
+
+def test_a_refused_training_leaves_no_dataset_behind(cli, client, tmp_path):
+    (moves := tmp_path / "moves.jsonl").write_text(json_lines(["lying", "cheering"]))
+    before = [dataset.id for dataset in client.datasets.list()]
+    assert "epoks" in cli("train", moves, "--test", moves, "-o", "epoks=10").stderr
+    assert [dataset.id for dataset in client.datasets.list()] == before

@@ -86,5 +86,5 @@ def add(client: "Kinesia", file: Path, name: str | None, **options: Any) -> None
     model = job.wait()
     click.echo(
         f"{model.name}@{model.version} takes {(job.result or {})['milliseconds']} ms a person. "
-        f"Use it with model={model.name}."
+        f"Use it with --model {model.name}."
     )

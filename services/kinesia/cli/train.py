@@ -1,6 +1,7 @@
 """`kinesia train`."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,13 +49,17 @@ def train(
     chosen = dict(map(_option, options))
     by_recipe = [r.kind for r in client.trainings.recipes() if r.name == given["recipe"]]
     kind = given["kind"] or next(iter(by_recipe), None) or kind_of(sources)
-    dataset = client.datasets.create(sources, kind=kind, credit=given["credit"])
-    test = client.datasets.create(tests, kind=kind) if tests else None
-    click.echo(f"Dataset {dataset.id}: {counted(dataset.examples, 'example')}", err=True)
     name = given["name"] or name_after(sources[0])
-    training = client.trainings.create(
-        dataset, name=name, recipe=given["recipe"], test_dataset=test, options=chosen
-    )
+    with ExitStack() as if_refused:  # A mistyped option must leave no photos on the service.
+        dataset = client.datasets.create(sources, kind=kind, credit=given["credit"])
+        if_refused.callback(client.datasets.delete, dataset)
+        if test := client.datasets.create(tests, kind=kind) if tests else None:
+            if_refused.callback(client.datasets.delete, test)
+        training = client.trainings.create(
+            dataset, name=name, recipe=given["recipe"], test_dataset=test, options=chosen
+        )
+        if_refused.pop_all()
+    click.echo(f"Dataset {dataset.id}: {counted(dataset.examples, 'example')}", err=True)
     try:
         model = training.wait()
     except KeyboardInterrupt:
@@ -86,5 +91,6 @@ def _summarise(model: "Model") -> str:
     ]
     lines += report_lines(report)
     if not model.active:
-        lines.append(f"Use it with model={model.name}, or `kinesia models activate {model.name}`.")
+        name = model.name
+        lines.append(f"Use it with --model {name}, or run `kinesia models activate {name}`.")
     return "\n".join(lines)

@@ -1,8 +1,6 @@
 """`kinesia watch`."""
 
 import os
-import time
-from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +8,15 @@ import click
 
 from kinesia.cli.connection import with_client
 from kinesia.cli.edge import Uplink
+from kinesia.cli.feed import Feed
 from kinesia.cli.following import event_line, follow_options
 from kinesia.cli.options import json_option
 from kinesia.cli.output import json_line
-from kinesia.cli.sources import RETRY_SECONDS, Picture, pictures_from
+from kinesia.cli.sources import pictures_from
 
 if TYPE_CHECKING:
     from kinesia_client import Kinesia
-    from kinesia_client.streams import OpenStream
-    from kinesia_client.types import Event, FrameResult
+    from kinesia_client.types import Event
 
 
 @click.command()
@@ -59,13 +57,17 @@ def watch(
 
     if edge and not options["camera"]:
         raise click.UsageError("--edge needs --camera, with the camera's name at the centre.")
+    if options["camera"]:  # Someone who reaches for a door does no curl.
+        options["exercise"] = options["exercise"] or "none"
     with ExitStack() as opened:
         uplink = None
         if edge:
             uplink = opened.enter_context(Uplink(client, options.pop("camera")))
             client = opened.enter_context(Kinesia(edge_url, os.environ.get("KINESIA_EDGE_KEY", "")))
             options = uplink.stream_options(options)
-        feed = opened.enter_context(_Feed(lambda: client.streams.open(**options)))
+        feed = opened.enter_context(Feed(lambda: client.streams.open(**options)))
+        if not (as_json or frames):
+            click.echo(f"Watching for {', '.join(feed.stream.options.include)}.", err=True)
         with suppress(KeyboardInterrupt):
             for result in feed.send(pictures_from(source, fps)):
                 if uplink:
@@ -75,39 +77,3 @@ def watch(
                 else:
                     tell(result.events)
         tell(feed.stream.close())
-
-
-class _Feed:
-    """A stream that outlasts the service's outages, and is opened again if it was lost in one."""
-
-    def __init__(self, open_stream: Callable[[], "OpenStream"]) -> None:
-        self._open = open_stream
-        self.stream = open_stream()
-
-    def send(self, pictures: Iterable[Picture]) -> Iterator["FrameResult"]:
-        from kinesia_client import ConflictError, NotFoundError, UnavailableError, UnreachableError
-
-        for picture in pictures:
-            is_down = is_lost = False
-            while True:
-                try:
-                    if is_lost:
-                        self.stream, is_lost = self._open(), False
-                    yield self.stream.send(*picture)
-                    break
-                except NotFoundError:
-                    if is_lost:  # not the stream, then, but a model
-                        raise
-                    is_lost = True
-                except (ConflictError, UnavailableError, UnreachableError) as error:
-                    if not is_down:
-                        click.echo(f"{error} Trying again until it answers.", err=True)
-                    is_down = True
-                    time.sleep(RETRY_SECONDS)
-
-    def __enter__(self) -> "_Feed":
-        return self
-
-    def __exit__(self, *failure: Any) -> None:
-        if failure[0]:
-            self.stream.__exit__(*failure)

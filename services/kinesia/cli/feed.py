@@ -1,0 +1,49 @@
+"""The stream behind `kinesia watch`."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kinesia.cli.sources import RETRY_SECONDS, Picture
+
+if TYPE_CHECKING:
+    from kinesia_client.streams import OpenStream
+    from kinesia_client.types import FrameResult
+
+
+class Feed:
+    """A stream that outlasts the service's outages, and is opened again if it was lost in one."""
+
+    def __init__(self, open_stream: Callable[[], "OpenStream"]) -> None:
+        self._open = open_stream
+        self.stream = open_stream()
+
+    def send(self, pictures: Iterable[Picture]) -> Iterator["FrameResult"]:
+        from kinesia_client import ConflictError, NotFoundError, UnavailableError, UnreachableError
+
+        for picture in pictures:
+            is_down = is_lost = False
+            while True:
+                try:
+                    if is_lost:
+                        self.stream, is_lost = self._open(), False
+                    yield self.stream.send(*picture)
+                    break
+                except NotFoundError:
+                    if is_lost:  # not the stream, then, but a model
+                        raise
+                    is_lost = True
+                except (ConflictError, UnavailableError, UnreachableError) as error:
+                    if not is_down:
+                        click.echo(f"{error} Trying again until it answers.", err=True)
+                    is_down = True
+                    time.sleep(RETRY_SECONDS)
+
+    def __enter__(self) -> "Feed":
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        if failure[0]:
+            self.stream.__exit__(*failure)
