@@ -130,9 +130,16 @@ def test_the_kiosk(read):
     assert re.findall(r"(\w+), with", page.run("streams.open")) == ["next", "pay"]
 
 
-def test_the_lab_map(read, owner, astronaut, photo):
+def test_the_lab_map(read, service, owner, stack, astronaut, photo):
+    """The tests' shared service plays the one on the camera's machine."""
+    places = {"https://centre:8000": service[0], "localhost:8000": stack.url}
+
+    def wait_until_named(feeder):
+        wait_for(lambda: feeder.poll() or any(p.identity for p in owner.map.get().people), "a name")
+        assert feeder.poll() is None
+
     with network_camera(staged((astronaut.resize((360, 360)), 162))) as address:
-        page = read("docs/guides/lab-map.md", {"rtsp://door/live": address})
+        page = read("docs/guides/lab-map.md", places | {"rtsp://door/live": address})
         save("plan.png", encode(Image.new("RGB", (800, 600), "white"), "PNG"))
         save("people/Eileen/1.jpg", photo)
         assert "8 m wide and 6 m high" in page.run("map plan")
@@ -142,14 +149,18 @@ def test_the_lab_map(read, owner, astronaut, photo):
         page.run("keys create")
 
         with page.running("kinesia watch") as watch:
-            wait_for(lambda: watch.poll() or any(p.identity for p in owner.map.get().people), "her")
-            assert watch.poll() is None
+            wait_until_named(watch)
             [place] = re.findall(r"at \((.*), (.*)\)", page.run("follow"))
             assert [*map(float, place)] == pytest.approx([0.7, 0.7], abs=0.15)
             page.run("map show", tries=20)
             page.run("--off-map")
             assert not any(person.identity for person in owner.map.get().people)
             page.run("cameras list", tries=20)
+
+        owner.identities.update(next(owner.identities.list()), on_map=True)
+        wait_for(lambda: not owner.map.get().count, "her dot to go")
+        with page.running("--edge") as edge:
+            wait_until_named(edge)
 
 
 def test_faces(read, owner, astronaut, admiral, photo):  # noqa: F811
