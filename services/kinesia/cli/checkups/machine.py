@@ -21,7 +21,7 @@ _USES = {
     "tensorflow": "the Keras recipe, and exports to TFLite and SavedModel",
 }
 # The clients and the tests read these.
-_NOT_SETTINGS = ("URL", "TEST_DATA")
+_NOT_SETTINGS = ("URL", "EDGE_KEY", "TEST_DATA")
 
 
 def python(_: Settings) -> Findings:
