@@ -3,9 +3,7 @@
 import contextlib
 import secrets
 import socket
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 import click
 from msgspec.structs import replace
@@ -16,6 +14,7 @@ from kinesia.health import url_of
 from kinesia.logs import configure_logging
 from kinesia.parts import api_part, redis_part, worker_parts
 from kinesia.preflight import check_port, check_stores, check_tls
+from kinesia.scratch import scratch_folder
 from kinesia.settings import Settings, is_loopback
 from kinesia.stores.redis import connect_checked
 from kinesia.stores.roster import Roster
@@ -35,9 +34,9 @@ def run_everything(settings: Settings, prepare: Callable[[], object]) -> None:
             f"Other machines can reach {settings.host}, so every caller needs this key. Set the "
             f"variable to keep it across restarts:\n\n    KINESIA_API_KEY={settings.api_key}\n"
         )
-    with tempfile.TemporaryDirectory(prefix="kinesia-") as private, Supervisor() as supervisor:
+    with scratch_folder() as private, Supervisor() as supervisor:
         if settings.redis_url is None:
-            path = Path(private, "redis.sock")
+            path = private / "redis.sock"
             settings = replace(settings, redis_url=f"unix://{path}")
             supervisor.start(redis_part(path, settings))
             if not supervisor.watch(until=path.exists):

@@ -20,9 +20,10 @@ from kinesia.errors import UnavailableError
 from kinesia.metrics import keep_sharing
 from kinesia.settings import Settings
 from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster, WorkerInfo
+from kinesia.supervisor import keep_pulse
 from kinesia_workers.runtime.handlers import HANDLERS, START_HOOKS
 from kinesia_workers.runtime.worker import Worker
-from kinesia_workers.tasks import register_task
+from kinesia_workers.tasks import Watchdog, register_task
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +38,10 @@ def run(settings: Settings, queue: Queue) -> None:
         extras=worker.extras,
     )
     list(modules_named("operations", "kinesia_workers"))  # importing one registers its handlers
+    watchdog = Watchdog(settings.deadline if queue == "infer" else settings.slow_deadline)
     for handler in HANDLERS:
         if handler.operation.queue == queue:
-            register_task(worker, info.id, handler)
+            register_task(worker, info.id, handler, watchdog)
     for hook_queue, hook in START_HOOKS:
         if hook_queue == queue:
             try:
@@ -48,6 +50,7 @@ def run(settings: Settings, queue: Queue) -> None:
                 logger.warning(error.detail)
 
     keep_sharing(worker.redis)
+    keep_pulse(watchdog.is_calm)
     roster = Roster(worker.redis)
     heart = threading.Thread(target=_beat, args=(roster, info), daemon=True)
     signals.worker_ready.connect(lambda **_: heart.start(), weak=False)

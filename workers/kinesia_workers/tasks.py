@@ -1,6 +1,7 @@
 """The Celery task that every operation gets: take a batch, run it, and answer each request."""
 
 import logging
+import math
 import time
 from collections.abc import Iterator
 from itertools import groupby, islice
@@ -22,7 +23,23 @@ _JPEG_START = b"\xff\xd8"
 _SMALL_JPEG_BYTES = 512 * 1024
 
 
-def register_task(worker: Worker, worker_id: str, handler: Handler) -> None:
+class Watchdog:
+    """Tells a task that hangs from one that is slow, as one is that loads a network."""
+
+    def __init__(self, deadline: float) -> None:
+        self._allowed, self._due = 3 * deadline, math.inf
+
+    def __enter__(self) -> None:
+        self._due = time.monotonic() + self._allowed
+
+    def __exit__(self, *_: object) -> None:
+        self._due = math.inf
+
+    def is_calm(self) -> bool:
+        return time.monotonic() < self._due
+
+
+def register_task(worker: Worker, worker_id: str, handler: Handler, watchdog: Watchdog) -> None:
     call_type: Any = Call
     decoder = msgspec.msgpack.Decoder(list[call_type[handler.operation.request]])
 
@@ -31,7 +48,8 @@ def register_task(worker: Worker, worker_id: str, handler: Handler) -> None:
         batch = Batch(worker.redis, batch_id)
         calls = batch.take(worker_id, decoder)
         if calls:
-            batch.answer(_run_calls(worker, handler, calls))
+            with watchdog:
+                batch.answer(_run_calls(worker, handler, calls))
 
     worker.celery.task(task, name=handler.operation.name, shared=False)
 

@@ -1,6 +1,5 @@
 """Running a recipe in this process, with no service: how the built-in models are made."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from zipfile import ZipFile
@@ -8,6 +7,7 @@ from zipfile import ZipFile
 from kinesia.contracts.trainings import TrainingRequest
 from kinesia.errors import KinesiaError
 from kinesia.formats.bundles import Bundle
+from kinesia.scratch import scratch_folder
 from kinesia.settings import Settings
 from kinesia.stores.datasets import DatasetStore, Part
 from kinesia.stores.jobs import JobStore
@@ -26,10 +26,9 @@ def train_here(
     credit: str | None = None,
 ) -> Bundle:
     """The model that the service would make of these files and folders."""
-    with tempfile.TemporaryDirectory(prefix="kinesia-") as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         settings = Settings.load(
-            data_dir=folder, database_url=f"sqlite:///{folder}/db", storage_url=scratch
+            data_dir=folder, database_url=f"sqlite:///{folder}/db", storage_url=str(folder)
         )
 
         def upload(paths: Sequence[Path]) -> str:
