@@ -19,7 +19,7 @@ POINTS = [[10.0 + at, 20.0 + at] for at in range(17)]
 
 def read(frames, **fields):
     """Both ways of decoding must agree."""
-    text = json.dumps({"fps": 30, "frames": frames, **fields})
+    text = json.dumps({"fps": 30, "frames": frames, **fields}).encode()
     lazily = read_sequence(decode_sequence(text, EncodedSequence)).keypoints
     at_once = read_sequence(msgspec.json.decode(text, type=Sequence)).keypoints
     np.testing.assert_array_equal(lazily.points, at_once.points)

@@ -10,15 +10,16 @@ T = TypeVar("T")
 BodyLayout = Literal["blazepose33", "coco17", "openpose18", "body25", "kinect20"]
 
 # Bounded, so that NaN and infinity are refused.
-Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
+MAX_COORDINATE = 1e9
+Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Time = Annotated[datetime, Meta(tz=True)]
 
 
 class ImageSize(Struct):
     """Pixels of the original image, turned upright."""
 
-    width: int
-    height: int
+    width: Annotated[int, Meta(ge=1, le=1_000_000)]
+    height: Annotated[int, Meta(ge=1, le=1_000_000)]
 
 
 class Box(Struct):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO
 from unicodedata import normalize
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from kinesia.errors import InvalidError, TooLargeError
 
@@ -20,7 +20,8 @@ MAX_FILE_BYTES = 512 << 20
 MAX_EXPANDED_BYTES = 32 << 30
 # Rows of numbers shrink about tenfold, and photos not at all; a bomb shrinks a thousandfold.
 MAX_EXPANSION = 200
-_ALWAYS_ALLOWED_BYTES = 64 << 20
+_ALWAYS_ALLOWED_BYTES = 16 << 20
+MAX_PATH_LENGTH = 1000
 
 _PHOTO = re.compile(r"\.(avif|bmp|gif|hei[cf]|jfif|jpe?g|mpo|png|tiff?|webp)")
 _LITTER = re.compile(
@@ -30,7 +31,7 @@ _SIDES = {"train": False, "training": False, "test": True, "testing": True}
 _SIDES |= dict.fromkeys(("val", "valid", "validation"), True)
 _UNIX = 3
 _UTF8_NAME_FLAG = 0x800
-_DAMAGE = (BadZipFile, zlib.error, EOFError, gzip.BadGzipFile, NotImplementedError)
+ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, gzip.BadGzipFile, NotImplementedError, UnicodeError)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class File:
     label: str | None
     person: str | None
     held_out: bool
+    # The most that it may expand to if it is packed in its turn, as a `.gz` or a `.mat` is.
+    allowance: int
     _archive: ZipFile = field(repr=False)
     _entry: ZipInfo = field(repr=False)
 
@@ -62,18 +65,19 @@ class File:
         try:
             with self._archive.open(self._entry) as stream:
                 yield stream
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise InvalidError(f"It is damaged ({error}). Pack it again.") from error
 
     def read(self) -> bytes:
         """The whole file, gunzipped if need be."""
-        limit = min(MAX_FILE_BYTES, _allowance(self._entry.compress_size))
+        limit = MAX_FILE_BYTES
         with self.open() as stream:
-            content = stream.read(limit + 1)
+            content = stream.read(min(limit, self._entry.file_size) + 1)
             if content.startswith(b"\x1f\x8b") and len(content) <= limit:
+                limit = min(limit, self.allowance)
                 content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
         if len(content) > limit:
-            raise TooLargeError(f"{self} expands past {limit >> 20} MB. Split it into parts.")
+            raise TooLargeError(f"{self} expands past {limit / 2**20:.3g} MB. Split it into parts.")
         return content
 
     def text(self) -> str:
@@ -90,7 +94,7 @@ def open_archive(
     """A zip's files in order of name, less litter. `label` and `person` outrank its folders."""
     try:
         archive = ZipFile(zipped)
-    except (*_DAMAGE, ValueError, OSError) as error:
+    except (*ZIP_DAMAGE, ValueError, OSError) as error:
         raise InvalidError(f"The zip is damaged or cut short ({error}). Pack it again.") from error
     with archive:
         size = zipped.stat().st_size if isinstance(zipped, Path) else zipped.seek(0, io.SEEK_END)
@@ -102,23 +106,25 @@ def open_archive(
             held_out = _SIDES.get(folders[0].lower()) if folders else None
             below = iter(folders if held_out is None else folders[1:])
             shown, shown_by = label or next(below, None), person or next(below, None)
-            files.append(File(name, shown, shown_by, bool(held_out), archive, entry))
+            allowance = entry.compress_size * MAX_EXPANSION + _ALWAYS_ALLOWED_BYTES // len(entries)
+            files.append(File(name, shown, shown_by, bool(held_out), allowance, archive, entry))
         yield files
-
-
-def _allowance(packed_bytes: int) -> int:
-    return max(_ALWAYS_ALLOWED_BYTES, packed_bytes * MAX_EXPANSION)
 
 
 def _safe_entries(archive: ZipFile, packed_bytes: int) -> dict[PurePosixPath, ZipInfo]:
     listed = archive.infolist()
     if len(listed) > MAX_FILES:
         raise TooLargeError(f"The zip holds over {MAX_FILES:,} files. Upload it in parts.")
-    limit = min(MAX_EXPANDED_BYTES, _allowance(packed_bytes))
+    is_within = all(0 <= entry.header_offset < packed_bytes for entry in listed)
+    if not is_within or sum(entry.compress_size for entry in listed) > packed_bytes:
+        raise InvalidError("The zip is damaged: its index does not fit it. Pack it again.")
+    limit = min(MAX_EXPANDED_BYTES, max(_ALWAYS_ALLOWED_BYTES, packed_bytes * MAX_EXPANSION))
     if sum(entry.file_size for entry in listed) > limit:
         raise TooLargeError(f"The zip expands past {limit >> 20:,} MB. Upload it in parts.")
     entries = {}
     for entry in listed:
+        if len(entry.filename) > MAX_PATH_LENGTH:
+            raise InvalidError(f"A path in the zip is over {MAX_PATH_LENGTH} long. Shorten it.")
         name = _name_of(entry)
         if name.is_absolute() or ".." in name.parts or re.match("[A-Za-z]:/", str(name)):
             raise InvalidError(f"The zip's path {str(name)!r} leads outside it. Pack it again.")
@@ -126,6 +132,12 @@ def _safe_entries(archive: ZipFile, packed_bytes: int) -> dict[PurePosixPath, Zi
             raise InvalidError(f"{str(name)!r} in the zip is a link. Pack the file itself.")
         if entry.flag_bits & 1:
             raise InvalidError("The zip has a password. Pack it again without one.")
+        # `zipfile` unpacks bzip2 and LZMA in one go, whatever size the entry declares.
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise InvalidError(
+                "The zip is compressed in an unusual way, such as Deflate64, bzip2 or LZMA. Pack "
+                "it again with plain Deflate, as `zip -r` does."
+            )
         is_file = name.parts and not entry.filename.endswith(("/", "\\"))
         if is_file and not any(_LITTER.fullmatch(part) for part in name.parts):
             entries[name] = entry

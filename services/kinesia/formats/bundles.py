@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 
 from kinesia.contracts.models import Card
 from kinesia.errors import InvalidError
+from kinesia.formats.archives import ZIP_DAMAGE
 
 FORMAT_VERSION = 1
 BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
@@ -42,15 +43,27 @@ class Bundle:
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
-        with ZipFile(io.BytesIO(packed)) as archive:
-            files = {name: archive.read(name) for name in archive.namelist()}
-        manifest = msgspec.json.decode(files.pop(_MANIFEST))
+        try:
+            with ZipFile(io.BytesIO(packed)) as archive:
+                files = {name: archive.read(name) for name in archive.namelist()}
+            manifest, packed_arrays = msgspec.json.decode(files.pop(_MANIFEST)), files.pop(_ARRAYS)
+        except (
+            *ZIP_DAMAGE,
+            LookupError,
+            OSError,
+            OverflowError,
+            RuntimeError,
+            ValueError,
+        ) as error:
+            raise InvalidError(
+                "The stored model is damaged. Restore it from a backup, or train it again."
+            ) from error
         if (version := manifest["format_version"]) != FORMAT_VERSION:
             raise InvalidError(
                 f"The model is stored in format {version}, and this Kinesia reads format "
                 f"{FORMAT_VERSION}. Upgrade Kinesia, or train the model again."
             )
-        arrays = load(files.pop(_ARRAYS))
+        arrays = load(packed_arrays)
         return cls(msgspec.convert(manifest["card"], Card), manifest["config"], arrays, files)
 
 

@@ -10,6 +10,8 @@ from kinesia.formats.archives import File
 
 T = TypeVar("T")
 
+PHOTO_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
+
 
 @dataclass(frozen=True)
 class Example(Generic[T]):
@@ -62,6 +64,6 @@ def photo_format(stream: IO[bytes]) -> str | None:
 
     pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
     try:
-        return str(Image.open(stream).format).lower()
+        return str(Image.open(stream, formats=PHOTO_FORMATS).format).lower()
     except Exception:  # Pillow's readers raise many types on damaged files.
         return None

@@ -13,6 +13,7 @@ from kinesia.formats.archives import File
 from kinesia.formats.examples import Example, each_file
 from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequence, read_sequence
 from kinesia.formats.skeleton_logs import read_log
+from kinesia.formats.texts import numbered_lines
 
 _NAMED = re.compile(r"(?:track_)?(.*?)[-_ (]*\d*\)?(?:\.log|\.txt)(?:\.gz)?", re.IGNORECASE)
 _VIDEO = re.compile(r"\.(3gp|avi|flv|gif|m2?ts|m4v|mkv|mov|mp4|mpe?g|ogv|ts|webm|wmv)")
@@ -75,8 +76,7 @@ def _read_file(file: File) -> Iterator[Example[Any] | Rejection]:
         yield Example(str(file), Performance(recording), label, file.person, file.held_out)
         return
     # An indented file holds one sequence, on many lines.
-    lines = [text] if "\n}" in text else text.split("\n")
-    for number, line in enumerate(lines, 1):
+    for number, line in [(1, text)] if "\n}" in text else numbered_lines(text):
         item = f"{file}, line {number}"
         try:
             if line.strip():
@@ -87,7 +87,7 @@ def _read_file(file: File) -> Iterator[Example[Any] | Rejection]:
 
 def _read_line(item: str, text: str, file: File) -> list[Example[Performance]]:
     """What a line says outranks the file's folders."""
-    line = decode_sequence(text, Line)
+    line = decode_sequence(text.encode(), Line)
     recording = read_sequence(line)
     person = next((str(who) for who in (line.subject, line.person) if who is not None), file.person)
     if not line.segments:

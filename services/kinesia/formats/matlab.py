@@ -25,17 +25,18 @@ _ENCODINGS = {1: "utf-8", 2: "utf-8", 4: "utf-16-le", 16: "utf-8", 17: "utf-16-l
 _STRUCT, _TEXT, _NUMERIC = 2, 4, range(6, 16)
 
 
-def read_variables(content: bytes) -> dict[str, Any]:
+def read_variables(content: bytes, limit: int = MAX_BYTES) -> dict[str, Any]:
     """Each variable as an array, a string, a list of dicts for a struct, or None for the rest."""
     if content[_HEADER_BYTES - 4 : _HEADER_BYTES] != _LITTLE_ENDIAN_5:
         raise InvalidError("It is not a MATLAB file of version 5 to 7. Save it with `-v7`.")
-    variables, room = {}, MAX_BYTES
+    variables = {}
+    room = limit = min(limit, MAX_BYTES)
     try:
         for kind, body in _elements(memoryview(content)[_HEADER_BYTES:]):
             if kind == _COMPRESSED:
                 body = memoryview(zlib.decompressobj().decompress(body, room + 1))
             if (room := room - len(body)) < 0:
-                raise InvalidError(f"It expands past {MAX_BYTES >> 20} MB. Split it into parts.")
+                raise InvalidError(f"It expands past {limit / 2**20:.3g} MB. Split it into parts.")
             if kind == _COMPRESSED:
                 _, body = next(_elements(body), (0, body))
             name, value = _matrix(body)

@@ -9,9 +9,10 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from kinesia.contracts.common import MAX_COORDINATE, Coordinate
 from kinesia.errors import InvalidError
 from kinesia.formats.keypoints import Floats, Keypoints
-from kinesia.formats.matlab import read_variables
+from kinesia.formats.matlab import MAX_BYTES, read_variables
 from kinesia.formats.skeletons import COCO17, Skeleton
 
 MAX_JOINTS = 256
@@ -50,8 +51,8 @@ class Annotation:
             )
 
 
-def read_mat(content: bytes) -> list[Annotation]:
-    variables = read_variables(content)
+def read_mat(content: bytes, limit: int = MAX_BYTES) -> list[Annotation]:
+    variables = read_variables(content, limit)
     try:
         if "examples" in variables:
             return list(_flic(variables["examples"]))
@@ -63,14 +64,23 @@ def read_mat(content: bytes) -> list[Annotation]:
         ) from error
 
 
+def _pixels(numbers: Floats) -> Floats:
+    with np.errstate(invalid="ignore", over="ignore"):
+        pixels = numbers.astype(np.float32)
+    if (np.abs(pixels) > MAX_COORDINATE).any():
+        raise InvalidError("A coordinate in it is out of range. Write NaN for an unknown joint.")
+    return pixels
+
+
 def _flic(examples: list[dict[str, Any]]) -> Iterator[Annotation]:
     points = np.stack([example["coords"].reshape(2, len(_FLIC_JOINTS)).T for example in examples])
+    points = _pixels(points)
     points = np.where((points == -1).all(axis=-1, keepdims=True), np.nan, points - _MATLAB_ORIGIN)
     used = np.isfinite(points).all(axis=-1).any(axis=0)
     skeleton = _layout("flic", np.array(_FLIC_JOINTS)[used].tolist())
     for example, labels in zip(examples, points[:, used], strict=True):
         joints = Keypoints.of(skeleton, labels)
-        _, top, _, bottom = example["torsobox"].ravel().tolist()
+        _, top, _, bottom = _pixels(example["torsobox"]).ravel().tolist()
         size = example.get("imgdims")
         yield Annotation(
             str(example["filepath"]),
@@ -83,7 +93,7 @@ def _flic(examples: list[dict[str, Any]]) -> Iterator[Annotation]:
 
 
 def _lsp(joints: Floats) -> Iterator[Annotation]:
-    joints = np.atleast_3d(joints).astype(np.float32)
+    joints = np.atleast_3d(_pixels(joints))
     if joints.shape[:2] == (3, len(_LSP_JOINTS)):
         # The first set places hidden joints too, and only flags them.
         points, digits = joints[:2].T, 4
@@ -113,8 +123,8 @@ class _Category(Struct):
 class _Person(Struct, gc=False):
     image_id: int | str
     category_id: int | str
-    keypoints: list[float | None] = []
-    bbox: list[float] = []
+    keypoints: list[Coordinate | None] = []
+    bbox: list[Coordinate] = []
     iscrowd: int | bool = 0
 
 

@@ -28,7 +28,8 @@ def read(files: list[File]) -> Iterator[Example[LabelledPose] | Rejection]:
             photos["*", file.path.stem].append(file)
 
     def people_in(file: File) -> Iterator[Example[LabelledPose] | Rejection]:
-        found = read_mat(file.read()) if file.suffix == ".mat" else list(read_coco(file.text()))
+        is_mat = file.suffix == ".mat"
+        found = read_mat(file.read(), file.allowance) if is_mat else list(read_coco(file.text()))
         for number, annotation in enumerate(found, 1):
             named = PurePosixPath(annotation.image.replace("\\", "/"))
             item = f"{file}, person {number} ({named.name})"

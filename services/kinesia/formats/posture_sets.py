@@ -4,11 +4,12 @@ import csv
 import math
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from pathlib import PurePosixPath
 
 import msgspec
 
+from kinesia.contracts.common import MAX_COORDINATE
 from kinesia.contracts.datasets import Rejection
 from kinesia.contracts.keypoint_files import KeypointFile
 from kinesia.errors import InvalidError
@@ -16,6 +17,7 @@ from kinesia.formats.archives import File
 from kinesia.formats.examples import Example, each_file, labelled_photo
 from kinesia.formats.keypoint_files import read_people
 from kinesia.formats.keypoints import Keypoints
+from kinesia.formats.texts import MAX_ROW_LENGTH, check_json_size, numbered_lines
 
 # One body's joints, or a photo in which a worker has yet to find them.
 Body = Keypoints | File
@@ -27,7 +29,6 @@ _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
 _THOUSANDS = re.compile(r"-?[1-9]\d?,\d{3}")
 _EMPTY_OR_COMMENT = re.compile(r'[\s,;"\x1a]*|\s*# .*')
 _LINE_FORM = 'Write {"label": ..., "keypoints": [...]} on each line, with null and never NaN.'
-_MAX_LINE = 20_000
 _MOST_HEADING_LINES = 10
 
 
@@ -65,12 +66,12 @@ def _place(path: PurePosixPath) -> tuple[PurePosixPath, str]:
 
 def _lines(file: File) -> list[tuple[int, str]]:
     """The lines that hold something, with their numbers."""
-    numbered = enumerate(re.split(r"\r\n?|\n", file.text()), 1)
+    numbered = numbered_lines(file.text())
     return [(number, line) for number, line in numbered if not _EMPTY_OR_COMMENT.fullmatch(line)]
 
 
 def _cells(line: str) -> list[str]:
-    if len(line) > _MAX_LINE:
+    if len(line) > MAX_ROW_LENGTH:
         return [line]
     delimiter = next((mark for mark in "\t;,|" if mark in line), None)
     if delimiter is None:
@@ -84,7 +85,7 @@ def _number(cell: str) -> float | None:
     if cell.lower() in _UNKNOWN:
         return None
     number = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    if not math.fabs(number) <= 1e9:
+    if not math.fabs(number) <= MAX_COORDINATE:
         raise ValueError(f"{cell} is out of range")
     return number
 
@@ -102,15 +103,16 @@ def _read_table(file: File, answers: File | None, names: File | None) -> Found:
         raise InvalidError(
             "It has no Y file of the same name beside it, with a label for each row."
         )
-    rows = [(number, _cells(line)) for number, line in _lines(file)]
-    rows = list(dropwhile(lambda row: _is_heading(row[1]), rows))
-    with_commas = [cell for _, cells in rows for cell in cells if "," in cell]
-    if with_commas and all(map(_THOUSANDS.fullmatch, with_commas)):
-        raise InvalidError(f"{with_commas[0]} is ambiguous. Write no separator of thousands.")
+    rows = list(dropwhile(lambda row: _is_heading(_cells(row[1])), _lines(file)))
+    with_commas = (cell for _, line in rows for cell in _cells(line) if "," in cell)
+    if (first := next(with_commas, None)) and all(
+        map(_THOUSANDS.fullmatch, chain([first], with_commas))
+    ):
+        raise InvalidError(f"{first} is ambiguous. Write no separator of thousands.")
     labels = _labels(answers, names, len(rows))
     held_out = file.held_out or bool(_TEST_TABLE.search(file.path.name))
-    for (number, cells), label in zip(rows, labels, strict=True):
-        item = f"{file}, line {number}"
+    for (number, line), label in zip(rows, labels, strict=True):
+        item, cells = f"{file}, line {number}", _cells(line)
         try:
             if isinstance(label, InvalidError):
                 raise label
@@ -170,6 +172,7 @@ def _read_json(file: File) -> Found:
         )
     try:
         document = msgspec.json.decode(file.text(), type=msgspec.Raw)
+        check_json_size(bytes(document))
         if bytes(document).startswith(b"["):
             listed = msgspec.json.decode(document, type=list[msgspec.Raw])
             entries = [(f"{file}, entry {at}", bytes(raw)) for at, raw in enumerate(listed, 1)]

@@ -16,6 +16,7 @@ from kinesia.errors import InvalidError
 from kinesia.formats.keypoint_files import body_layout
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import KINECT20, SKELETONS, Skeleton
+from kinesia.formats.texts import check_json_size
 
 MAX_FRAMES = 500_000
 MAX_SECONDS = 6 * 3600
@@ -66,7 +67,8 @@ class EncodedSequence(SequenceHead, kw_only=True):
     scores: list[Raw] | None = None
 
 
-def decode_sequence(text: bytes | str, kind: type[Encoded]) -> Encoded:
+def decode_sequence(text: bytes, kind: type[Encoded]) -> Encoded:
+    check_json_size(text)
     try:
         return msgspec.json.decode(text, type=kind)
     except msgspec.ValidationError as error:

@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 
+from kinesia.contracts.common import MAX_COORDINATE
 from kinesia.errors import InvalidError
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.sequences import Recording, check_length, marked_keypoints
 from kinesia.formats.skeletons import KINECT20, Skeleton
+from kinesia.formats.texts import MAX_ROW_LENGTH, numbered_lines
 
 LOG20 = Skeleton(
     "log20",
@@ -32,7 +34,7 @@ def read_log(text: str) -> Recording:
     """Lines that start with `#` are comments, and words above the first row are a header."""
     lines = [
         (number, line)
-        for number, padded in enumerate(text.splitlines(), 1)
+        for number, padded in numbered_lines(text)
         if (line := padded.strip(_PADDING)) and not line.startswith("#")
     ]
     first = next(
@@ -51,6 +53,8 @@ def read_log(text: str) -> Recording:
 
 
 def _row(number: int, line: str) -> Floats:
+    if len(line) > MAX_ROW_LENGTH:
+        raise InvalidError(f"Line {number} is too long for a frame. Write one frame a line.")
     line = line.replace('"', "").replace(";", " ")
     fields = line.replace(", ", " ").replace(",", ".").split()
     if len(fields) == 1:
@@ -66,6 +70,6 @@ def _row(number: int, line: str) -> Floats:
         raise InvalidError(
             f"Line {number} holds more than numbers ({error!s:.80}). Mend or remove the line."
         ) from error
-    if not abs(row[0]) < 1e13 or (np.abs(row[1:]) > 1e9).any():
+    if not abs(row[0]) < 1e13 or (np.abs(row[1:]) > MAX_COORDINATE).any():
         raise InvalidError(f"Line {number} has a number out of range. Mend or remove the line.")
     return row

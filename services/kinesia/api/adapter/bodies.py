@@ -19,6 +19,7 @@ from kinesia.api.adapter.reading import body_chunks, read_body, too_large
 from kinesia.api.adapter.service import service
 from kinesia.contracts.uploads import Upload
 from kinesia.errors import InvalidError, MalformedError
+from kinesia.formats.texts import check_json_size
 from kinesia.settings import MEBIBYTE
 
 JSON = "application/json"
@@ -27,6 +28,7 @@ RAW = "application/octet-stream"
 
 _STARTS_AS_JSON = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
 _MAX_TEXT_PART = 64 * 1024
+_MAX_FORM_VALUES = 10_000
 
 
 class Body(ABC):
@@ -136,6 +138,7 @@ def is_json_object(data: bytes) -> bool:
 
 
 def decode_json(data: bytes, kind: Any) -> Any:
+    check_json_size(data)
     try:
         return msgspec.json.decode(data.removeprefix(BOM_UTF8), type=kind)
     except msgspec.ValidationError as error:
@@ -176,6 +179,7 @@ def _decode_form(data: bytes, kind: Any) -> Any:
         for upload in (upload for uploads in parts.values() for upload in uploads):
             upload.file = io.BytesIO(_within_limit(upload.read()))
         return _fill_form(kind, parts)
+    check_json_size(data, _MAX_FORM_VALUES)
     try:
         # Not strict, since `base64` wraps its lines and people paste them as they are.
         document = dict(json.loads(data, strict=False).items())

@@ -25,9 +25,11 @@ FAILURES = {
     408: "The body stopped arriving.",
     409: "It cannot be done in the present state.",
     413: "A limit on size was passed.",
+    414: "The URL is too long.",
     416: "The range lies outside the file.",
     422: "The request parses, but cannot be used.",
     426: "The route is a WebSocket.",
+    431: "The headers are too large.",
     503: "The service is busy or incomplete. Send the same request after `Retry-After` seconds.",
     507: "The service's disk is full.",
 }
@@ -101,15 +103,19 @@ class _Document:
         success: Schema = {"description": HTTPStatus(status).phrase}
         if route.result is not NoneType:
             success["content"] = self._content(route)
-        return {str(status): success, "default": {"$ref": "#/components/responses/Problem"}}
+        responses = {str(status): success}
+        if route.media == RAW:
+            responses["206"] = success | {"description": "The `Range` that was asked for"}
+        return responses | {"default": {"$ref": "#/components/responses/Problem"}}
 
     def _content(self, route: Route) -> Schema:
         if route.media == JSON:
             return {JSON: {"schema": self.schemas.result(route.result)}}
         if route.media.startswith("text/"):
             return {route.media.partition(";")[0]: {"schema": {"type": "string"}}}
-        # Generators know bytes only as `RAW`. A file of that media is sent as what it really is.
-        return {media: {"schema": BINARY} for media in (route.media.replace(RAW, "*/*"), RAW)}
+        # Generators know bytes only as `RAW`. A route of that media says what each file really is.
+        file = {"schema": BINARY}
+        return {RAW: file, "*/*": {}} if route.media == RAW else {route.media: file, RAW: file}
 
     def failure(self) -> Schema:
         statuses = "".join(f"\n- {status}: {meaning}" for status, meaning in FAILURES.items())
