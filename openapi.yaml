@@ -952,14 +952,19 @@ paths:
         '200':
           description: OK
           content:
-            '*/*':
-              schema:
-                type: string
-                format: binary
             application/octet-stream:
               schema:
                 type: string
                 format: binary
+            '*/*': {}
+        '206':
+          description: The `Range` that was asked for
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+            '*/*': {}
         default:
           $ref: '#/components/responses/Problem'
   /v1/keys:
@@ -2041,11 +2046,15 @@ components:
 
         - 413: A limit on size was passed.
 
+        - 414: The URL is too long.
+
         - 416: The range lies outside the file.
 
         - 422: The request parses, but cannot be used.
 
         - 426: The route is a WebSocket.
+
+        - 431: The headers are too large.
 
         - 503: The service is busy or incomplete. Send the same request after `Retry-After` seconds.
 
@@ -3310,8 +3319,12 @@ components:
       properties:
         width:
           type: integer
+          minimum: 1
+          maximum: 1000000
         height:
           type: integer
+          minimum: 1
+          maximum: 1000000
       required:
       - width
       - height
