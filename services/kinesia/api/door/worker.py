@@ -17,6 +17,7 @@ from typing import Any
 
 from gunicorn.http import get_parser
 from gunicorn.http.body import LengthReader
+from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseException
 from gunicorn.sock import ssl_context
 from gunicorn.workers.gthread import TConn, ThreadWorker
 
@@ -31,6 +32,11 @@ _LONGEST_HEAD = 16 * 1024
 _ROUND_SECONDS = 0.25
 _EVERYTHING = sys.maxsize
 _LATE_HEAD = KinesiaError("The request's headers came too slowly. Send it again.", 408)
+_NOT_HTTP = KinesiaError("The request is not valid HTTP/1.1. Let an HTTP library write it.", 400)
+_UNPARSED = {
+    LimitRequestLine: KinesiaError("The URL is too long. Send data in the body.", 414),
+    LimitRequestHeaders: KinesiaError("The headers are too large. Send fewer cookies.", 431),
+}
 
 
 class _Connection(TConn):  # type: ignore[misc]
@@ -95,6 +101,14 @@ class Door(ThreadWorker):  # type: ignore[misc]
             conn.unwanted, conn.parser.mesg = body.reader.length, None
             return True
         return bool(super()._keepalive_after(conn, keepalive))
+
+    def handle_error(self, request: object, link: Link, client: object, error: Exception) -> None:
+        """A request that gunicorn cannot parse gets a problem too, in place of its HTML."""
+        if not isinstance(error, ParseException):
+            super().handle_error(request, link, client, error)
+            return
+        with suppress(OSError):
+            link.sendall(written_out(_UNPARSED.get(type(error), _NOT_HTTP), closing=True))
 
     def murder_pending(self) -> None:
         """gunicorn calls this after every turn of the loop, and at least once a second."""
