@@ -1,56 +1,98 @@
-"""Measure the ranges that let a network run in 8 bits: `tools/calibrate.py NETWORK PHOTOS`."""
+"""Measure the ranges that let networks run in 8 bits: `tools/calibrate.py SUBJECT PHOTO...`."""
 
-import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
+from safetensors.numpy import save
 
+from kinesia.formats.keypoints import Floats
 from kinesia.settings import Settings
-from kinesia_client.images import photos_in
-from kinesia_workers.faces.embedding import aligned_region
+from kinesia_workers.faces.embedding import ROUGH_EMBEDDER, embed_faces
+from kinesia_workers.perception.bodies.search import find_bodies
 from kinesia_workers.perception.faces.search import find_faces
+from kinesia_workers.perception.hands.search import find_hands
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime import int8
 from kinesia_workers.runtime.cache import NetworkCache
 from kinesia_workers.runtime.cpu import CpuEngine
+from kinesia_workers.runtime.engine import Engine, Network, Pixels
 from kinesia_workers.runtime.intel import openvino as ov
-from kinesia_workers.runtime.networks.face import FACE_EMBEDDER
-from kinesia_workers.runtime.specs import all_specs
+from kinesia_workers.runtime.networks.body import POSE_DETECTOR, POSE_LANDMARKS
+from kinesia_workers.runtime.networks.hands import HAND_LANDMARKS, PALM_DETECTOR
+from kinesia_workers.runtime.specs import ModelSpec
 
-_PHOTOS = 64
+
+def _embed(engine: Engine, picture: Picture) -> None:
+    [faces] = find_faces(engine, [picture], [4])
+    embed_faces(engine, [(picture, face) for face in faces], 1, ROUGH_EMBEDDER)
+
+
+# The networks of each subject, and a search that feeds them what they meet in use.
+SUBJECTS: dict[str, tuple[list[ModelSpec], Callable[[Engine, Picture], object]]] = {
+    "bodies": ([POSE_DETECTOR, POSE_LANDMARKS], lambda engine, p: find_bodies(engine, [p], [2])),
+    "hands": ([PALM_DETECTOR, HAND_LANDMARKS], lambda engine, p: find_hands(engine, [p], [2])),
+    "faces": ([ROUGH_EMBEDDER], _embed),
+}
+
+
+class Meter(CpuEngine):
+    """An engine that notes what enters each convolution of some networks."""
+
+    def __init__(self, settings: Settings, watched: Sequence[ModelSpec]) -> None:
+        super().__init__(NetworkCache(settings.cache_dir), "f32")
+        self.seen: dict[str, dict[str, list[Floats]]] = {s.name: defaultdict(list) for s in watched}
+        self._probes: dict[ModelSpec, tuple[list[str], Any]] = {}
+
+    def network(self, spec: ModelSpec) -> Network:
+        network = super().network(spec)
+
+        def metered(images: Sequence[Pixels]) -> list[Floats]:
+            for image in images:
+                self._note(spec, image)
+            return network(images)
+
+        return metered if spec.name in self.seen else network
+
+    def _note(self, spec: ModelSpec, image: Pixels) -> None:
+        if spec not in self._probes:
+            nodes = int8.convolutions(model := self.read(spec))
+            inputs = [int8.input_of(node).get_source_output() for node in nodes.values()]
+            probe = ov.Model(list(map(ov.opset13.result, inputs)), model.get_parameters())
+            self._probes[spec] = list(nodes), self._core.compile_model(probe, "CPU", self._config())
+        checksums, probe = self._probes[spec]
+        tensors = probe(image[None])
+        for at, checksum in enumerate(checksums):
+            maps = tensors[at][0]
+            summary = [maps.min((1, 2)), maps.max((1, 2)), maps.mean((1, 2))]
+            self.seen[spec.name][checksum].append(np.array(summary))
+
+
+def _relit(picture: Picture, turn: int) -> Picture:
+    """Every other photo is made grey, dim or harsh, so that such pictures are not clipped."""
+    pixels = picture.pixels().astype(np.float32)
+    grey = pixels.mean(axis=2, keepdims=True).repeat(3, axis=2)
+    lights = {1: grey, 3: 0.4 * pixels, 5: 1.5 * pixels - 50}
+    return Picture(lights.get(turn % 6, pixels).clip(0, 255).astype(np.uint8))
 
 
 @click.command()
-@click.argument("network", type=click.Choice([spec.name for spec in all_specs()]))
-@click.argument("photos", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def calibrate(network: str, photos: Path) -> None:
-    settings = Settings.load()
-    [spec] = (spec for spec in all_specs() if spec.name == network)
-    engine = CpuEngine(NetworkCache(settings.cache_dir))
-    model = engine.read(spec)
-    nodes = int8.convolutions(model)
-    inputs = [ov.opset13.result(int8.input_of(node)) for node in nodes.values()]
-    probe = ov.compile_model(
-        ov.Model(inputs, model.get_parameters()), "CPU", {"INFERENCE_PRECISION_HINT": "f32"}
-    )
-    extremes = []
-    paths = photos_in(photos)
-    for path in paths[:: max(1, len(paths) // _PHOTOS)]:
-        picture = Picture.decode(path.read_bytes(), settings.max_image_pixels)
-        regions = [picture.whole]
-        if spec is FACE_EMBEDDER:
-            regions = [aligned_region(face) for face in find_faces(engine, [picture], [1])[0]]
-        for region in regions:
-            tensors = probe(picture.crop(region, spec.side)[None])
-            extremes.append([(tensors[at].min(), tensors[at].max()) for at in range(len(nodes))])
-    # The mean of the photos' extremes clips rare outliers, and leaves finer steps for the rest.
-    ranges = np.mean(extremes, axis=0, dtype=float)
-    if spec is FACE_EMBEDDER:  # Clipping would move some faces' embeddings far, so nothing is cut.
-        lows, highs = np.array(extremes, float).T
-        ranges = np.column_stack([lows.min(axis=1), highs.max(axis=1)])
-    by_checksum = dict(zip(nodes, ranges.round(3).tolist(), strict=True))
-    int8.ranges_path(spec).write_text(json.dumps(by_checksum) + "\n")
+@click.argument("subject", type=click.Choice(list(SUBJECTS)))
+@click.argument("photos", nargs=-1, required=True, type=click.Path(True, path_type=Path))
+def calibrate(subject: str, photos: tuple[Path, ...]) -> None:
+    settings, (specs, search) = Settings.load(), SUBJECTS[subject]
+    meter = Meter(settings, specs)
+    for turn, path in enumerate(photos):
+        search(meter, _relit(Picture.decode(path.read_bytes(), settings.max_image_pixels), turn))
+    for spec in specs:
+        ranges = {}
+        for checksum, summaries in meter.seen[spec.name].items():
+            lows, highs, means = np.stack(summaries, axis=1)
+            ranges[checksum] = np.array([lows.min(0), highs.max(0), means.mean(0)], np.float16)
+        int8.ranges_path(spec).write_bytes(save(ranges))
 
 
 if __name__ == "__main__":

@@ -60,5 +60,5 @@ def _mapped(path: Path) -> mmap.mmap:
 def _code_digest() -> str:
     """Of everything that shapes a graph: this package's code, and the ranges of 8-bit networks."""
     files = sorted(Path(__file__).parent.rglob("*"))
-    sources = (path.read_bytes() for path in files if path.suffix in (".py", ".json"))
+    sources = (path.read_bytes() for path in files if path.suffix in (".py", ".safetensors"))
     return hashlib.sha256(b"".join(sources)).hexdigest()

@@ -90,7 +90,7 @@ class CpuEngine:
         config = self._config(self._in_8_bits(spec))
         processor = [self._core.get_property("CPU", name) for name in _PROCESSOR]
         graph = (spec.sha256, spec.side, spec.pixel_range, spec.outputs, spec.trim)
-        recipe = (graph, self._in_8_bits(spec), config, ov.__version__, processor)
+        recipe = (graph, self._in_8_bits(spec), config, ov.__version__, processor, int8.greatest_weight())
         file = self._compiled.open(
             spec.name, recipe, lambda: self._compile(spec).export_model().getbuffer()
         )

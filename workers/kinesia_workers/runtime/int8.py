@@ -1,25 +1,37 @@
 """Running a network's convolutions in 8 bits, from the measured ranges of their inputs.
 
-`tools/calibrate.py` measures them. Detectors and a first glance at a face bear the rounding;
-landmark networks do not.
+`tools/calibrate.py` measures them. Each channel gets its own range, and the mean error of the
+rounded weights is taken off. A landmark network then strays no further than in bfloat16.
 """
 
-import json
 import zlib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors.numpy import load_file
 
+from kinesia.formats.keypoints import Floats
 from kinesia_workers.runtime.intel import openvino as ov
 from kinesia_workers.runtime.specs import ModelSpec
 
-# Weights use half of their range, since processors without VNNI overflow on the whole of it.
-_WEIGHT_HEADROOM = 2
+# A channel that was nearly silent in the measured photos may not be so in others.
+_LEAST_SHARE_OF_RANGE = 0.03
+# A layer with a map this narrow costs nothing, and rounding in it would move every output.
+_NARROW = 2
 
 
 def ranges_path(spec: ModelSpec) -> Path:
-    return Path(__file__).with_name("networks") / f"{spec.name}.ranges.json"
+    """For each convolution: the lowest, highest and mean value of each channel of its input."""
+    return Path(__file__).with_name("networks") / f"{spec.name}.ranges.safetensors"
+
+
+@cache
+def greatest_weight() -> int:
+    """Without VNNI, a processor adds pairs of products in 16 bits, which 127 would overflow."""
+    processors = Path("/proc/cpuinfo")
+    return 127 if processors.exists() and "_vnni" in processors.read_text() else 63
 
 
 def convolutions(model: Any) -> dict[str, Any]:
@@ -33,35 +45,62 @@ def convolutions(model: Any) -> dict[str, Any]:
 
 
 def input_of(convolution: Any) -> Any:
-    tensor = convolution.input_value(0)
-    while tensor.get_node().get_type_name() == "Pad":
-        tensor = tensor.get_node().input_value(0)
-    return tensor
+    """Where its input enters, ahead of any padding."""
+    port = convolution.input(0)
+    while port.get_source_output().get_node().get_type_name() == "Pad":
+        port = port.get_source_output().get_node().input(0)
+    return port
 
 
 def quantize(model: Any, spec: ModelSpec) -> None:
     """Mark the graph in place. OpenVINO turns the marks into integer kernels as it compiles."""
-    ranges = json.loads(ranges_path(spec).read_bytes())
+    ranges = load_file(ranges_path(spec))
     for checksum, node in convolutions(model).items():
-        tensor = input_of(node)
-        if tensor.get_node().get_type_name() != "FakeQuantize":
-            low, high = ranges[checksum]
-            peak = max(-low, high)
-            readers = tensor.get_target_inputs()
-            rounded = _rounded(tensor, 0 if low >= 0 else -peak * 128 / 127, peak, 256)
-            for reader in readers:
-                reader.replace_source_output(rounded)
-        weights = _weights(node)
-        peaks = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True)
-        peaks = peaks * _WEIGHT_HEADROOM + 1e-12
-        node.input(1).replace_source_output(_rounded(node.input_value(1), -peaks, peaks, 255))
+        if node.get_output_shape(0)[3] > _NARROW:
+            lows, highs, means = ranges[checksum].astype(np.float32)
+            peaks = _round_input(node, lows, highs)
+            _round_weights(node, peaks, means)
     model.validate_nodes_and_infer_types()
+
+
+def _round_input(convolution: Any, lows: Floats, highs: Floats) -> Floats:
+    """Scale each channel to reach 1. Returns what each was divided by."""
+    peaks: Floats = np.maximum(-lows, highs)
+    peaks = np.maximum(peaks, _LEAST_SHARE_OF_RANGE * peaks.max())
+    low = -128 / 127 if lows.min() < 0 else 0
+    # Pixels fill their range in every channel, and one bound for all lets them pass unconverted.
+    top = peaks[0] if np.ptp(peaks) == 0 else peaks[None, :, None, None]
+    port = input_of(convolution)
+    port.replace_source_output(_rounded(port.get_source_output(), (low * top, top, low, 1), 256))
+    return peaks
+
+
+def _round_weights(convolution: Any, peaks: Floats, means: Floats) -> None:
+    is_depthwise = convolution.get_type_name() == "GroupConvolution"
+    by_channel = (-1, 1, 1, 1, 1) if is_depthwise else (1, -1, 1, 1)
+    weights = _weights(convolution) * peaks.reshape(by_channel)
+    filters = tuple(range(1, weights.ndim))
+    steps = np.abs(weights).max(filters, keepdims=True) + 1e-12
+    steps /= 127 if is_depthwise else greatest_weight()
+    rounded = np.round(weights / steps) * steps
+    bounds = (-127 * steps, 127 * steps) * 2
+    convolution.input(1).replace_source_output(_rounded(_constant(rounded), bounds, 255))
+
+    drift = ((rounded - weights) * (means / peaks).reshape(by_channel)).sum(filters)
+    readers = convolution.output(0).get_target_inputs()
+    corrected = ov.opset13.add(convolution, _constant(-drift[None, :, None, None]))
+    for reader in readers:
+        reader.replace_source_output(corrected.output(0))
 
 
 def _weights(convolution: Any) -> Any:
     return convolution.input_value(1).get_node().get_data()
 
 
-def _rounded(tensor: Any, low: Any, high: Any, levels: int) -> Any:
-    bounds = [ov.opset13.constant(np.asarray(b, np.float32)) for b in (low, high, low, high)]
-    return ov.opset13.fake_quantize(tensor, *bounds, levels).output(0)
+def _rounded(tensor: Any, bounds: tuple[Any, ...], levels: int) -> Any:
+    """`bounds` are the low and high of the input, and then of the output."""
+    return ov.opset13.fake_quantize(tensor, *map(_constant, bounds), levels).output(0)
+
+
+def _constant(values: Any) -> Any:
+    return ov.opset13.constant(np.asarray(values, np.float32)).output(0)

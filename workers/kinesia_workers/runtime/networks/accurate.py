@@ -39,5 +39,6 @@ HEAVY_POSE_LANDMARKS = replace(
         "https://storage.googleapis.com/mediapipe-assets/modules/pose_landmark/"
         "pose_landmark_heavy.tflite?generation=1782183666398574"
     ),
+    int8=False,
     fetched_at_start=False,
 )

@@ -22,4 +22,5 @@ POSE_LANDMARKS = ModelSpec(
     side=256,
     pixel_range=(0, 1),
     outputs=(0, 1, 3, 4),  # landmarks, presence, heatmaps, metric landmarks; not the mask
+    int8=True,
 )

@@ -21,4 +21,5 @@ HAND_LANDMARKS = ModelSpec(
     side=224,
     pixel_range=(0, 1),
     outputs=(0, 1, 2),  # landmarks, presence, side; not the metric landmarks
+    int8=True,
 )
