@@ -1,7 +1,7 @@
 """The single-shot detectors that find bodies, palms and faces."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log
 from typing import NamedTuple
@@ -10,7 +10,8 @@ import numpy as np
 
 from kinesia.formats.keypoints import Floats
 from kinesia.metrics import stage
-from kinesia_workers.perception.pictures import View
+from kinesia_workers.perception.pictures import Picture, View
+from kinesia_workers.runtime.batches import by_kind
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.specs import ModelSpec
 
@@ -31,17 +32,50 @@ class Detector:
     network: ModelSpec
     # For each grid of anchors: its stride in pixels, and the anchors in each cell.
     grids: tuple[tuple[int, int], ...]
+    # How much of each black bar beside a wide or a tall picture is spared the work.
+    spare: int = 0
+
+    @cached_property
+    def wide(self) -> "Detector":
+        return replace(self, network=replace(self.network, trim=(self.spare, 0)))
+
+    @cached_property
+    def tall(self) -> "Detector":
+        return replace(self, network=replace(self.network, trim=(0, self.spare)))
 
     @cached_property
     def _anchors(self) -> Floats:
-        side, trim = self.network.side, self.network.trim
-        centres = []
+        side, centres = self.network.side, []
         for stride, per_cell in self.grids:
-            steps = np.arange(stride / 2, side, stride, dtype=np.float32)
-            rows = steps[(steps > trim) & (steps < side - trim)]
-            cells = np.stack(np.meshgrid(steps, rows), axis=-1).reshape(-1, 2)
+            rows, columns = (
+                np.arange(cut + stride / 2, side - cut, stride, dtype=np.float32)
+                for cut in self.network.trim
+            )
+            cells = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
             centres.append(np.repeat(cells, per_cell, axis=0))
         return np.concatenate(centres)
+
+    def scan(
+        self, engine: Engine, pictures: Sequence[Picture], min_score: float
+    ) -> list[list[Detection]]:
+        """What each whole picture holds, surest first."""
+
+        def scan_alike(alike: list[Picture]) -> list[list[Detection]]:
+            detector = self._suiting(alike[0])
+            return detector.detect(engine, [detector._around(one) for one in alike], min_score)
+
+        return by_kind(scan_alike, pictures, lambda picture: self._suiting(picture).network.trim)
+
+    def _suiting(self, picture: Picture) -> "Detector":
+        if 3 * picture.width >= 4 * picture.height:
+            return self.wide
+        return self.tall if 3 * picture.height >= 4 * picture.width else self
+
+    def _around(self, picture: Picture) -> View:
+        """The smallest square of which the trimming cuts no part of the picture."""
+        side, (rows, columns) = self.network.side, self.network.trim
+        size = side * max(picture.height / (side - 2 * rows), picture.width / (side - 2 * columns))
+        return View(picture, picture.whole._replace(size=size))
 
     @stage("detect")
     def detect(
@@ -50,8 +84,9 @@ class Detector:
         """What each view holds, surest first."""
         if not views:
             return []
-        side, trim = self.network.side, self.network.trim
-        crops = [picture.crop(region, side)[trim : side - trim] for picture, region in views]
+        side = self.network.side
+        kept = tuple(slice(cut, side - cut) for cut in self.network.trim)
+        crops = [picture.crop(region, side)[kept] for picture, region in views]
         offsets, logits = engine.network(self.network)(crops)
         return [
             self._decode(view, offsets[row], logits[row, :, 0], min_score)

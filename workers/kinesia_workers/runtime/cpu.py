@@ -69,8 +69,8 @@ class CpuEngine:
         whole = self.read_onnx(spec.to_onnx(path)) if spec.to_onnx else self._core.read_model(path)
         results = whole.get_results()
         model = ov.Model([results[kept] for kept in spec.outputs], whole.get_parameters())
-        if spec.trim:
-            _trim_rows(model, spec)
+        if any(spec.trim):
+            _trim(model, spec)
         black, white = spec.pixel_range
         step = (white - black) / 255
         steps = ov.preprocess.PrePostProcessor(model)
@@ -90,7 +90,14 @@ class CpuEngine:
         config = self._config(self._in_8_bits(spec))
         processor = [self._core.get_property("CPU", name) for name in _PROCESSOR]
         graph = (spec.sha256, spec.side, spec.pixel_range, spec.outputs, spec.trim)
-        recipe = (graph, self._in_8_bits(spec), config, ov.__version__, processor, int8.greatest_weight())
+        recipe = (
+            graph,
+            self._in_8_bits(spec),
+            config,
+            ov.__version__,
+            processor,
+            int8.greatest_weight(),
+        )
         file = self._compiled.open(
             spec.name, recipe, lambda: self._compile(spec).export_model().getbuffer()
         )
@@ -123,13 +130,13 @@ def _return_free_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def _trim_rows(model: Any, spec: ModelSpec) -> None:
-    """Convolutions take any height, but the sizes that layers are enlarged to are constants."""
-    rows = spec.side - 2 * spec.trim
+def _trim(model: Any, spec: ModelSpec) -> None:
+    """Convolutions take any size, but the sizes that layers are enlarged to are constants."""
+    shape = [spec.side - 2 * cut for cut in spec.trim]
     for node in model.get_ops():
         if node.get_type_name() == "Interpolate":
             sizes = node.input_value(1).get_node().get_data().copy()
-            sizes[0] = sizes[0] * rows // spec.side
+            sizes[:] = sizes * shape // spec.side
             node.input(1).replace_source_output(ov.opset13.constant(sizes).output(0))
-    model.get_parameters()[0].set_partial_shape(ov.PartialShape([1, rows, spec.side, 3]))
+    model.get_parameters()[0].set_partial_shape(ov.PartialShape([1, *shape, 3]))
     model.validate_nodes_and_infer_types()

@@ -32,8 +32,8 @@ class ModelSpec:
     to_onnx: Callable[[Path], bytes] | None = None
     # Whether the CPU runs it in 8 bits, from the ranges that `tools/calibrate.py` wrote.
     int8: bool = False
-    # Rows cut from both the top and the bottom of a detector's input, in whole cells of its grids.
-    trim: int = 0
+    # The rows and the columns that are cut from each edge of a detector's input.
+    trim: tuple[int, int] = (0, 0)
     # Whether a GPU runs it in 16 bits.
     half: bool = True
     # Whether `kinesia serve` fetches it unasked. Large ones wait until they are needed.

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -102,7 +102,5 @@ def _depth(points: Floats, metric: Floats, scores: Floats) -> Floats:
     return metric[:, 2] * math.sqrt((spread[0] + spread[1]) / (spread[2] + spread[3] + 1e-12))
 
 
-BODY_DETECTOR = Detector(POSE_DETECTOR, grids=((8, 2), (16, 2), (32, 6)))
-# For a wide picture, this spares the work on the black bars above and below it.
-WIDE_BODY_DETECTOR = replace(BODY_DETECTOR, network=replace(POSE_DETECTOR, trim=32))
+BODY_DETECTOR = Detector(POSE_DETECTOR, grids=((8, 2), (16, 2), (32, 6)), spare=32)
 BODY_LANDMARKER = Landmarker(POSE_LANDMARKS, read_body)

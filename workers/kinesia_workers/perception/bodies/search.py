@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +9,13 @@ import numpy as np
 from kinesia_workers.perception.bodies.outputs import (
     BODY_DETECTOR,
     BODY_LANDMARKER,
-    WIDE_BODY_DETECTOR,
     Body,
     body_region,
 )
 from kinesia_workers.perception.detection import Detection
 from kinesia_workers.perception.landmarks import Figure, largest_first
-from kinesia_workers.perception.pictures import Picture, View
+from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
-from kinesia_workers.runtime.batches import by_kind
 from kinesia_workers.runtime.engine import Engine
 
 MIN_PRESENCE = 0.3
@@ -78,7 +75,7 @@ def find_bodies(
     engine: Engine, pictures: Sequence[Picture], max_people: Sequence[int]
 ) -> list[list[Figure]]:
     """The people in each picture, largest first. Only as many as are wanted are looked at."""
-    detections = by_kind(partial(_detect, engine), pictures, _is_wide)
+    detections = BODY_DETECTOR.scan(engine, pictures, _MIN_DETECTION)
     searches = [
         _Search(picture, wanted, _leads(found))
         for picture, wanted, found in zip(pictures, max_people, detections, strict=True)
@@ -92,19 +89,6 @@ def same_body(one: Figure, other: Figure) -> bool:
     weights = one.keypoints.scores * other.keypoints.scores + 1e-6
     size = min(one.region.size, other.region.size)
     return bool(gaps @ weights < _SAME_BODY_DISTANCE * size * weights.sum())
-
-
-def _is_wide(picture: Picture) -> bool:
-    return 3 * picture.width >= 4 * picture.height
-
-
-def _detect(engine: Engine, alike: list[Picture]) -> list[list[Detection]]:
-    detector = WIDE_BODY_DETECTOR if _is_wide(alike[0]) else BODY_DETECTOR
-    side, trim = detector.network.side, detector.network.trim
-    # The rows that are trimmed must hold none of the picture.
-    aspect = side / (side - 2 * trim)
-    views = [View(p, p.whole._replace(size=max(p.width, aspect * p.height))) for p in alike]
-    return detector.detect(engine, views, _MIN_DETECTION)
 
 
 def _combined(*looks: Body) -> Body:

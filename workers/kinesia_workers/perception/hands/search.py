@@ -9,6 +9,7 @@ import numpy as np
 from kinesia.formats.keypoints import SEEN_SCORE
 from kinesia.formats.skeletons import COCO17
 from kinesia_workers.perception.bodies.search import find_bodies
+from kinesia_workers.perception.detection import Detection
 from kinesia_workers.perception.hands.outputs import (
     HAND_LANDMARKER,
     PALMS,
@@ -76,7 +77,7 @@ def find_hands(
     """The hands in each picture, largest first. `bodies` are its people, if they are known."""
     known = bodies or [None] * len(pictures)
     searches = [_Search(*given) for given in zip(pictures, known, strict=True)]
-    _detect(engine, [(search, search.picture.whole) for search in searches], _MIN_PRESENCE)
+    _read_palms(engine, searches, PALMS.scan(engine, pictures, _WEAK_PALM), _MIN_PRESENCE)
     _look_for_close_ups(engine, [search for search in searches if not search.found])
     _look_at_wrists(engine, searches)
     return [
@@ -92,7 +93,7 @@ def same_hand(one: Figure, other: Figure) -> bool:
 
 def _look_for_close_ups(engine: Engine, lost: list[_Search]) -> None:
     """A hand that fills the picture is too large for the detector, but may need none."""
-    _detect(engine, [(s, s.picture.whole.scaled(_PADDING)) for s in lost], _CLEAR_PRESENCE)
+    _detect(engine, [(s, s.picture.whole.scaled(_PADDING)) for s in lost])
     crops = [(s, s.picture.whole.scaled(by)) for s in lost if not s.found for by in _CROP_SCALES]
     _read(engine, crops, _CLEAR_PRESENCE)
 
@@ -107,7 +108,7 @@ def _look_at_wrists(engine: Engine, searches: list[_Search]) -> None:
     around = [
         (s, region.scaled(_PADDING)._replace(angle=0)) for s, region in _bare_wrists(searches)
     ]
-    _detect(engine, around, _CLEAR_PRESENCE)
+    _detect(engine, around)
 
 
 def _bare_wrists(searches: list[_Search]) -> _Looks:
@@ -125,12 +126,18 @@ def _bare_wrists(searches: list[_Search]) -> _Looks:
     return looks
 
 
-def _detect(engine: Engine, looks: _Looks, min_presence: float) -> None:
-    """Read the sure palms, and then the best weak ones that lie above every hand so far."""
-    views = [View(search.picture, region) for search, region in looks]
+def _detect(engine: Engine, looks: _Looks) -> None:
+    palms = PALMS.detect(engine, [View(s.picture, region) for s, region in looks], _WEAK_PALM)
+    _read_palms(engine, [search for search, _ in looks], palms, _CLEAR_PRESENCE)
+
+
+def _read_palms(
+    engine: Engine, searches: list[_Search], detected: list[list[Detection]], min_presence: float
+) -> None:
+    """The sure palms, and then the best weak ones that lie above every hand so far."""
     sure: _Looks = []
     weak: _Looks = []
-    for (search, _), palms in zip(looks, PALMS.detect(engine, views, _WEAK_PALM), strict=True):
+    for search, palms in zip(searches, detected, strict=True):
         count = sum(palm.score >= _SURE_PALM for palm in palms)
         sure += [(search, palm_region(palm)) for palm in palms[:count]]
         weak += [(search, palm_region(palm)) for palm in palms[count:][:_MOST_WEAK_PALMS]]
