@@ -16,13 +16,14 @@ from kinesia.catalog import kind_named
 from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.datasets import MAX_LISTED_REJECTIONS, Dataset, Rejection
 from kinesia.contracts.trainings import DatasetSnapshot
-from kinesia.errors import ConflictError, InvalidError
+from kinesia.errors import ConflictError, InvalidError, TooLargeError
 from kinesia.formats.archives import open_archive
 from kinesia.formats.examples import Example, name_problem
 from kinesia.stores.database import Record, Store, find, new_id, newest
 from kinesia.stores.jobs import UNFINISHED, JobRow
 
 MAX_LABELS = 1000
+MAX_ITEMS_AT_ONCE = 2_000_000
 
 
 class DatasetRow(Record):
@@ -150,7 +151,12 @@ def _survey(kind: str, parts: Sequence[Part]) -> tuple[Counter[str | None], list
     labels: Counter[str | None] = Counter()
     rejected = []
     with ExitStack() as archives:
-        for found in (found for part in parts for found in part.read(kind, archives)):
+        items = (found for part in parts for found in part.read(kind, archives))
+        for count, found in enumerate(items, 1):
+            if count > MAX_ITEMS_AT_ONCE:
+                raise TooLargeError(
+                    f"The upload holds over {MAX_ITEMS_AT_ONCE:,} items. Add them in several."
+                )
             if isinstance(found, Rejection):
                 rejected.append(found)
             else:
