@@ -9,6 +9,7 @@ import pi_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from kinesia.errors import InvalidError, TooLargeError
+from kinesia.formats.examples import PHOTO_FORMATS
 from kinesia.metrics import stage
 from kinesia_workers.runtime.engine import Pixels
 
@@ -17,7 +18,6 @@ Image.MAX_IMAGE_PIXELS = None  # `ImageFile` applies the service's own limit.
 warnings.filterwarnings("ignore", module=r"PIL\.")  # damaged metadata, which is not our concern
 cv2.setNumThreads(1)
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
 _JPEG_REDUCTIONS = {
     1: 0,
     2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
@@ -43,7 +43,7 @@ class ImageFile:
     def __init__(self, data: bytes, max_pixels: int) -> None:
         self._data = data
         try:
-            self._image = Image.open(io.BytesIO(data), formats=_FORMATS)
+            self._image = Image.open(io.BytesIO(data), formats=PHOTO_FORMATS)
             check_size(*self._image.size, max_pixels)
             orientation = self._image.getexif().get(ExifTags.Base.Orientation, 1)
         except UnidentifiedImageError as error:
