@@ -15,6 +15,7 @@ from msgspec import Struct
 from redis import Redis
 
 from kinesia.contracts.operation import Operation
+from kinesia.failures import explain
 from kinesia.logs import request_id
 from kinesia.metrics import STAGE_SECONDS, current_operation
 from kinesia.settings import Settings
@@ -36,6 +37,11 @@ class Outcome(Struct, array_like=True):
 
     status: int
     body: bytes
+
+    @classmethod
+    def failure(cls, error: Exception, doing: str) -> "Outcome":
+        explained = explain(error, doing)
+        return cls(explained.status, explained.detail.encode(errors="replace"))
 
 
 # A Redis queue needs no declaring, and nobody reads a description of the arguments.

@@ -4,7 +4,6 @@ Only one task is in flight for each worker. Requests that arrive meanwhile wait 
 together in the next task, which shares Celery's cost among them and fills a GPU's batch.
 """
 
-import logging
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,22 +12,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from celery import Celery
-from kombu.exceptions import OperationalError
-from redis import Redis, RedisError
+from redis import Redis
 
 from kinesia import broker
 from kinesia.broker import Batch, Call, Outcome
 from kinesia.contracts.operation import In, Operation, Out, Queue, Reply
 from kinesia.errors import KinesiaError, OverloadedError, UnavailableError
+from kinesia.failures import REDIS_FAULTS
 from kinesia.logs import request_id
 from kinesia.metrics import BATCH_SIZE, STAGE_SECONDS
 from kinesia.settings import Settings
 from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster, WorkerInfo
 
-logger = logging.getLogger(__name__)
-
-REDIS_FAULTS = (RedisError, OperationalError)
-REDIS_IS_DOWN = "Redis is out of reach or full. Try again shortly."
 TOO_LATE = "No worker answered in time. Try again, or start more workers."
 
 
@@ -81,13 +76,9 @@ class _Lane:
         while waiters := self._next_batch(batch_size):
             try:
                 outcomes = self._exchange(waiters)
-            except UnavailableError as error:
-                outcomes = [Outcome(503, error.detail.encode())] * len(waiters)
-            except REDIS_FAULTS:
-                outcomes = [Outcome(503, REDIS_IS_DOWN.encode())] * len(waiters)
-            except Exception:
-                logger.exception("A batch of %s could not be sent", waiters[0].operation.name)
-                outcomes = [Outcome(500, b"The service failed. Its log says why.")] * len(waiters)
+            except Exception as error:
+                request_id.set(waiters[0].request_id)
+                outcomes = [Outcome.failure(error, waiters[0].operation.name)] * len(waiters)
             for waiter, outcome in zip(waiters, outcomes, strict=True):
                 waiter.outcome.set_result(outcome)
 

@@ -24,8 +24,8 @@ from kinesia.contracts.identities import (
     ReviewRequest,
 )
 from kinesia.contracts.uploads import Upload
-from kinesia.dispatch import REDIS_FAULTS
 from kinesia.errors import InvalidError
+from kinesia.failures import REDIS_FAULTS
 from kinesia.stores.identities import IdentityStore, checked_name
 
 resource = Resource("identities", "identities")

@@ -29,7 +29,7 @@ handles_each(REVIEW)(review_photos)
 @handles(FACES)
 def name_faces(worker: Worker, requests: list[FacesRequest]) -> list[FacesResult]:
     limit = worker.settings.max_image_pixels
-    pictures = [Picture.decode(request.image, limit) for request in requests]
+    pictures = Picture.decode_all([request.image for request in requests], limit)
     found = find_faces(worker.engine, pictures, [asked.options.max_faces for asked in requests])
     known = recognise(worker, pictures, found, max(asked.gallery_revision for asked in requests))
     return [

@@ -12,7 +12,7 @@ from kinesia_workers.runtime.worker import Worker
 @handles(FIND_HANDS)
 def read_hands(worker: Worker, requests: list[HandsRequest]) -> list[HandsResult]:
     limit = worker.settings.max_image_pixels
-    pictures = [Picture.decode(request.image, limit) for request in requests]
+    pictures = Picture.decode_all([request.image for request in requests], limit)
     found = find_hands(worker.engine, pictures, [asked.options.max_hands for asked in requests])
     return [
         HandsResult(

@@ -27,7 +27,7 @@ from kinesia_workers.scenes.strangers import strangers_in
 @handles(ACCURATE_POSE)
 def estimate_poses(worker: Worker, requests: list[PoseRequest]) -> list[PoseResult]:
     limit = worker.settings.max_image_pixels
-    pictures = [Picture.decode(request.image, limit) for request in requests]
+    pictures = Picture.decode_all([request.image for request in requests], limit)
     options, models = [asked.options for asked in requests], [asked.models for asked in requests]
     found = find_people(worker, pictures, options, models)
     people = describe_people(worker, found, options, models)
@@ -52,9 +52,10 @@ def draw_overlay(worker: Worker, request: SceneRequest) -> bytes:
 
 def _scenes(worker: Worker, requests: list[SceneRequest]) -> list[Scene]:
     limit = worker.settings.max_image_pixels
-    scenes = [Scene(Picture.decode(r.image, limit), r.options, r.models) for r in requests]
+    pictures = Picture.decode_all([request.image for request in requests], limit)
+    scenes = [Scene(p, r.options, r.models) for p, r in zip(pictures, requests, strict=True)]
     find_figures(worker, scenes)
-    pictures, faces = [scene.picture for scene in scenes], [scene.faces for scene in scenes]
+    faces = [scene.faces for scene in scenes]
     revision = max(request.gallery_revision for request in requests)
     for scene, matches in zip(scenes, recognise(worker, pictures, faces, revision), strict=True):
         scene.matches = matches

@@ -28,11 +28,10 @@ from kinesia_workers.scenes.following.shots import Shot
 @handles(LONG_STEP)
 def take_steps(worker: Worker, steps: list[StreamStep]) -> list[bytes]:
     followers = [Follower(worker, step.setup, step.state) for step in steps]
-    limit = worker.settings.max_image_pixels
+    images = [step.image for step in steps if step.image]
+    pictures = iter(Picture.decode_all(images, worker.settings.max_image_pixels))
     shots = {
-        follower: Shot(
-            follower, Picture.decode(step.image, limit), step.time, step.gallery_revision
-        )
+        follower: Shot(follower, next(pictures), step.time, step.gallery_revision)
         for follower, step in zip(followers, steps, strict=True)
         if step.image
     }

@@ -13,8 +13,8 @@ from flask import Response, g
 
 from kinesia.api.adapter.callers import caller
 from kinesia.api.door.link import current_link
-from kinesia.dispatch import REDIS_FAULTS
 from kinesia.errors import UnauthorizedError, UnavailableError
+from kinesia.failures import REDIS_FAULTS
 
 FEED: dict[str, Any] = {"media": "text/event-stream", "access": "ticket", "long_lived": True}
 

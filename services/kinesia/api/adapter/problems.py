@@ -1,6 +1,5 @@
 """Every failure as an RFC 9457 problem."""
 
-import logging
 from http import HTTPStatus
 
 import msgspec
@@ -9,29 +8,23 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from kinesia.api.door.link import current_link
 from kinesia.contracts.common import Problem
-from kinesia.dispatch import REDIS_FAULTS, REDIS_IS_DOWN
-from kinesia.errors import KinesiaError, OverloadedError
-
-logger = logging.getLogger(__name__)
+from kinesia.errors import OverloadedError
+from kinesia.failures import explain
 
 PROBLEM = "application/problem+json"
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
 def problem_for(error: Exception) -> Problem:
-    if isinstance(error, KinesiaError):
-        status, detail = error.status, error.detail
-    elif isinstance(error, REDIS_FAULTS):
-        status, detail = 503, REDIS_IS_DOWN
-    elif isinstance(error, NotFound):
+    if isinstance(error, NotFound):
         status, detail = 404, "There is no such route. /docs lists them."
     elif isinstance(error, MethodNotAllowed):
         status, detail = 405, f"This route takes {_allowed(error)}, not {request.method}."
     elif isinstance(error, HTTPException):
         status, detail = error.code or 500, error.description or error.name
     else:
-        logger.error("%s failed", request.endpoint, exc_info=error)
-        status, detail = 500, "The service failed. Its log says why."
+        explained = explain(error, (request and request.endpoint) or "A request")
+        status, detail = explained.status, explained.detail
     # A detail may quote the caller's text, and JSON can spell half a surrogate pair.
     detail = detail.encode(errors="replace").decode()
     return Problem("about:blank", HTTPStatus(status).phrase, status, detail)
