@@ -36,12 +36,13 @@ async function show() {
     fill(contents, await page.render(signal));
   } catch (error) {
     fill(contents, problemNotice(error), h("p", button("Try again", { onclick: show })));
+    addEventListener("keychange", show, { signal });
     if (!(error instanceof Problem)) throw error;
   }
 }
 
 function link(page, isCurrent) {
-  const properties = { href: `#/${page}`, "aria-current": isCurrent ? "page" : null };
+  const properties = { href: address.of(page), "aria-current": isCurrent ? "page" : null };
   return h("a", properties, icon(page), PAGES[page][0]);
 }
 
@@ -56,7 +57,7 @@ function applyTheme() {
   document.documentElement.style.colorScheme = localStorage.theme ?? "";
 }
 
-const keyButton = iconButton("key", "Change the key", askForKey);
+const keyButton = iconButton("key", "Change the key", () => askForKey());
 keyButton.hidden = !currentKey();
 fill(
   document.querySelector(".tools"),
@@ -78,7 +79,9 @@ addEventListener("keychange", () => {
 });
 // So that no action needs its own handler: a problem is shown, and abandoned work is no error.
 addEventListener("unhandledrejection", (event) => {
-  if (event.reason instanceof Problem) toast(event.reason);
-  if (event.reason instanceof Problem || event.reason?.name === "AbortError")
-    event.preventDefault();
+  const isAbandoned = event.reason.name === "AbortError";
+  if (!isAbandoned) toast(event.reason);
+  if (isAbandoned || event.reason instanceof Problem) event.preventDefault();
 });
+// A file that misses its target must not replace the page.
+for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());

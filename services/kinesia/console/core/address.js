@@ -2,7 +2,12 @@
 
 const current = () => new URL(`${location.origin}/${location.hash.slice(2)}`);
 
+const noted = new Map();
+
 export const address = {
+  /** Leads back to a page as it was left. */
+  of: (page) => noted.get(page) ?? `#/${page}`,
+
   get page() {
     return current().pathname.slice(1);
   },
@@ -17,5 +22,6 @@ export const address = {
     if (value) url.searchParams.set(name, value);
     else url.searchParams.delete(name);
     history.replaceState(null, "", `#${url.pathname}${url.search}`);
+    noted.set(address.page, location.hash);
   },
 };

@@ -7,7 +7,7 @@ export class Problem extends Error {
 
   /** Whether the same thing may succeed in a moment. */
   get isPassing() {
-    return this.status >= 502;
+    return [502, 503, 504].includes(this.status);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { count, matches, metres } from "../core/format.js";
 import { card, input } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
+import { announce, fill, h } from "../ui/dom.js";
 import { empty } from "../ui/feedback.js";
 
 export function createCrowd(onSearch) {
@@ -26,8 +26,7 @@ export function createCrowd(onSearch) {
     const found = shown.length
       ? `${count(shown.length, "person", "people")} found.`
       : "Not in view, or not named on the map.";
-    const said = isSearching() ? found : "";
-    if (answer.textContent !== said) fill(answer, said);
+    announce(answer, isSearching() ? found : "");
     fill(total, people.length);
     fill(
       rows,

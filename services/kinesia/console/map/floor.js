@@ -1,17 +1,20 @@
 // The floor: its plan and grid, how it is zoomed and panned, and the way from metres to pixels.
 
 import { get } from "../core/api.js";
-import { onAbort } from "../core/tasks.js";
+import { onAbort, oneAtATime } from "../core/tasks.js";
 import { iconButton } from "../ui/controls.js";
-import { fill, h, set, svg } from "../ui/dom.js";
+import { announce, fill, h, set, svg } from "../ui/dom.js";
 import { pictureOf } from "../vision/picture.js";
+import { drag } from "./drag.js";
+import { gridLines } from "./grid.js";
 
 const EMPTY_ROOM = { x: 0, y: 0, width: 8, height: 6 };
 const [MARGIN_PIXELS, MARGIN_METRES, CLICK_PIXELS] = [44, 3, 5];
 
-export const centimetred = (length) => Math.round(100 * length) / 100;
+const centimetred = (length) => Math.round(100 * length) / 100;
 
 export function createFloor(signal) {
+  const nextPlan = oneAtATime(signal);
   const [picture, grid, layer] = [h("div.plan"), svg("g.grid"), svg("g")];
   const drawing = svg(
     "svg",
@@ -53,21 +56,19 @@ export function createFloor(signal) {
       };
     },
     show(newPlan, newCameras) {
-      const isNew = JSON.stringify(newPlan) !== JSON.stringify(plan);
-      [plan, cameras] = [newPlan, newCameras];
-      if (isNew) floor.reload();
+      cameras = newCameras;
+      if (JSON.stringify(newPlan) !== JSON.stringify(plan)) floor.showPlan(newPlan);
     },
-    async reload() {
+    async showPlan(newPlan) {
+      const planSignal = nextPlan();
+      plan = newPlan;
+      fill(picture);
       fit();
-      const { plan: current } = await get("/v1/map", signal);
-      fill(
-        picture,
-        current && (await pictureOf(await get("/v1/map/plan/image", signal), "The floor plan")),
-      );
+      if (!plan) return;
+      const image = await pictureOf(await get("/v1/map/plan/image", planSignal), "The floor plan");
+      if (!planSignal.aborted) fill(picture, image);
     },
-    say(text = "") {
-      if (message.textContent !== text) fill(message, text);
-    },
+    say: (text) => announce(message, text),
   };
 
   function fit() {
@@ -100,37 +101,8 @@ export function createFloor(signal) {
         style: Object.fromEntries(Object.entries(box).map(([side, at]) => [side, `${at}px`])),
       });
     }
-    fill(grid, gridLines());
+    fill(grid, gridLines(view, size, floor.toPixels));
     floor.onredraw();
-  }
-
-  function gridLines() {
-    const least = 45 / view.scale;
-    const step = [1, 2, 5, 10]
-      .map((each) => each * 10 ** Math.floor(Math.log10(least)))
-      .find((each) => each >= least);
-    const ticks = (middle, pixels) => {
-      const first = Math.ceil((middle - pixels / 2 / view.scale) / step);
-      return Array.from({ length: pixels / view.scale / step + 1 }, (_, at) =>
-        Number(((first + at) * step).toPrecision(8)),
-      );
-    };
-    return [
-      ticks(view.x, size.width).map((x) => {
-        const at = floor.toPixels({ x, y: 0 }).x;
-        return [
-          svg("path", { d: `M${at} 0V${size.height}` }),
-          svg("text", { x: at + 4, y: size.height - 6 }, x ? x : "0 m"),
-        ];
-      }),
-      ticks(view.y, size.height).map((y) => {
-        const at = floor.toPixels({ x: 0, y }).y;
-        return [
-          svg("path", { d: `M0 ${at}H${size.width}` }),
-          at < size.height - 24 && svg("text", { x: 6, y: at - 4 }, y),
-        ];
-      }),
-    ];
   }
 
   drawing.onpointerdown = (down) => {
@@ -151,14 +123,4 @@ export function createFloor(signal) {
   sizes.observe(element);
   onAbort(signal, () => sizes.disconnect());
   return floor;
-}
-
-/** Follows the pointer that has just gone down, until it is lifted. */
-export function drag(down, onMove, onLift = () => {}) {
-  const dragging = new AbortController();
-  down.stopPropagation();
-  addEventListener("pointermove", onMove, dragging);
-  addEventListener("pointerup", onLift, dragging);
-  for (const end of ["pointerup", "pointercancel"])
-    addEventListener(end, () => dragging.abort(), dragging);
 }

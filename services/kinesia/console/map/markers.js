@@ -1,7 +1,7 @@
 // What is drawn on the floor: cameras, people, the camera being edited, and calibration marks.
 
 import { fill, keyed, set, svg } from "../ui/dom.js";
-import { drag } from "./floor.js";
+import { drag } from "./drag.js";
 
 const [CONE_PIXELS, HANDLE_PIXELS] = [110, 64];
 
@@ -47,7 +47,7 @@ export function createMarkers(floor, onCamera) {
       const [doubt, arrow, name] = [
         svg("circle.doubt"),
         svg("path.arrow", { d: "M11 -5l7 5-7 5z" }),
-        svg("text", { y: -18 }),
+        svg("text", { y: -24 }),
       ];
       const element = svg(
         "g",

@@ -53,11 +53,7 @@ export function floorMarks({ viewer, floor, markers, size, check, save }, signal
     fill(
       rows,
       marks.length > 0 &&
-        table(
-          "Marks",
-          ["Mark", "In the picture (px)", "On the floor (m)", "Remove"],
-          marks.map(row),
-        ),
+        table("Marks", ["#", "In the picture (px)", "On the floor (m)", "Drop"], marks.map(row)),
     );
     return changed();
   }

@@ -52,7 +52,7 @@ export async function render(signal) {
   const planButton = button("Floor plan", {
     symbol: "map",
     look: "plain.small",
-    onclick: async () => (await editPlan(map.plan)) && floor.reload(),
+    onclick: () => editPlan(map.plan, floor.showPlan),
   });
   floor.tools.prepend(planButton);
   fill(panel, overview());

@@ -8,8 +8,7 @@ import { fill, h } from "../ui/dom.js";
 import { dropZone, fileButton } from "../ui/files.js";
 import { pictureOf } from "../vision/picture.js";
 
-/** Resolves to whether a new plan was set. */
-export function editPlan(plan) {
+export function editPlan(plan, onSet) {
   const preview = h("div.preview");
   const width = number({
     required: false,
@@ -35,9 +34,8 @@ export function editPlan(plan) {
 
   async function submit() {
     if (!image) throw new Problem("Choose a picture of the floor.");
-    await call("PUT", "/v1/map/plan", {
-      form: { image, scale: scale.value, x: x.value, y: y.value },
-    });
+    const form = { image, scale: scale.value, x: x.value, y: y.value };
+    onSet(await call("PUT", "/v1/map/plan", { form }));
   }
 
   async function remove() {

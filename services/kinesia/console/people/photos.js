@@ -52,7 +52,7 @@ export function createPhotoTray(pageSignal) {
     fill(
       source,
       viewer.element,
-      h("div.row", shutter, button("Turn off the webcam", { look: "quiet", onclick: turnOff })),
+      h("div.row", shutter, button("Turn off the webcam", { symbol: "close", onclick: turnOff })),
     );
     shutter.focus();
   }

@@ -2,7 +2,7 @@
 
 import { words } from "../core/format.js";
 import { badge } from "../ui/controls.js";
-import { fill, h, set } from "../ui/dom.js";
+import { announce, fill, h, set } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
 const [ROUNDS, ROUND_SECONDS] = [5, 3];
@@ -13,9 +13,9 @@ const RESULTS = {
 };
 
 export function createBoard() {
-  const [call, score] = [h("h2.call", { role: "status" }), h("div.score")];
+  const [call, score] = [h("p.call", { role: "status" }), h("div.score")];
   const [you, computer, rounds] = [h("div.move"), h("div.move"), h("ol.list.rounds")];
-  /** Each round's commitment, as it was seen before that round was decided. */
+  /** Each round's commitment, as it was first seen. */
   const promises = new Map();
   let listed;
 
@@ -23,8 +23,10 @@ export function createBoard() {
     const isShown = game.state === "resting" || game.state === "finished";
     const last = isShown && game.rounds.at(-1);
     const left = game.state === "playing" ? game.seconds_left / ROUND_SECONDS : 0;
-    if (game.commitment) promises.set(game.rounds.length, game.commitment);
-    if (call.textContent !== announcement(game)) fill(call, announcement(game));
+    const promise = (at) => `${game.id} ${at}`;
+    if (!promises.has(promise(game.rounds.length)))
+      promises.set(promise(game.rounds.length), game.commitment);
+    announce(call, announcement(game));
     fill(score, `${game.score.player} : ${game.score.computer}`);
     showMove(
       set(you, { style: { "--left": left } }),
@@ -37,7 +39,9 @@ export function createBoard() {
     listed = game.rounds.length;
     fill(
       rounds,
-      Array.from({ length: ROUNDS }, (_, at) => row(at, game.rounds[at], promises.get(at))),
+      Array.from({ length: ROUNDS }, (_, at) =>
+        row(at, game.rounds[at], promises.get(promise(at))),
+      ),
     );
   }
 

@@ -26,9 +26,11 @@ import { zipOf } from "./zip.js";
 
 const isZip = (file) => /^[^/]*\.zip$/i.test(file.name);
 
-/** Anything else has its labels in its folders or its text. */
-const needsLabel = (file) =>
-  !file.name.includes("/") && (/^(image|video)\//.test(file.type) || /\.hei[cf]$/i.test(file.name));
+const isData = (file) => /\.(csv|gz|jsonl?|log|mat|tsv|txt)$/i.test(file.name);
+
+/** Folders, zips and data files hold their own labels, which a typed one must not replace. */
+const needLabel = (files) =>
+  !(files.every(isData) || files.some((file) => isZip(file) || file.name.includes("/")));
 
 /** `onChange` hears of the kind and the dataset, which is missing until it has examples. */
 export function createExamples(datasets, onChange, signal) {
@@ -50,7 +52,7 @@ export function createExamples(datasets, onChange, signal) {
   function choose(chosen, chosenKind = chosen?.kind ?? kind) {
     [dataset, kind] = [chosen, chosenKind];
     const { files, records, shows, label: placeholder } = KINDS[kind];
-    const onFiles = (given) => add(given, labelFor(given));
+    const onFiles = (given) => add(given, records && needLabel(given) ? typedNames() : {});
     const zone = dropZone(
       files,
       onFiles,
@@ -63,7 +65,7 @@ export function createExamples(datasets, onChange, signal) {
       field("Who is shown", person),
     );
     const kindSignal = nextKind();
-    const recorder = records && createRecorder({ records, shows }, typedLabel, add, kindSignal);
+    const recorder = records && createRecorder({ records, shows }, typedNames, add, kindSignal);
     fill(sources, recorder, h("div.stack", records && names, zone, trouble, summary));
     fill(trouble);
     for (const radio of kinds.querySelectorAll("input")) radio.checked = radio.value === kind;
@@ -87,25 +89,22 @@ export function createExamples(datasets, onChange, signal) {
     onChange(kind, dataset);
   }
 
-  function typedLabel() {
-    if (label.value.trim()) return label.value.trim();
+  function typedNames() {
+    if (label.value.trim()) return { label: label.value, person: person.value };
     label.focus();
     throw new Problem("Type a label first: the name of what these examples show.");
   }
 
-  const labelFor = (files) =>
-    KINDS[kind].records && files.every(needsLabel) ? typedLabel() : null;
-
   /** One upload at a time, or two could each make a new dataset. */
-  function add(files, shown) {
-    const send = () => showingProblems(trouble, () => upload(files, shown));
+  function add(files, names) {
+    const send = () => showingProblems(trouble, () => upload(files, names));
     uploads = uploads.then(send, send);
     return uploads;
   }
 
-  async function upload(files, shown) {
+  async function upload(files, names) {
     const progress = progressBar();
-    const [target, targetKind, shownBy] = [dataset, kind, person.value];
+    const [target, targetKind] = [dataset, kind];
     fill(trouble, progress.element);
     progress.show(`Uploading ${count(files.length, "file")}`);
     const loose = files.filter((file) => !isZip(file));
@@ -114,7 +113,7 @@ export function createExamples(datasets, onChange, signal) {
     let grown;
     try {
       grown = await call("POST", path`/v1/datasets/${id}/items`, {
-        form: { file, label: shown, person: shownBy },
+        form: { file, ...names },
       });
     } finally {
       if (!(grown || target)) discard(path`/v1/datasets/${id}`);

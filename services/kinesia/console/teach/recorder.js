@@ -12,8 +12,8 @@ const [PHOTOS, PHOTO_SECONDS, CLIP_SECONDS] = [8, 0.35, 3];
 // Time to step back from the keyboard, or only to raise a hand.
 const READY_SECONDS = { pose: 4, hands: 2 };
 
-/** A take starts by asking for its `label()`, and ends in `onTake(files, label)`. */
-export function createRecorder({ records, shows }, label, onTake, pageSignal) {
+/** A take starts by reading its `names()`, and ends in `onTake(files, names)`. */
+export function createRecorder({ records, shows }, names, onTake, pageSignal) {
   const nextSession = oneAtATime(pageSignal);
   const actions = h("div.row");
   const viewer = createViewer(
@@ -43,7 +43,7 @@ export function createRecorder({ records, shows }, label, onTake, pageSignal) {
   }
 
   async function record(webcam, signal) {
-    const shown = label();
+    const shown = names();
     const cue = h("div.cue", { role: "status" });
     let files;
     viewer.element.append(cue);

@@ -5,7 +5,7 @@ import { badge, meter } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { empty } from "../ui/feedback.js";
 
-const MOST_TRACKS = 50;
+const MOST_TRACKS = 6;
 
 export const nothingYet = () => empty("try", "People, hands and faces will be listed here.");
 
@@ -52,7 +52,7 @@ function angles(degrees) {
   );
 }
 
-/** A video's summary. */
+/** A video's summary, with the tracks that were longest in view. */
 export function tracksIn({ tracks, frames, seconds }) {
   const items = tracks
     .slice(0, MOST_TRACKS)

@@ -6,7 +6,7 @@ import { modelId, words } from "../core/format.js";
 import { checkbox, field, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 
-const PARTS = { pose: "Bodies", hands: "Hands", faces: "Faces", gestures: "Body gestures" };
+const PARTS = { pose: "Bodies", hands: "Hands", faces: "Faces", gestures: "Gestures" };
 const DEFAULTS = { quality: "fast", exercise: "auto" };
 
 /** `values()` gives a stream's options, less those that are at their defaults. */
@@ -15,18 +15,18 @@ export async function createOptions(onchange, signal) {
     get("/openapi.json", signal),
     list("/v1/models", signal),
   ]);
-  const known = reference.components.schemas.StreamOptions.properties;
+  const { schemas } = reference.components;
   const boxes = Object.keys(PARTS).map((value) =>
     checkbox({ value, checked: value !== "gestures" }),
   );
   const [quality, exercise] = Object.entries(DEFAULTS).map(([name, value]) =>
     select(
-      known[name].enum.map((choice) => [choice, words(choice)]),
+      schemas[words(name)].enum.map((choice) => [choice, words(choice)]),
       { name, value },
     ),
   );
   const model = select([
-    ["", "The active ones"],
+    ["", "Those active"],
     ...models.map((each) => [modelId(each), modelId(each)]),
   ]);
   if (models.some((each) => modelId(each) === address.get("model")))
@@ -53,7 +53,7 @@ export async function createOptions(onchange, signal) {
       { "aria-label": "Options", onchange: changed },
       h("fieldset.field", h("legend", "Look for"), h("div.row", chips)),
       field("Quality", quality),
-      field("Count repetitions", exercise),
+      field("Repetitions", exercise),
       field("Model", model),
     ),
     values: () => ({

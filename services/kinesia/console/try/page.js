@@ -136,8 +136,8 @@ export async function render(pageSignal) {
   useNothing();
   return h(
     "div.columns.try",
-    h("div.stack", trouble, droppable(viewer.element, useFiles), sources, options.element),
+    h("div.stack", trouble, droppable(viewer.element, useFiles), sources),
     h("div.stack.side", card("In view", null, findings), events.element),
-    code.element,
+    h("div.stack", options.element, code.element),
   );
 }

@@ -7,8 +7,18 @@ export const svg = (selector, ...rest) => build("http://www.w3.org/2000/svg", se
 
 /** Replaces the children. Lists are flattened, and null, false and "" are left out. */
 export function fill(parent, ...children) {
+  const hadFocus = parent.contains(document.activeElement);
   parent.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  // Or a keyboard would lose its place whenever a button replaced itself.
+  if (hadFocus && !parent.contains(document.activeElement)) {
+    set(parent, { tabIndex: -1 }).focus({ preventScroll: true });
+  }
   return parent;
+}
+
+/** Sets a live region's text only if it is new, since each change is read out. */
+export function announce(region, text = "") {
+  if (region.textContent !== text) fill(region, text);
 }
 
 /** Sets handlers, `style` and an HTML element's own properties as such, and the rest as attributes. */

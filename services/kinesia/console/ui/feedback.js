@@ -4,7 +4,7 @@ import { percent, words } from "../core/format.js";
 import { askForKey, currentKey } from "../core/key.js";
 import { Problem } from "../core/problem.js";
 import { button, iconButton } from "./controls.js";
-import { fill, h, set } from "./dom.js";
+import { announce, fill, h, set } from "./dom.js";
 import { icon } from "./icons.js";
 
 const TOAST_SECONDS = 5;
@@ -42,10 +42,10 @@ export async function showingProblems(place, work) {
 
 /** A passing word of success, or a problem that stays until it is dismissed or replaced. */
 export function toast(news) {
-  const element = news instanceof Problem ? problemNotice(news) : notice("good", news);
+  const element = news instanceof Error ? problemNotice(news) : notice("good", news);
   element.append(iconButton("close", "Dismiss", () => element.remove()));
   fill(document.querySelector(".toasts"), element);
-  if (!(news instanceof Problem)) setTimeout(() => element.remove(), TOAST_SECONDS * 1000);
+  if (!(news instanceof Error)) setTimeout(() => element.remove(), TOAST_SECONDS * 1000);
 }
 
 export const spinner = (label) => h("div.spinner", { role: "status", "aria-label": label });
@@ -59,7 +59,7 @@ export function progressBar() {
     element: h("div.progress", h("div.row.apart", stage, share), bar),
     /** Without a `fraction` it only shows that something is going on. */
     show(text, fraction) {
-      if (stage.textContent !== words(text)) fill(stage, words(text));
+      announce(stage, words(text));
       fill(share, fraction == null ? "" : percent(fraction));
       set(bar, { value: fraction });
     },

@@ -4,6 +4,8 @@ import { get } from "../core/api.js";
 import { fill, h, svg } from "../ui/dom.js";
 
 const SEEN = 0.3;
+// A body's rough points for these would clutter the hands and faces that are drawn over them.
+const [FINGERS, FACE] = [/^(left|right)_(pinky|index|thumb)$/, /nose|eye|_ear|mouth/];
 
 let bonesByLayout;
 
@@ -30,9 +32,9 @@ export async function overlayOn(viewer, signal) {
   };
 }
 
-/** Where faces have frames of their own, the body's few points would only clutter them. */
 function body({ keypoints, skeleton: layout }, withoutFace) {
-  const joints = keypoints.filter(({ name }) => !(withoutFace && /nose|eye|_ear|mouth/.test(name)));
+  const isClutter = (name) => FINGERS.test(name) || (withoutFace && FACE.test(name));
+  const joints = keypoints.filter(({ name }) => !isClutter(name));
   return skeleton("body", joints, layout, (name) => name.match(/left|right/)?.[0] ?? "middle");
 }
 

@@ -28,8 +28,7 @@ export async function openWebcam(viewer, signal, { selfie = true } = {}) {
     video.srcObject = stream;
     await video.play();
     signal.throwIfAborted();
-    viewer.show(video);
-    viewer.mirror(selfie && track().getSettings().facingMode !== "environment");
+    viewer.show(video, selfie && track().getSettings().facingMode !== "environment");
     await offerOthers();
   }
 
