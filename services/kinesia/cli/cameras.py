@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kinesia_client import Kinesia
     from kinesia_client.types import Camera
 
-_HEADINGS = ["camera", "room", "x", "y", "heading", "calibrated by", "state", "fps", "placed"]
+_HEADINGS = ["camera", "room", "x", "y", "heading", "names", "calibrated", "state", "fps", "placed"]
 
 
 @click.group()
@@ -32,7 +32,11 @@ def cameras() -> None:
 @click.option("--identify/--count-only", default=True, help="Whether it recognises faces.")
 @with_client
 def put(client: "Kinesia", name: str, at: tuple[float, float], **placement: Any) -> None:
-    """Add a camera, or describe one anew. A calibration that no longer holds is dropped."""
+    """Add a camera, or describe one anew.
+
+    Give every option again: one that is left out returns to its default. A calibration that no
+    longer holds is dropped.
+    """
     echo_table(_HEADINGS, [_row(client.cameras.put(name, x=at[0], y=at[1], **placement))])
 
 
@@ -106,7 +110,8 @@ def _row(camera: "Camera") -> list[object]:
     place = (f"{number:g}" for number in (camera.x, camera.y, camera.heading))
     flow = [f"{health.fps:g}", f"{health.placed} of {health.in_view}"]
     state = [health.state, *(flow if health.state == "live" else [None, None])]
-    return [camera.name, camera.room, *place, ", ".join(camera.calibrated), *state]
+    names = "yes" if camera.identify else "no"
+    return [camera.name, camera.room, *place, names, ", ".join(camera.calibrated), *state]
 
 
 def _upright_size(frame: Path) -> tuple[int, int]:
