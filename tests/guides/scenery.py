@@ -32,7 +32,7 @@ def squatter(astronaut, knee):
 
     arm = shoulder + np.array([(0, 8), (45, 55), (105, 60)])
     limb(arm, SKIN, 19, 22)
-    for shift in (16, -16):
+    for shift in (34, -30):  # Legs that overlap are hardly seen.
         limb([hip, at["left_knee"], ankle], SKIN, 29, shift)
         limb([hip, (hip + at["left_knee"]) / 2], SHORTS, 42, shift)
         limb(ankle + np.array([(0, 8), (32, 12)]), SHOE, 20, shift)
