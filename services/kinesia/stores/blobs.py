@@ -21,9 +21,11 @@ from kinesia.settings import Settings
 Content = bytes | Path | IO[bytes]
 
 _CHUNK_BYTES = 1 << 20
-# By default each open file holds 50 MB, and a store that is down is retried for minutes.
+_PART_BYTES = 8 << 20
+# By default an upload holds ten parts of 50 MB, and a store that is down is retried for minutes.
 _S3_OPTIONS = {
-    "default_block_size": 8 << 20,
+    "default_block_size": _PART_BYTES,
+    "max_concurrency": 4,
     "config_kwargs": {"retries": {"mode": "standard", "total_max_attempts": 3}},
 }
 
@@ -121,7 +123,7 @@ class Blobs:
 
     def _upload(self, file: str, key: str) -> None:
         try:
-            self._files.put_file(file, self._path(key))
+            self._files.put_file(file, self._path(key), chunksize=_PART_BYTES)
         except FileNotFoundError as error:
             raise UnavailableError(
                 "The bucket in KINESIA_STORAGE_URL does not exist. Create it, or correct its name."
