@@ -208,7 +208,7 @@ def test_keys_from_the_command_line(guarded, owner, photo):
 
     with Kinesia(guarded.url, kinesia("create", "lobby", "--scope", "infer")) as lobby:
         assert lobby.pose(photo).people
-        key_id, _, *described = kinesia("list").splitlines()[0].split()
+        key_id, _, *described = kinesia("list").splitlines()[1].split()
         assert described == ["lobby", "infer"]
         kinesia("revoke", key_id)
         with pytest.raises(AccessError):

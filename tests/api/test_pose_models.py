@@ -94,7 +94,7 @@ def test_the_command_line_imports_and_uses_one(cli, tmp_path, dotted):
     dotted.save(tmp_path / "photo.png")
     names = ",".join(JOINTS)
     added = cli("models", "add", tmp_path / "my net.onnx", "--head", "heatmaps", "--joints", names)
-    assert "model=my-net" in added.stdout, added.stderr
+    assert "--model my-net" in added.stdout, added.stderr
     [person] = json.loads(cli("pose", tmp_path / "photo.png", "--model", "my-net").stdout)["people"]
     cli("models", "delete", "my-net")
     assert np.abs([(k["x"], k["y"]) for k in person["keypoints"]] - PLACES).max() < 2
