@@ -33,3 +33,8 @@ def test_a_stream_gives_a_pose_models_own_joints(client, model, dotted):  # noqa
 def test_a_named_model_brings_the_part_that_it_reads(client, kind, included):
     with client.streams.open(include=["faces"], models=[f"builtin-{kind}"]) as stream:
         assert stream.options.include == included
+
+
+def test_a_wrong_choice_in_json_is_told_the_right_ones(http):
+    reply = http.post("/v1/streams", json={"include": ["hand"]})
+    assert reply.json()["detail"].endswith("Use one of: faces, gestures, hands, pose.")

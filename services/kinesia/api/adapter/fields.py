@@ -47,6 +47,13 @@ def fields_of(struct: Any) -> dict[str, Field]:
     return fields
 
 
+def choices_for(kind: Any, error: msgspec.ValidationError) -> str:
+    """A sentence that lists them, if the error is in one of a struct's own fields that has some."""
+    name = str(error).rpartition(" - at `$.")[2].rstrip("`").partition("[")[0]
+    field = fields_of(kind).get(name) if isinstance(kind, msgspec.StructMeta) else None
+    return f" Use one of: {', '.join(field.choices)}." if field and field.choices else ""
+
+
 def fill(struct: Any, values: Mapping[str, Sequence[Any]], noun: str) -> Any:
     """Unknown names are passed over, unless they look like a slip of the pen."""
     fields = fields_of(struct)
@@ -71,6 +78,5 @@ def fill(struct: Any, values: Mapping[str, Sequence[Any]], noun: str) -> Any:
             missing = reason.replace("Object missing required field", f"Add the {noun}")
             raise InvalidError(f"{missing}.") from error
         name = place.rstrip("`").partition("[")[0]
-        choices = fields[name].choices if name in fields else []
-        cure = f" Use one of: {', '.join(choices)}." if choices else ""
+        cure = choices_for(struct, error)
         raise InvalidError(f"The {noun} `{name}` is wrong. {reason[:200]}.{cure}") from error
