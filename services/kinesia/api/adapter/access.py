@@ -46,7 +46,8 @@ def _identify(route: Route) -> Caller:
     if own_key is None:
         return Owner()
     raise UnauthorizedError(
-        "The key is missing or wrong. Send the header `Authorization: Bearer <key>`."
+        "The key is missing or wrong. Send the header `Authorization: Bearer <key>`. For the SDK "
+        "and the command line, set KINESIA_API_KEY."
     )
 
 
