@@ -46,4 +46,5 @@ def test_a_name_that_two_share_erases_neither(cli, identities, photo):  # noqa: 
     twins = [identities.create("Eileen", photo, consent=True).id for _ in range(2)]
     done = cli("identities", "erase", "Eileen")
     assert all(twin in done.stderr for twin in twins)
+    assert "Nobody has the name or the id Bob" in cli("identities", "erase", "Bob").stderr
     assert len(list(identities.list())) == 2

@@ -142,7 +142,7 @@ def test_the_lab_map(read, service, owner, stack, astronaut, photo):
         page = read("docs/guides/lab-map.md", places | {"rtsp://door/live": address})
         save("plan.png", encode(Image.new("RGB", (800, 600), "white"), "PNG"))
         save("people/Eileen/1.jpg", photo)
-        assert "8 m wide and 6 m high" in page.run("map plan")
+        assert "8.0 m wide and 6.0 m high" in page.run("map plan")
         assert numbers(r"be (\S+) m wide", page.run("snapshot")) == pytest.approx([0.14], abs=0.02)
         page.run("--mark")
         page.run("enroll")

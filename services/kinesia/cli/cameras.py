@@ -53,6 +53,7 @@ def snapshot(source: str, file: Path, after: float) -> None:
     if picture is None:
         raise click.UsageError(f"The video ends before {after:g} s. Give a smaller --after.")
     file.write_bytes(picture.jpeg)
+    click.echo(f"Saved {click.format_filename(file)}", err=True)
 
 
 @cameras.command()

@@ -1,6 +1,8 @@
 """`kinesia identities`."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,7 +42,8 @@ def update(client: "Kinesia", who: str, name: str | None, on_map: bool | None) -
     if name is None and on_map is None:
         raise click.UsageError("Say what to change, with --name, --on-map or --off-map.")
     [identity_id] = _ids(client, who)
-    changed = client.identities.update(identity_id, name=name, on_map=on_map)
+    with _looking_for(who):
+        changed = client.identities.update(identity_id, name=name, on_map=on_map)
     click.echo(f"{changed.name} is {'' if changed.on_map else 'not '}named on the map.")
 
 
@@ -50,7 +53,8 @@ def update(client: "Kinesia", who: str, name: str | None, on_map: bool | None) -
 def erase(client: "Kinesia", people: tuple[str, ...]) -> None:
     """Erase people's names and embeddings from the whole service."""
     for who, identity_id in zip(people, _ids(client, *people), strict=True):
-        client.identities.erase(identity_id)
+        with _looking_for(who):
+            client.identities.erase(identity_id)
         click.echo(f"Erased {who}.")
 
 
@@ -75,7 +79,7 @@ def import_identities(client: "Kinesia", file: Path) -> None:
 
 
 def _ids(client: "Kinesia", *people: str) -> list[str]:
-    """What is nobody's name is taken for an id."""
+    """What is nobody's name is sent as an id, which also completes an interrupted erasure."""
     named = defaultdict(list)
     for identity in client.identities.list():
         named[identity.name].append(identity.id)
@@ -84,3 +88,14 @@ def _ids(client: "Kinesia", *people: str) -> list[str]:
             ids = ", ".join(named[who])
             raise click.ClickException(f"Several are called {who}. Give one's id: {ids}.")
     return [next(iter(named[who]), who) for who in people]
+
+
+@contextmanager
+def _looking_for(who: str) -> Iterator[None]:
+    from kinesia_client import NotFoundError
+
+    try:
+        yield
+    except NotFoundError as error:
+        message = f"Nobody has the name or the id {who}. See `kinesia identities list`."
+        raise click.ClickException(message) from error

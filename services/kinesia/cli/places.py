@@ -43,7 +43,7 @@ def show(client: "Kinesia", follow: bool, as_json: bool) -> None:
 def plan(client: "Kinesia", image: Path, scale: float, at: tuple[float, float]) -> None:
     """Set the floor plan. On it +x is right, and +y is up."""
     plan = client.map.set_plan(image, scale, x=at[0], y=at[1])
-    click.echo(f"The plan is {plan.width:g} m wide and {plan.height:g} m high.")
+    click.echo(f"The plan is {plan.width:.1f} m wide and {plan.height:.1f} m high.")
 
 
 def _summarise(now: "Map") -> str:
