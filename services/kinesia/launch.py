@@ -45,7 +45,8 @@ def run_everything(settings: Settings, prepare: Callable[[], object]) -> None:
         supervisor.start(api_part(settings), *worker_parts(settings))
         if supervisor.watch(until=lambda: _is_ready(settings, roster)):
             url = url_of(settings)
-            click.echo(f"Kinesia is ready at {url}, with its docs at {url}/docs. Ctrl-C stops it.")
+            click.echo(f"Kinesia is ready. Its console is at {url}, and its API at {url}/docs.")
+            click.echo("Ctrl-C stops it.")
             supervisor.watch()
 
 

@@ -1,5 +1,6 @@
 """`python -m kinesia_workers QUEUE`: the process that `kinesia worker` starts and watches."""
 
+import os
 import sys
 
 import msgspec
@@ -11,4 +12,6 @@ from kinesia_workers.app import run
 
 if __name__ == "__main__":
     configure_logging()
+    # Logs go to standard error. Celery prints here that it is stopping, among the lines of JSON.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     run(Settings.load(), msgspec.convert(sys.argv[1], Queue))
