@@ -12,6 +12,7 @@ from kinesia.contracts.models import Card
 from kinesia.contracts.reports import Report
 from kinesia.contracts.trainings import TrainingOptions
 from kinesia.errors import InvalidError
+from kinesia.formats.hand_sets import is_gesture
 from kinesia.stores.models import ModelStore
 from kinesia_workers.models.served import load_bundle
 from kinesia_workers.training.job import RunningJob
@@ -53,6 +54,8 @@ def _choose_examples(test: Training[Any], card: Card, dataset_id: str) -> None:
     learnt = [used.dataset for used in card.data[:1]] == [dataset_id]
     if learnt and not (left_out and marked and len(card.data) == 1):
         test.note("The model was trained on this dataset, so these scores flatter it.")
-    if unknown := [label for label in test.labels if label not in card.labels]:
+    if unknown := [
+        label for label in test.labels if label not in card.labels and is_gesture(label)
+    ]:
         names = ", ".join(unknown[:_MOST_LABELS_NAMED])
         test.note(f"The model has no class for {len(unknown)} of the labels: {names}.")
