@@ -2,10 +2,11 @@ import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tools.stack import wait_for
+from tools.stack import Stack, answers, wait_for
 
 
 def measured(client, name, **labels):
@@ -77,9 +78,18 @@ def test_the_log_holds_no_name_image_or_ticket(stack, http, client, photo):
         http.get("/v1/cameras/Marigold")
         http.get("/Marigold")
         with socket.create_connection(("127.0.0.1", stack.settings["port"])) as connection:
-            connection.sendall(b"Marigold JFIF\r\n\r\n")  # gunicorn quotes what it cannot parse
+            connection.sendall(b"Marigold JFIF\r\n\r\n")
             connection.recv(100)
     finally:
         client.identities.erase(person)
-    assert any(line["logger"].startswith("gunicorn") for line in lines_of(stack))
+    assert {"get_plan_image", "get_camera"} <= {line.get("route") for line in lines_of(stack)}
     assert not [word for word in ("Marigold", "JFIF", ticket) if word in stack.log]
+
+
+def test_the_line_of_a_503_gives_its_cause(stack):
+    with Stack("api", redis_url=stack.redis_url + "?db=1") as alone:
+        wait_for(lambda: answers(f"{alone.url}/openapi.json"), "the API")
+        assert httpx.post(f"{alone.url}/v1/pose", content=b"x", trust_env=False).status_code == 503
+        [line] = lines_of(alone)
+    assert line["level"] == "warning"
+    assert "No worker serves" in line["message"]

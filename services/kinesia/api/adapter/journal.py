@@ -38,6 +38,8 @@ def close_entry(route: Route | None, response: Response) -> Response:
     fields: dict[str, object] = {"route": name, "status": status, "ms": round(1000 * seconds, 1)}
     if isinstance(holder := g.get("caller"), KeyHolder):
         fields["key_id"] = holder.key.id
-    level = logging.DEBUG if name in _POLLED else logging.INFO
-    logger.log(level, "%s %s", request.method, route.path, extra={"fields": fields})
+    level, message = logging.INFO, f"{request.method} {route.path}"
+    if status >= 500:  # Only these are the operator's to mend, and others quote the caller's text.
+        level, message = logging.WARNING, f"{message}: {response.get_json()['detail']}"
+    logger.log(logging.DEBUG if name in _POLLED else level, message, extra={"fields": fields})
     return response
