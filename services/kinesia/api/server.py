@@ -15,7 +15,6 @@ from kinesia.settings import Settings
 # Threads beyond the caps, so that one is free to refuse a request, or to answer /health.
 _SPARE_THREADS = 32
 IDLE_CONNECTIONS = 1000
-# A shell allows 1024 or 256, which idle connections alone could use up.
 _OPEN_FILES = 10240
 
 
@@ -46,8 +45,13 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
+        allow_open_files()
         app = create_app(self.settings)
         gc.freeze()
         return app
+
+
+def allow_open_files() -> None:
+    """A shell allows 1024 or 256, which idle connections alone could use up."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))

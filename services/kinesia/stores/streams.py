@@ -108,7 +108,7 @@ class StreamStore:
         row = self._run(_READ, stream_id, intent, round(1000 * self._settings.deadline))
         if not row:
             raise NotFoundError(
-                "There is no such stream: it was deleted, or it expired after "
+                "There is no such stream: it was deleted, Redis restarted, or it expired after "
                 f"{self._settings.stream_idle:g} s without a frame. Open another."
             )
         return Session(_SETUP.decode(row[0]), _STATE.decode(row[1]), row[2])
