@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from datetime import timedelta
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -9,7 +8,7 @@ from sqlalchemy import text
 
 from kinesia.discovery import modules_in
 from kinesia.errors import UnavailableError
-from kinesia.stores.database import Database, Table, id_age, new_id
+from kinesia.stores.database import Database, Table, new_id
 from kinesia.stores.models import NameRow
 
 
@@ -75,4 +74,3 @@ def test_scrubbing_leaves_no_byte_of_a_deleted_row(url, tmp_path):
 def test_ids_sort_by_age():
     ids = [new_id() for _ in range(3)]
     assert [one[:14] for one in ids] == sorted(one[:14] for one in ids)
-    assert timedelta(0) <= id_age(ids[0]) < timedelta(minutes=5)

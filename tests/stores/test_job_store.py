@@ -1,13 +1,18 @@
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 
+from benchmarks.galleries import made_up_people
 from kinesia.contracts.models import EXPORT, ExportOrder
+from kinesia.contracts.videos import VIDEO, VideoOptions, VideoOrder
 from kinesia.errors import NotFoundError
 from kinesia.settings import Settings
 from kinesia.stores.database import now
+from kinesia.stores.identities import IdentityStore
 from kinesia.stores.jobs import MAX_CRASHES, JobStore, LostClaimError, NewJob
 from kinesia_workers.training.job import RunningJob
+from tests.footage import video
 
 
 @pytest.fixture
@@ -81,6 +86,16 @@ def test_an_unforeseen_error_fails_the_job_in_words(store, settings, tmp_path):
     job_id = store.add(NewJob(EXPORT, ExportOrder("postures", "torn", "onnx"))).id
     RunningJob(settings, store.claim(job_id), tmp_path).run()
     assert "BadZipFile: File is not a zip file" in store.get(job_id).error
+
+
+def test_a_job_that_loses_redis_is_tried_again(store, settings, network_cache, astronaut, tmp_path):
+    IdentityStore(settings).restore(list(made_up_people(1)))
+    order = VideoOrder(VideoOptions(include=["faces"]), {}, timedelta(hours=1))
+    job_id = store.add(NewJob(VIDEO, order, inputs={"video": video([astronaut])})).id
+    cut_off = replace(settings, redis_url=f"unix://{tmp_path}/gone.sock")
+    RunningJob(cut_off, store.claim(job_id), tmp_path).run()
+    assert store.get(job_id).state == "queued"
+    assert store.blobs.names("work") == [job_id]
 
 
 def test_an_expired_job_goes_with_its_artifacts(store):

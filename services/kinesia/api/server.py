@@ -2,6 +2,7 @@
 
 import gc
 import resource
+from contextlib import suppress
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
@@ -9,8 +10,10 @@ from gunicorn.app.base import BaseApplication
 from kinesia.api.app import create_app
 from kinesia.api.door.link import Laggards
 from kinesia.api.door.worker import Door
+from kinesia.errors import KinesiaError
 from kinesia.logs import adopt
 from kinesia.settings import Settings
+from kinesia.stores.identities import IdentityStore
 
 # Threads beyond the caps, so that one is free to refuse a request, or to answer /health.
 _SPARE_THREADS = 32
@@ -47,6 +50,8 @@ class Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Flask:
         allow_open_files()
         app = create_app(self.settings)
+        with suppress(KinesiaError):  # A kill may have cut one short.
+            IdentityStore(self.settings).finish_erasing()
         gc.freeze()
         return app
 

@@ -1,6 +1,5 @@
 """Copying everything that lasts into one file, and back, whichever database and store hold it."""
 
-import tempfile
 from collections.abc import Collection, Iterable, Iterator, Set
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -22,8 +21,10 @@ from kinesia.formats.backups import (
     write_backup,
 )
 from kinesia.formats.bundles import bundle_key
+from kinesia.scratch import scratch_folder
 from kinesia.stores.database import Database, Store, Table, now
 from kinesia.stores.datasets import DatasetRow
+from kinesia.stores.files import LooseRow
 from kinesia.stores.gallery import GalleryRow, lock_gallery
 from kinesia.stores.identities import IdentityRow
 from kinesia.stores.jobs import UNFINISHED, Claim, JobRow, work_key
@@ -32,7 +33,7 @@ from kinesia.stores.models import ModelRow
 # A file in one of these is of use only while a row holds it. Any other file is always copied.
 _HELD_FOLDERS = ("artifacts/", "datasets/", "models/", "work/")
 # These have rows even in a service that holds nothing of its user's.
-_BOOKKEEPING = (GalleryRow.__tablename__,)
+_BOOKKEEPING = (GalleryRow.__tablename__, LooseRow.__tablename__)
 _MAX_ROUNDS = 50
 _ROWS_AT_ONCE = 200
 
@@ -56,7 +57,7 @@ class BackupStore(Store):
         """
         copied: set[str] = set()
         whole: set[str] = set()
-        with write_backup(path) as backup, _scratch() as scratch:
+        with write_backup(path) as backup, scratch_folder() as scratch:
             copy = _open(records := scratch / "records.db")
             for _ in range(_MAX_ROUNDS):
                 created = now()
@@ -81,7 +82,7 @@ class BackupStore(Store):
         if not replace:
             with self.database.read() as session:
                 _refuse_data(session)
-        with read_backup(path) as backup, _scratch() as scratch:
+        with read_backup(path) as backup, scratch_folder() as scratch:
             records, keys = backup.extract_records(scratch), set(backup.manifest.files)
             with _blamed_on(path, KinesiaError):
                 copy = _open(records)
@@ -107,7 +108,7 @@ class BackupStore(Store):
     def _save_file(self, key: str, backup: BackupWriter) -> bool:
         if not is_safe_key(key):
             raise InvalidError(f"The store holds {key!r}, which is not Kinesia's. Move it away.")
-        with suppress(NotFoundError, FileNotFoundError), _scratch() as scratch:
+        with suppress(NotFoundError, FileNotFoundError), scratch_folder() as scratch:
             backup.add_file(key, self.blobs.fetch(key, scratch))
             return True
         return False
@@ -196,12 +197,6 @@ def _blamed_on(path: Path, *others: type[Exception]) -> Iterator[None]:
     except (SQLAlchemyError, TypeError, ValueError, *others) as error:
         cause = str(error).partition("\n")[0]
         raise InvalidError(f"The records in {path} cannot be restored. {cause}") from error
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="kinesia-backup-") as folder:
-        yield Path(folder)
 
 
 def _open(file: Path) -> Database:

@@ -1,6 +1,6 @@
 """Large files: a folder by default, or any store that fsspec knows, such as S3."""
 
-import errno
+import glob
 import io
 import os
 import shutil
@@ -17,6 +17,7 @@ from fsspec.implementations.local import LocalFileSystem
 
 from kinesia.errors import InvalidError, KinesiaError, NotFoundError, UnavailableError
 from kinesia.settings import Settings
+from kinesia.stores.disk import DISK_IS_FULL, NoRoomError, is_out_of_room
 
 Content = bytes | Path | IO[bytes]
 
@@ -109,17 +110,11 @@ class Blobs:
     def delete(self, key: str) -> None:
         """Remove a file, or everything under a key. What is already gone is no error."""
         with _explained(key), suppress(FileNotFoundError):
+            if self._local:  # what a killed process had written of it
+                path = Path(self._path(key))
+                for partial in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
+                    partial.unlink(missing_ok=True)
             self._files.rm(self._path(key), recursive=True)
-
-    @contextmanager
-    def removed_on_error(self, key: str) -> Iterator[None]:
-        """For files that are stored before the row that will point to them."""
-        try:
-            yield
-        except Exception:
-            with suppress(KinesiaError):
-                self.delete(key)
-            raise
 
     def _upload(self, file: str, key: str) -> None:
         try:
@@ -164,7 +159,7 @@ def _write_durably(path: Path, source: IO[bytes]) -> None:
     created = [folder for folder in path.parents if not folder.exists()]
     for folder in reversed(created):
         folder.mkdir(mode=0o700, exist_ok=True)
-    partial = path.with_name(f".{token_hex(8)}.partial")
+    partial = path.with_name(f".{path.name}.{token_hex(8)}.partial")
     try:
         with partial.open("xb") as target:
             shutil.copyfileobj(source, target, _CHUNK_BYTES)
@@ -194,10 +189,8 @@ def _explained(key: str) -> Iterator[None]:
     except (KinesiaError, ValueError):
         raise
     except Exception as error:  # An object store's client has errors of its own.
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise KinesiaError(
-                "The server's disk is full. Delete datasets, models or jobs, or add space.", 507
-            ) from error
+        if is_out_of_room(error):
+            raise NoRoomError(DISK_IS_FULL) from error
         cause = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise UnavailableError(
             f"The file store cannot be used: {cause}. Check that it is up, and "

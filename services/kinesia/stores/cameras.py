@@ -45,7 +45,7 @@ class CameraStore(Store):
                 "A camera's name is up to 64 letters, digits, spaces, dots, hyphens and "
                 "underscores, and starts with a letter or a digit."
             )
-        with self.database.write() as session:
+        with self.database.write(adds=True) as session:
             if row := session.get(CameraRow, name, with_for_update=True):
                 optics = row.read()
                 optics.move(placement)
@@ -90,7 +90,7 @@ class CameraStore(Store):
 
 class PlanStore(Store):
     def put(self, plan: Plan, png: bytes) -> None:
-        with self.database.write() as session:
+        with self.database.write(adds=True) as session:
             session.merge(PlanRow(id=1, extent=msgspec.to_builtins(plan), png=png))
 
     def get(self) -> tuple[Plan, bytes]:

@@ -4,8 +4,8 @@ import fcntl
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from secrets import token_hex
@@ -34,8 +34,17 @@ from kinesia.errors import InvalidError, NotFoundError, UnavailableError
 from kinesia.settings import Settings
 from kinesia.stores import postgres
 from kinesia.stores.blobs import blobs_of
+from kinesia.stores.disk import DISK_IS_FULL, NoRoomError, Reserve, is_out_of_room
 
 _LOCK_WAIT_SECONDS = 20
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "secure_delete=ON",
+    "foreign_keys=ON",
+    "temp_store=MEMORY",  # A vacuum would copy everyone's name to the temporary folder.
+)
+_NO_ROOM = {"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100"}
 _BACKENDS = ("sqlite", "postgres", "postgresql")
 
 
@@ -46,10 +55,6 @@ def now() -> datetime:
 def new_id() -> str:
     """An id that nobody can guess, and that sorts by age."""
     return f"{time.time_ns() // 1000:014x}{token_hex(8)}"
-
-
-def id_age(record_id: str) -> timedelta:
-    return timedelta(microseconds=time.time_ns() // 1000 - int(record_id[:14], 16))
 
 
 class _UtcTime(TypeDecorator[datetime]):
@@ -122,8 +127,9 @@ def newest(
 class Database:
     """Opening it brings its tables up to date, safely even if many processes do so at once."""
 
-    def __init__(self, url: str | URL) -> None:
+    def __init__(self, url: str | URL, reserve: Reserve | None = None) -> None:
         address = make_url(url)
+        self._reserve = reserve
         self._sqlite = address.get_backend_name() == "sqlite"
         self.engine = create_engine(
             address if self._sqlite else postgres.with_driver(address),
@@ -159,9 +165,15 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """One transaction, committed unless the block raises. Keep it short: writers take turns."""
-        with self.read() as session, session.begin():
+    def write(self, *, adds: bool = False) -> Iterator[Session]:
+        """One transaction, committed unless the block raises. Keep it short: writers take turns.
+
+        On a full disk it still works, unless it `adds` to what is stored.
+        """
+        if adds and self._reserve:
+            with _explained():
+                self._reserve.restore()
+        with self._room(whole=False), self.read() as session, session.begin():
             # In SQLite, a reader that later turns writer would fail at once instead of waiting.
             turn = "BEGIN IMMEDIATE" if self._sqlite else postgres.take_turn(_LOCK_WAIT_SECONDS)
             session.connection().exec_driver_sql(turn)
@@ -174,7 +186,7 @@ class Database:
 
     def scrub(self, table: type[Table]) -> None:
         """Remove a table's deleted rows from its files. Call it after the commit."""
-        with _explained(), self.engine.connect() as connection:
+        with self._room(whole=True), self.engine.connect() as connection:
             run = connection.exec_driver_sql
             if self._sqlite:
                 run("VACUUM")  # `secure_delete` misses the copy of a row that changed page.
@@ -183,6 +195,11 @@ class Database:
                 connection.execution_options(isolation_level="AUTOCOMMIT")
                 _outwait(postgres.earlier_transactions(connection))
                 run(f"VACUUM FULL {table.__tablename__}")
+
+    @contextmanager
+    def _room(self, *, whole: bool) -> Iterator[None]:
+        with _explained(), self._reserve.lent(whole=whole) if self._reserve else nullcontext():
+            yield
 
     def _migrate(self) -> None:
         from alembic import command
@@ -227,7 +244,8 @@ def database_file(settings: Settings) -> Path | None:
 @cache
 def database_of(settings: Settings) -> Database:
     """This process's one connection pool, opened at its first use."""
-    return Database(_address(settings))
+    file = database_file(settings)
+    return Database(_address(settings), file and Reserve(file))
 
 
 class Store:
@@ -240,7 +258,7 @@ class Store:
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # `Database.write` begins transactions itself.
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
@@ -262,9 +280,17 @@ def _explained() -> Iterator[None]:
         yield
     except PoolTimeoutError as error:
         raise UnavailableError("The database is too slow to answer. Try again.") from error
+    except OSError as error:
+        if is_out_of_room(error):
+            raise NoRoomError(DISK_IS_FULL) from error
+        raise
     except DBAPIError as error:
+        if _NO_ROOM & {
+            getattr(error.orig, code, None) for code in ("sqlite_errorname", "sqlstate")
+        }:
+            raise NoRoomError(DISK_IS_FULL) from error
         if not (isinstance(error, OperationalError) or error.connection_invalidated):
             raise
         raise UnavailableError(
-            f"The database cannot be used: {_cause(error)}. Check that it is up and has disk space."
+            f"The database cannot be used: {_cause(error)}. Check that it is up."
         ) from error

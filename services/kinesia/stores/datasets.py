@@ -19,7 +19,8 @@ from kinesia.contracts.trainings import DatasetSnapshot
 from kinesia.errors import ConflictError, InvalidError, TooLargeError
 from kinesia.formats.archives import open_archive
 from kinesia.formats.examples import Example, name_problem
-from kinesia.stores.database import Record, Store, find, new_id, newest
+from kinesia.stores.database import Record, find, new_id, newest
+from kinesia.stores.files import StoreWithFiles, discard
 from kinesia.stores.jobs import UNFINISHED, JobRow
 
 MAX_LABELS = 1000
@@ -67,7 +68,7 @@ class Part:
                 yield found
 
 
-class DatasetStore(Store):
+class DatasetStore(StoreWithFiles):
     def create(self, kind: str, parts: Sequence[Part], credit: str | None = None) -> Dataset:
         row = DatasetRow(
             id=new_id(),
@@ -97,7 +98,7 @@ class DatasetStore(Store):
 
     def delete(self, dataset_id: str) -> None:
         unfinished = select(JobRow.id, JobRow.datasets).where(JobRow.state.in_(UNFINISHED))
-        with self.database.write() as session:
+        with self.discarding() as session:
             row = find(session, DatasetRow, dataset_id, lock=True)
             for job_id, datasets in session.execute(unfinished).all():
                 if dataset_id in datasets:
@@ -105,7 +106,7 @@ class DatasetStore(Store):
                         f"The job {job_id} uses this dataset. Cancel it, or wait for it to end."
                     )
             session.delete(row)
-        self.blobs.delete(f"datasets/{dataset_id}")
+            discard(session, f"datasets/{dataset_id}")
 
     def snapshot(self, dataset_id: str) -> DatasetSnapshot:
         with self.database.read() as session:
@@ -121,29 +122,29 @@ class DatasetStore(Store):
     def _add(self, row: DatasetRow, parts: Sequence[Part], *, is_new: bool) -> Dataset:
         labels, rejected = _survey(row.kind, parts)
         upload = f"datasets/{row.id}/{new_id()}"
-        stored = [[f"{upload}/{at}.zip", part.label, part.person] for at, part in enumerate(parts)]
-        with self.blobs.removed_on_error(upload):
-            for at, part in enumerate(parts):
-                if not isinstance(part.zipped, Path):
-                    part.zipped.seek(0)
-                self.blobs.put(f"{upload}/{at}.zip", part.zipped)
-            with self.database.write() as session:
-                row = row if is_new else find(session, DatasetRow, row.id, lock=True)
-                row.parts = [*row.parts, *stored]
-                row.examples += labels.total()
-                counts = Counter(row.counts) + Counter({k: n for k, n in labels.items() if k})
-                if len(counts) > MAX_LABELS:
-                    raise InvalidError(
-                        f"The dataset has {len(counts):,} labels, and the limit is {MAX_LABELS:,}. "
-                        "Check that each label names a class, and not one example."
-                    )
-                row.counts = dict(sorted(counts.items()))
-                listed = msgspec.to_builtins(rejected[:MAX_LISTED_REJECTIONS])
-                row.rejected = [*listed, *row.rejected][:MAX_LISTED_REJECTIONS]
-                row.rejected_count += len(rejected)
-                session.add(row)
-                session.flush()
-                return row.describe()
+        keyed = {f"{upload}/{at}.zip": part for at, part in enumerate(parts)}
+        stored = [[key, part.label, part.person] for key, part in keyed.items()]
+        for part in parts:
+            if not isinstance(part.zipped, Path):
+                part.zipped.seek(0)
+        files = {key: part.zipped for key, part in keyed.items()}
+        with self.adding(f"datasets/{row.id}" if is_new else upload, files) as session:
+            row = row if is_new else find(session, DatasetRow, row.id, lock=True)
+            row.parts = [*row.parts, *stored]
+            row.examples += labels.total()
+            counts = Counter(row.counts) + Counter({k: n for k, n in labels.items() if k})
+            if len(counts) > MAX_LABELS:
+                raise InvalidError(
+                    f"The dataset has {len(counts):,} labels, and the limit is {MAX_LABELS:,}. "
+                    "Check that each label names a class, and not one example."
+                )
+            row.counts = dict(sorted(counts.items()))
+            listed = msgspec.to_builtins(rejected[:MAX_LISTED_REJECTIONS])
+            row.rejected = [*listed, *row.rejected][:MAX_LISTED_REJECTIONS]
+            row.rejected_count += len(rejected)
+            session.add(row)
+            session.flush()
+            return row.describe()
 
 
 def _survey(kind: str, parts: Sequence[Part]) -> tuple[Counter[str | None], list[Rejection]]:

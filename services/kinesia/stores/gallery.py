@@ -30,6 +30,8 @@ class GalleryRow(Table):
     id: Mapped[int] = mapped_column(primary_key=True)
     revision: Mapped[int] = mapped_column(BigInteger)
     era: Mapped[int] = mapped_column(BigInteger)
+    # An id for the last erasure or renaming, until the database's files are rid of it.
+    unscrubbed: Mapped[str | None]
 
     def advance(self) -> int:
         # By the clock, so that no revision is used again after a database is restored.

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec.structs import asdict
 from redis import Redis
-from sqlalchemy import BigInteger, insert, select
+from sqlalchemy import BigInteger, insert, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kinesia.contracts.common import Page, PageQuery
@@ -20,8 +20,8 @@ from kinesia.contracts.identities import (
 )
 from kinesia.errors import ConflictError, InvalidError
 from kinesia.formats.embeddings import EMBEDDING_BYTES, are_embeddings, unpack
-from kinesia.stores.database import Record, Store, find, newest, now
-from kinesia.stores.gallery import Version, end_era, lock_gallery, make_workers_forget
+from kinesia.stores.database import Record, Store, find, new_id, newest, now
+from kinesia.stores.gallery import GalleryRow, Version, end_era, lock_gallery, make_workers_forget
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -47,7 +47,7 @@ _SAVED_COLUMNS = [getattr(IdentityRow, field) for field in SavedIdentity.__struc
 
 class IdentityStore(Store):
     def create(self, name: str, on_map: bool, embeddings: bytes) -> Identity:
-        with self.database.write() as session:
+        with self.database.write(adds=True) as session:
             row = IdentityRow(
                 name=name,
                 consented_at=now(),
@@ -60,7 +60,7 @@ class IdentityStore(Store):
         return row.describe()
 
     def add_embeddings(self, identity_id: str, embeddings: bytes) -> Identity:
-        with self.database.write() as session:
+        with self.database.write(adds=True) as session:
             gallery = lock_gallery(session)
             row = find(session, IdentityRow, identity_id)
             together = _distinct(row.embeddings + embeddings)
@@ -87,21 +87,33 @@ class IdentityStore(Store):
             row = find(session, IdentityRow, identity_id, lock=True)
             if change.name is not None:
                 row.name = checked_name(change.name)
+                lock_gallery(session).unscrubbed = new_id()
             if change.on_map is not None:
                 row.on_map = change.on_map
         if change.name is not None:
-            self.database.scrub(IdentityRow)
+            self.finish_erasing()
         return row.describe()
 
     def erase(self, identity_id: str, redis: Redis) -> None:
         try:
             with self.database.write() as session:
-                lock_gallery(session)
+                lock_gallery(session).unscrubbed = new_id()
                 session.delete(find(session, IdentityRow, identity_id))
                 end_era(session, redis)
             make_workers_forget(redis)
         finally:  # Even after a 404, so that repeating an interrupted erasure completes it.
+            self.finish_erasing()
+
+    def finish_erasing(self) -> None:
+        """Take erased people and old names out of the database's files, unless that is done."""
+        with self.database.read() as session:
+            erasure = session.scalar(select(GalleryRow.unscrubbed))
+        if erasure:
             self.database.scrub(IdentityRow)
+            with self.database.write() as session:  # Another erasure may have come meanwhile.
+                session.execute(
+                    update(GalleryRow).filter_by(unscrubbed=erasure).values(unscrubbed=None)
+                )
 
     def names(self, ids: Iterable[str | None], *, on_map: bool = False) -> dict[str, NamedIdentity]:
         """Those of the ids that are still enrolled; with `on_map`, only if they agreed to that."""
@@ -148,7 +160,7 @@ class IdentityStore(Store):
     def restore(self, saved: Sequence[SavedIdentity]) -> ImportSummary:
         for identity in saved:
             _check_saved(identity)
-        with self.database.write() as session:
+        with self.database.write(adds=True) as session:
             revision = lock_gallery(session).advance()
             present = set(session.scalars(select(IdentityRow.id)))
             new = {identity.id: identity for identity in saved if identity.id not in present}

@@ -12,7 +12,7 @@ from typing import Any, Generic, NamedTuple
 
 import msgspec
 from sqlalchemy import func, select
-from sqlalchemy.orm import Mapped, Session, mapped_column
+from sqlalchemy.orm import Mapped, Session, mapped_column, object_session
 
 from kinesia.catalog import In, JobKind, declared
 from kinesia.contracts.common import Page
@@ -20,7 +20,8 @@ from kinesia.contracts.jobs import Job, JobQuery, JobState
 from kinesia.errors import ConflictError, NotFoundError
 from kinesia.formats.bundles import bundle_key
 from kinesia.stores.blobs import Content
-from kinesia.stores.database import Record, Store, find, id_age, new_id, newest, now
+from kinesia.stores.database import Record, find, new_id, newest, now
+from kinesia.stores.files import StoreWithFiles, discard
 
 LEASE = timedelta(seconds=10)
 MAX_CRASHES = 5
@@ -52,6 +53,16 @@ class JobRow(Record):
         kind = declared(JobKind).get(self.kind)
         if kind and kind.keep:
             self.expires = self.finished + kind.keep(msgspec.convert(self.request, kind.request))
+        session = object_session(self)
+        assert session
+        discard(session, *self.leftovers())
+
+    def leftovers(self) -> Iterator[str]:
+        """The keys of what it no longer needs once it has ended."""
+        yield work_key(self.id)
+        for attempt in range(1, self.attempt + (self.state != "succeeded")):
+            yield f"artifacts/{self.id}/{attempt}"
+            yield bundle_key(Claim(self.id, attempt).model_id)
 
     def crash(self, cause: str) -> None:
         self.state, self.crashes = "queued", self.crashes + 1
@@ -99,7 +110,7 @@ def work_key(job_id: str, *names: str) -> str:
     return "/".join(("work", job_id, *names))
 
 
-class JobStore(Store):
+class JobStore(StoreWithFiles):
     def add(self, job: NewJob[Any]) -> Job:
         """Accept a job. A worker's sweep will find it, even if no message is sent."""
         row = JobRow(
@@ -109,13 +120,11 @@ class JobStore(Store):
             extras=list(job.extras),
             datasets=list(job.datasets),
         )
-        with self.blobs.removed_on_error(work_key(row.id)):
-            for name, content in job.inputs.items():
-                self.blobs.put(work_key(row.id, "inputs", name), content)
-            with self.database.write() as session:
-                session.add(row)
-                session.flush()
-                return row.describe()
+        inputs = {work_key(row.id, "inputs", name): file for name, file in job.inputs.items()}
+        with self.adding(work_key(row.id), inputs) as session:
+            session.add(row)
+            session.flush()
+            return row.describe()
 
     def get(self, job_id: str) -> Job:
         with self.database.read() as session:
@@ -133,21 +142,22 @@ class JobStore(Store):
             return session.scalars(select(func.count(JobRow.id)).filter_by(state=state)).one()
 
     def cancel(self, job_id: str) -> Job:
-        with self.database.write() as session:
+        with self.discarding() as session:
             row = find(session, JobRow, job_id, lock=True)
             if row.state in UNFINISHED:
                 row.end("canceled")
             elif row.state != "canceled":
                 raise ConflictError(f"The job has already {row.state}, so it cannot be canceled.")
-        self.blobs.delete(work_key(job_id))
         return row.describe()
 
     def delete(self, job_id: str) -> None:
         """Stop a job, and forget it with its artifacts. A model that it made stays."""
-        with self.database.write() as session:
-            session.delete(find(session, JobRow, job_id, lock=True))
-        self.blobs.delete(work_key(job_id))
-        self.blobs.delete(f"artifacts/{job_id}")
+        with self.discarding() as session:
+            row = find(session, JobRow, job_id, lock=True)
+            if row.state in UNFINISHED:
+                row.end("canceled")
+            session.delete(row)
+            discard(session, f"artifacts/{job_id}")
 
     def artifact_key(self, job_id: str, name: str) -> str:
         job = self.get(job_id)
@@ -166,7 +176,7 @@ class JobStore(Store):
             return [(job_id, kind) for job_id, kind, needs in found if set(needs) <= set(extras)]
 
     def claim(self, job_id: str) -> Claim | None:
-        with self.database.write() as session:
+        with self.database.write(adds=True) as session:
             row = session.get(JobRow, job_id, with_for_update=True)
             if row is None or row.state != "queued":
                 return None
@@ -176,7 +186,7 @@ class JobStore(Store):
     @contextmanager
     def holding(self, claim: Claim) -> Iterator[tuple[Session, JobRow]]:
         """A transaction on a job's row, if the claim on it still stands."""
-        with self.database.write() as session:
+        with self.discarding() as session:
             row = session.get(JobRow, claim.job_id, with_for_update=True)
             if row is None or (row.state, row.attempt) != ("running", claim.attempt):
                 raise LostClaimError
@@ -189,7 +199,7 @@ class JobStore(Store):
             any_silent = session.scalar(silent) is not None
             expired = list(session.scalars(select(JobRow.id).where(JobRow.expires < now())))
         if any_silent:
-            with self.database.write() as session:
+            with self.discarding() as session:
                 for row in session.scalars(silent.with_for_update()):
                     row.crash("its worker went silent")
         for job_id in expired:
@@ -197,22 +207,9 @@ class JobStore(Store):
                 self.delete(job_id)
 
     def tidy(self, job_id: str) -> None:
-        """Remove the files that a job no longer needs."""
+        """Once a job's process is gone, delete what it wrote after the job had ended."""
         with self.database.read() as session:
             row = session.get(JobRow, job_id)
-        if row and row.state in UNFINISHED:
-            return
-        self.blobs.delete(work_key(job_id))
-        if row is None:  # It was deleted while it ran.
-            self.blobs.delete(f"artifacts/{job_id}")
-            return
-        for attempt in range(1, row.attempt + (row.state != "succeeded")):
-            self.blobs.delete(f"artifacts/{job_id}/{attempt}")
-            self.blobs.delete(bundle_key(Claim(job_id, attempt).model_id))
-
-    def tidy_all(self) -> None:
-        """The same for jobs whose process died before it could."""
-        for job_id in self.blobs.names("work"):
-            # Inputs are stored before the row, so a young folder may be an upload under way.
-            if job_id.isalnum() and id_age(job_id) > timedelta(hours=1):
-                self.tidy(job_id)
+        if row is None or row.state not in UNFINISHED:
+            for key in row.leftovers() if row else (work_key(job_id), f"artifacts/{job_id}"):
+                self.blobs.delete(key)

@@ -15,7 +15,8 @@ from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.models import BUILTIN_PREFIX, MODEL_CHOICE, Card, Model, ModelIds
 from kinesia.errors import ConflictError, InvalidError, NotFoundError
 from kinesia.formats.bundles import builtin_bundle, bundle_key
-from kinesia.stores.database import Record, Store, Table, newest
+from kinesia.stores.database import Record, Table, newest
+from kinesia.stores.files import StoreWithFiles, discard
 
 _NEXT_VERSION = text(
     "INSERT INTO model_names (name, last_version) VALUES (:name, 1) ON CONFLICT (name) "
@@ -62,7 +63,7 @@ def add_version(session: Session, model_id: str, name: str, card: Card) -> int:
     return version
 
 
-class ModelStore(Store):
+class ModelStore(StoreWithFiles):
     """A `choice` is `NAME` for its latest version, `NAME@2`, or `builtin-KIND`."""
 
     def choose(self, choices: Sequence[str], kinds: Collection[str]) -> ModelIds:
@@ -125,17 +126,15 @@ class ModelStore(Store):
         """Delete `NAME@2`, or every version of `NAME`."""
         if _builtin_kind(choice):
             raise ConflictError("A built-in model is part of Kinesia, and cannot be deleted.")
-        with self.database.write() as session:
-            rows = _versions(session, choice, lock=True)
-            for row in rows:
+        with self.discarding() as session:
+            for row in _versions(session, choice, lock=True):
                 if _active_id(session, row.kind) == row.id:
                     raise ConflictError(
                         f"{row.name}@{row.version} is active. First activate another model, such "
                         f"as {BUILTIN_PREFIX}{row.kind}."
                     )
                 session.delete(row)
-        for row in rows:
-            self.blobs.delete(bundle_key(row.id))
+                discard(session, bundle_key(row.id))
 
 
 def _builtin_kind(choice: str) -> str | None:

@@ -10,12 +10,14 @@ from functools import lru_cache
 from pathlib import Path
 
 import msgspec
+from redis import RedisError
 from sqlalchemy.orm import Session
 
 from kinesia.catalog import JobKind, declared
 from kinesia.errors import KinesiaError, UnavailableError
 from kinesia.settings import Settings
 from kinesia.stores.blobs import Content
+from kinesia.stores.disk import TEMP_IS_FULL, is_out_of_room
 from kinesia.stores.jobs import Claim, JobStore, LostClaimError, work_key
 from kinesia_workers.runtime.worker import Worker
 
@@ -89,6 +91,9 @@ class RunningJob:
                 self._succeed(pkgutil.resolve_name(kind.run)(self, request))
             except LostClaimError:
                 raise
+            except RedisError:
+                with self._store.holding(self.claim) as (_, row):
+                    row.crash("Redis was out of reach")
             except Exception as error:
                 if not isinstance(error, KinesiaError):
                     log.exception("Job %s failed", self.id)
@@ -106,6 +111,8 @@ class RunningJob:
 def _cause(error: Exception) -> str:
     if isinstance(error, KinesiaError):
         return error.detail.replace("\0", "")
+    if is_out_of_room(error):
+        return TEMP_IS_FULL
     if isinstance(error, MemoryError):
         return "The worker ran out of memory. Give it more, or give the job less data."
     summary = str(error).strip().partition("\n")[0][:300].replace("\0", "")

@@ -19,12 +19,12 @@ from kinesia.catalog import JobKind, declared
 from kinesia.scratch import scratch_folder
 from kinesia.settings import Settings
 from kinesia.stores.database import now
+from kinesia.stores.disk import TEMP_IS_FULL, is_out_of_room
 from kinesia.stores.jobs import LEASE, Claim, JobStore, LostClaimError
 
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 1.0
-_TIDY_SECONDS = 600
 _LINGER_SECONDS = 120
 
 
@@ -73,7 +73,6 @@ class Supervisor:
         self._idle: dict[str, tuple[_Child, float]] = {}  # and until when each is kept
         self._lock = threading.Lock()
         self._stopping = threading.Event()
-        self._tidied_at = -_TIDY_SECONDS * 1.0
 
     @property
     def _store(self) -> JobStore:
@@ -90,9 +89,7 @@ class Supervisor:
         with self._lock:
             kind = self._startable().get(job_id)
             if kind and not self._stopping.is_set() and (claim := self._store.claim(job_id)):
-                idle, _ = self._idle.pop(kind, (None, 0))
-                self._children[kind] = idle.take(claim) if idle else _Child(self._settings, claim)
-                log.info("Started attempt %d of %s %s", claim.attempt, kind, job_id)
+                self._begin(kind, claim)
 
     def stop(self) -> None:
         """Kill the children, and hand their jobs back for the next worker."""
@@ -105,6 +102,19 @@ class Supervisor:
                 child.kill()
                 with suppress(LostClaimError), self._store.holding(child.claim) as (_, row):
                     row.state = "queued"
+
+    def _begin(self, kind: str, claim: Claim) -> None:
+        idle, _ = self._idle.pop(kind, (None, 0))
+        try:
+            self._children[kind] = idle.take(claim) if idle else _Child(self._settings, claim)
+        except OSError as error:
+            with self._store.holding(claim) as (_, row):
+                if is_out_of_room(error):
+                    row.end("failed", TEMP_IS_FULL)
+                else:
+                    row.crash(f"its process could not start ({error.strerror})")
+        else:
+            log.info("Started attempt %d of %s %s", claim.attempt, kind, claim.job_id)
 
     def _startable(self) -> dict[str, str]:
         """The oldest waiting job of each kind that is not running here: its id and its kind."""
@@ -151,6 +161,4 @@ class Supervisor:
         self._store.sweep()
         for job_id in self._startable():
             self._send(job_id)
-        if time.monotonic() - self._tidied_at > _TIDY_SECONDS:
-            self._tidied_at = time.monotonic()
-            self._store.tidy_all()
+        self._store.sweep_files(now())  # Last, since a file store that is down must stop no job.

@@ -7,7 +7,7 @@ from werkzeug.exceptions import ClientDisconnected
 
 from kinesia.api.adapter.service import service
 from kinesia.api.door.link import SlowClientError
-from kinesia.errors import MalformedError, TooLargeError
+from kinesia.errors import KinesiaError, MalformedError, TooLargeError
 from kinesia.settings import MEBIBYTE
 
 
@@ -27,7 +27,7 @@ def body_chunks(limit: int) -> Iterator[bytes]:
                 raise too_large("The body", limit)
             yield chunk
     except SlowClientError as error:
-        raise error.refusal from None
+        raise KinesiaError(error.detail, error.status) from None
     except (OSError, ClientDisconnected) as error:
         raise MalformedError("The body broke off. Send it again.") from error
     if received < promised:

@@ -11,7 +11,7 @@ from typing import IO, TypeVar, cast
 
 from flask import request
 
-from kinesia.errors import KinesiaError, UnavailableError
+from kinesia.errors import KinesiaError
 from kinesia.settings import MEBIBYTE, Settings
 
 A = TypeVar("A")
@@ -29,9 +29,9 @@ _READER_LENIENCE = 6
 class SlowClientError(ConnectionResetError):
     """gunicorn takes it for a reset, and closes the connection quietly."""
 
-    def __init__(self, refusal: KinesiaError) -> None:
-        super().__init__(errno.ECONNRESET, refusal.detail)
-        self.refusal = refusal
+    def __init__(self, detail: str, status: int) -> None:
+        super().__init__(errno.ECONNRESET, detail)
+        self.detail, self.status = detail, status
 
 
 class Laggards:
@@ -126,11 +126,9 @@ class Link:
 
     def _check(self, patience: float) -> None:
         if self.behind >= patience:
-            detail = "The body stopped arriving, or came too slowly. Send it again."
-            raise SlowClientError(KinesiaError(detail, 408))
+            raise SlowClientError("The body stopped, or came too slowly. Send it again.", 408)
         if self._waited >= _SLOW_SECONDS and self not in self._laggards:
-            detail = "The service is at its limit of slow clients. Try again shortly."
-            raise SlowClientError(UnavailableError(detail))
+            raise SlowClientError("The service is at its limit of slow clients. Try again.", 503)
 
     def _wait(self, event: int) -> None:
         poller, started = select.poll(), time.monotonic()

@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("revision", sa.BigInteger, nullable=False),
         sa.Column("era", sa.BigInteger, nullable=False),
+        sa.Column("unscrubbed", sa.String),
     )
     start = time.time_ns() // 1000
     op.bulk_insert(gallery, [{"id": 1, "revision": start, "era": start}])

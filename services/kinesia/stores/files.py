@@ -1,0 +1,78 @@
+"""Keeping files and rows in step, whenever the process is killed.
+
+A file is stored before its row, and deleted after it. Meanwhile it is listed as loose, and the
+transaction that adds or deletes the row also changes that list. Only what is listed is ever swept,
+so a file store that meets the wrong database loses nothing.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from kinesia.errors import KinesiaError, UnavailableError
+from kinesia.stores.blobs import Content
+from kinesia.stores.database import Store, Table, now
+
+LONGEST_STORING = timedelta(hours=3)
+# A job that was canceled may write for a moment more, so what it left is deleted twice.
+_SECOND_DELETION = timedelta(minutes=1)
+
+
+class LooseRow(Table):
+    __tablename__ = "loose_files"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    due: Mapped[datetime]
+
+
+def discard(session: Session, *keys: str) -> None:
+    """Have files deleted, if this transaction commits."""
+    for key in keys:
+        session.merge(LooseRow(key=key, due=now() + _SECOND_DELETION))
+    session.info.setdefault("discarded", []).extend(keys)
+
+
+class StoreWithFiles(Store):
+    @contextmanager
+    def adding(self, folder: str, files: Mapping[str, Content]) -> Iterator[Session]:
+        """Store files by their keys, all in a new folder, and begin the transaction for the row."""
+        with self.database.write(adds=True) as session:
+            session.add(LooseRow(key=folder, due=now() + LONGEST_STORING))
+        try:
+            for key, content in files.items():
+                self.blobs.put(key, content)
+            with self.database.write() as session:
+                loose = session.get(LooseRow, folder)
+                if loose is None or loose.due < now():
+                    raise UnavailableError("Storing the files took too long. Send them again.")
+                session.delete(loose)
+                yield session
+        except Exception:
+            # A commit can take effect and still seem to fail, so the list decides.
+            with suppress(KinesiaError), self.database.read() as session:
+                if session.get(LooseRow, folder):
+                    self.blobs.delete(folder)
+            raise
+
+    @contextmanager
+    def discarding(self) -> Iterator[Session]:
+        """A transaction, after which what it discarded is deleted at once."""
+        with self.database.write() as session:
+            yield session
+        with suppress(KinesiaError):  # The sweep will do it.
+            for key in session.info.get("discarded", ()):
+                self.blobs.delete(key)
+
+    def sweep_files(self, moment: datetime) -> None:
+        """Delete the loose files that are due by then."""
+        is_due = LooseRow.due <= moment
+        with self.database.read() as session:
+            keys = session.scalars(select(LooseRow.key).where(is_due).limit(1000)).all()
+        for key in keys:
+            self.blobs.delete(key)
+        if keys:
+            with self.database.write() as session:
+                session.execute(delete(LooseRow).where(is_due, LooseRow.key.in_(keys)))
