@@ -44,7 +44,7 @@ _PRAGMAS = (
     "foreign_keys=ON",
     "temp_store=MEMORY",  # A vacuum would copy everyone's name to the temporary folder.
 )
-_NO_ROOM = {"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100"}
+_NO_ROOM = {"sqlite_errorname": "SQLITE_FULL", "sqlstate": "53100"}
 _BACKENDS = ("sqlite", "postgres", "postgresql")
 
 
@@ -285,9 +285,7 @@ def _explained() -> Iterator[None]:
             raise NoRoomError(DISK_IS_FULL) from error
         raise
     except DBAPIError as error:
-        if _NO_ROOM & {
-            getattr(error.orig, code, None) for code in ("sqlite_errorname", "sqlstate")
-        }:
+        if any(getattr(error.orig, name, None) == code for name, code in _NO_ROOM.items()):
             raise NoRoomError(DISK_IS_FULL) from error
         if not (isinstance(error, OperationalError) or error.connection_invalidated):
             raise

@@ -10,11 +10,11 @@ from functools import lru_cache
 from pathlib import Path
 
 import msgspec
-from redis import RedisError
 from sqlalchemy.orm import Session
 
 from kinesia.catalog import JobKind, declared
 from kinesia.errors import KinesiaError, UnavailableError
+from kinesia.failures import REDIS_FAULTS
 from kinesia.settings import Settings
 from kinesia.stores.blobs import Content
 from kinesia.stores.disk import TEMP_IS_FULL, is_out_of_room
@@ -91,7 +91,7 @@ class RunningJob:
                 self._succeed(pkgutil.resolve_name(kind.run)(self, request))
             except LostClaimError:
                 raise
-            except RedisError:
+            except REDIS_FAULTS:
                 with self._store.holding(self.claim) as (_, row):
                     row.crash("Redis was out of reach")
             except Exception as error:
