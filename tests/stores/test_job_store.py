@@ -7,6 +7,7 @@ from benchmarks.galleries import made_up_people
 from kinesia.contracts.models import EXPORT, ExportOrder
 from kinesia.contracts.videos import VIDEO, VideoOptions, VideoOrder
 from kinesia.errors import NotFoundError
+from kinesia.formats.bundles import Bundle, builtin_bundle
 from kinesia.settings import Settings
 from kinesia.stores.database import now
 from kinesia.stores.identities import IdentityStore
@@ -82,10 +83,10 @@ def test_a_job_that_keeps_killing_its_worker_fails(store):
 
 
 def test_an_unforeseen_error_fails_the_job_in_words(store, settings, tmp_path):
-    store.blobs.put("models/torn.zip", b"not a zip")
+    store.blobs.put("models/torn.zip", Bundle(builtin_bundle("postures").card).to_bytes())
     job_id = store.add(NewJob(EXPORT, ExportOrder("postures", "torn", "onnx"))).id
     RunningJob(settings, store.claim(job_id), tmp_path).run()
-    assert "BadZipFile: File is not a zip file" in store.get(job_id).error
+    assert "The job met an error (KeyError: " in store.get(job_id).error
 
 
 def test_a_job_that_loses_redis_is_tried_again(store, settings, network_cache, astronaut, tmp_path):
