@@ -86,7 +86,7 @@ def test_an_unforeseen_error_fails_the_job_in_words(store, settings, tmp_path):
     store.blobs.put("models/torn.zip", Bundle(builtin_bundle("postures").card).to_bytes())
     job_id = store.add(NewJob(EXPORT, ExportOrder("postures", "torn", "onnx"))).id
     RunningJob(settings, store.claim(job_id), tmp_path).run()
-    assert "The job met an error (KeyError: " in store.get(job_id).error
+    assert "The job met an error (ValidationError: " in store.get(job_id).error
 
 
 def test_a_job_that_loses_redis_is_tried_again(store, settings, network_cache, astronaut, tmp_path):
