@@ -24,6 +24,8 @@ import { createRecorder } from "./recorder.js";
 import { rejections } from "./report.js";
 import { zipOf } from "./zip.js";
 
+const ADVICE = "Give about 15 for each label, in several takes.";
+
 const isZip = (file) => /^[^/]*\.zip$/i.test(file.name);
 
 const isData = (file) => /\.(csv|gz|jsonl?|log|mat|tsv|txt)$/i.test(file.name);
@@ -42,7 +44,12 @@ export function createExamples(datasets, onChange, signal) {
     input({ maxLength: 100 }),
     input({ maxLength: 100, placeholder: "Optional" }),
   ];
-  const [kinds, sources, summary, trouble] = [h("div"), h("div.sources"), h("div.stack"), h("div")];
+  const [kinds, sources, summary, trouble] = [
+    h("div"),
+    h("div.sources"),
+    h("div.stack", { "aria-live": "polite" }),
+    h("div"),
+  ];
   const chooser = select([], {
     "aria-label": "Dataset",
     onchange: () => choose(datasets.find(({ id }) => id === chooser.value)),
@@ -83,7 +90,7 @@ export function createExamples(datasets, onChange, signal) {
       summary,
       dataset
         ? contentsOf(dataset)
-        : empty("teach", "No examples yet. Give about 15 for each label, in several takes."),
+        : empty("teach", `No examples yet. ${KINDS[kind].records ? ADVICE : ""}`),
     );
     if (!signal.aborted) address.set("dataset", dataset?.id);
     onChange(kind, dataset);
@@ -151,7 +158,7 @@ function contentsOf({ counts, examples, rejected, rejected_count }) {
   const most = Math.max(...Object.values(counts));
   const row = ([label, number]) => h("div", h("dt", label), h("dd", meter(number / most), number));
   return [
-    h("h3", { role: "status" }, count(examples, "example")),
+    h("h3", count(examples, "example")),
     h("dl.counts", Object.entries(counts).map(row)),
     rejections(rejected, rejected_count),
   ];

@@ -28,7 +28,7 @@ function control(label, option, keep) {
         option.enum.map((choice) => [choice, choice]),
         { value: option.default },
       )
-    : input({ placeholder: JSON.stringify(option.default) ?? "" });
+    : input({ placeholder: JSON.stringify(option.default) ?? "As JSON" });
   entry.onchange = () => keep(parsed(entry.value.trim()));
   return field(label, entry, option.description);
 }

@@ -73,7 +73,7 @@ function confusion({ labels, counts }) {
     const cell = (number, answer) =>
       h(
         `span.cell.${answer === truth ? "hit" : "miss"}`,
-        { style: { "--share": number / total } },
+        { style: { "--share": Math.sqrt(number / total) } },
         number || "·",
       );
     return total > 0 && [names[truth], ...row.map(cell)];

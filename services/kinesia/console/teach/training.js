@@ -59,7 +59,6 @@ export function createTraining(recipes, onModel, pageSignal) {
       return onModel(model);
     });
 
-  if (address.get("job")) watch(address.get("job"));
   const setup = form(
     start,
     h("div.fields", field("Name of the model", name), field("Recipe", recipe)),
@@ -72,6 +71,7 @@ export function createTraining(recipes, onModel, pageSignal) {
       null,
       h("div.training", setup, h("div.stack", state, charts)),
     ),
+    watch,
     use(kind, chosen) {
       dataset = chosen;
       trainer.disabled = !dataset;

@@ -39,17 +39,15 @@ export function findingsIn({ people, hands, faces }) {
 }
 
 function angles(degrees) {
-  const seen = Object.entries(degrees).filter(([, angle]) => angle !== null);
-  return h(
-    "dl.angles",
-    seen.map(([joint, angle]) =>
-      h(
-        `div.${joint.split("_")[0]}`,
-        h("dt", words(joint)),
-        h("dd", `${Math.round(angle)}°`, meter(angle / 180)),
-      ),
-    ),
-  );
+  const entry = ([joint, angle]) => {
+    const value = angle === null ? "–" : `${Math.round(angle)}°`;
+    return h(
+      `div.${joint.split("_")[0]}`,
+      h("dt", words(joint)),
+      h("dd", value, meter(angle / 180)),
+    );
+  };
+  return h("dl.angles", Object.entries(degrees).map(entry));
 }
 
 /** A video's summary, with the tracks that were longest in view. */

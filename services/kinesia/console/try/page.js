@@ -26,7 +26,7 @@ const isVideo = (file) =>
 export async function render(pageSignal) {
   const nextSource = oneAtATime(pageSignal);
   const options = await createOptions(() => read(), pageSignal);
-  const [findings, trouble, sources] = [h("div.findings"), h("div"), h("div.row")];
+  const [findings, trouble, sources] = [h("div.findings", { tabIndex: 0 }), h("div"), h("div.row")];
   const [events, code] = [createEventLog(), createCodeCard()];
   const chooser = () =>
     fileButton(

@@ -19,14 +19,8 @@ export const notice = (tone, ...contents) =>
 
 export function problemNotice(error) {
   const lacksScope = error.status === 403 && currentKey();
-  const contents = lacksScope
-    ? [
-        h("strong", "This key is not allowed to do that."),
-        error.message,
-        h("p", button("Use another key", { onclick: () => askForKey() })),
-      ]
-    : error.message;
-  return set(notice("bad", contents), { role: "alert" });
+  const cure = lacksScope && h("p", button("Use another key", { onclick: () => askForKey() }));
+  return set(notice("bad", error.message, cure), { role: "alert" });
 }
 
 /** Runs `work`, and shows in `place` any problem that it ends with. */
