@@ -1,0 +1,105 @@
+from functools import partial
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.console.browsing import MARKUP, card, choose, middles, point_in, press
+from tests.footage import staged
+from tests.images import encode
+from tools.stack import wait_for
+
+WIDE = {"viewport": {"width": 1400, "height": 1000}}
+# Spots in a camera's 640×360 picture, and where they are on a floor of 10 m by 5 m.
+MARKS = {(64, 342): (2, 1), (576, 342): (4, 1), (448, 216): (4, 4), (192, 216): (2, 4)}
+
+
+def on_plan(page, x, y):
+    return point_in(page.get_by_alt_text("The floor plan", exact=True), x / 10, 1 - y / 5)
+
+
+def drag(page, element, to):
+    page.mouse.move(*point_in(element, 0.5, 0.5))
+    page.mouse.down()
+    page.mouse.move(*to, steps=2)
+    page.mouse.up()
+
+
+def test_a_camera_is_placed_on_a_plan_and_calibrated_by_clicking(visit, owner):
+    def is_drawn_at_its_mark(track, feet):
+        owner.cameras.send("front door", (640, 360), [{"track": track, "feet": feet}])
+        return pytest.approx(on_plan(page, *MARKS[feet]), abs=4) in middles(page, ".person .dot")
+
+    page = visit("map", **WIDE)
+    press(page, "Floor plan")
+    choose(page, "Choose a picture", {"lab.png": encode(Image.new("L", (500, 250), 255), "PNG")})
+    page.get_by_label("Its width").fill("10")
+    expect(page.get_by_label("pixels to the metre")).to_have_value("50")
+    press(page, "Set the plan")
+
+    press(page, "Add a camera")
+    page.get_by_role("textbox", name="Name").fill("front door")
+    page.get_by_label("Room").fill(MARKUP)
+    page.mouse.click(*on_plan(page, 7, 3))
+    drag(page, page.locator(".draft .body"), on_plan(page, 3, 0.5))
+    drag(page, page.locator(".handle"), on_plan(page, 6, 3.5))
+    press(page, "Save")
+    press(page, "Calibrate")
+    camera = owner.cameras.get("front door")
+    assert (camera.x, camera.y, camera.heading) == pytest.approx((3, 0.5, 45), abs=0.03)
+
+    choose(page, "Choose a picture", {"view.jpg": encode(Image.new("RGB", (640, 360)))})
+    picture = page.get_by_alt_text("What the camera sees")
+    for (u, v), place in MARKS.items():
+        page.mouse.click(*point_in(picture, u / 640, v / 360))
+        page.mouse.click(*on_plan(page, *place))
+    expect(card(page, "Calibrate front door")).to_contain_text("These marks fix the floor")
+    press(page, "Save the calibration")
+    expect(card(page, "front door")).to_contain_text("By feet")
+
+    page.get_by_label("x (m)").fill("4")
+    expect(card(page, "front door")).to_contain_text("Saving this drops its calibration by feet")
+    press(page, "Close")
+    for track, feet in enumerate([*MARKS][::2]):
+        wait_for(partial(is_drawn_at_its_mark, track, feet), f"a dot for {feet}")
+    expect(card(page, "In view")).to_contain_text("Nobody is in view.")
+
+    press(page, "Floor plan")
+    press(page, "Remove the present plan")
+    press(page, "Remove")
+    expect(page.get_by_alt_text("The floor plan", exact=True)).to_have_count(0)
+
+
+def test_this_webcam_is_a_camera_and_a_person_is_found(visit, owner, film, astronaut):
+    scene = staged((astronaut.resize((360, 360)), 140))
+    owner.identities.create(MARKUP, scene, consent=True, on_map=True)
+    owner.cameras.put("desk", x=1, y=1, heading=0, field_of_view=70, room="<b>lab")
+    film(scene)
+    page = visit("map", **WIDE)
+    press(page, "Add a camera")
+    page.get_by_role("textbox", name="Name").fill("desk")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("Another camera has that name.")
+    press(page, "Close")
+
+    page.locator(".camera .body").click()
+    press(page, "Calibrate")
+    page.get_by_role("radio", name="By a face").check()
+    press(page, "Use the webcam")
+    page.get_by_label("Metres from the lens").fill("2")
+    press(page, "Save the calibration")
+    press(page, "Use this webcam")
+    expect(card(page, "Cameras")).to_contain_text("1 of 1 placedLive")
+    page.get_by_role("searchbox").fill("ada")
+    expect(card(page, "In view")).to_contain_text(f"{MARKUP}<b>lab · ")
+    [ada] = wait_for(lambda: owner.map.get().people, "her dot")
+    assert (ada.x, ada.y) == pytest.approx((3, 1.1), abs=0.2)
+    expect(page.locator(".person.sought")).to_have_text(MARKUP)
+    page.get_by_role("searchbox").fill("grace")
+    expect(card(page, "In view")).to_contain_text("Not in view")
+
+    press(page, "Stop")
+    card(page, "Cameras").get_by_role("button", name="desk").click()
+    press(page, "Remove this camera")
+    press(page, "Remove")
+    expect(card(page, "Cameras")).to_contain_text("Add a camera, calibrate it")

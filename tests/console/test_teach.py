@@ -1,0 +1,142 @@
+import io
+import json
+from zipfile import ZipFile
+
+import av
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.console.browsing import card, choose, drop, press
+from tests.footage import side_view, staged
+from tests.hands.drawn import hand_joints, hand_picture
+from tests.images import encode
+
+HALT = "<b>halt é"
+
+
+def signing(shape, turn, takes):
+    rng = np.random.default_rng(0)
+    hands = (hand_joints(shape, turn + rng.normal(0, 8), rng) for _ in range(takes))
+    return [hand_picture(hand, (640, 360), (320, 180)) for hand in hands]
+
+
+def newest_dataset(owner):
+    return next(owner.datasets.list())
+
+
+def stored_files(service, dataset):
+    [stored] = service.data_dir.glob(f"files/datasets/{dataset.id}/*/*.zip")
+    with ZipFile(stored) as archive:
+        return [archive.read(name) for name in archive.namelist()]
+
+
+def test_signs_are_recorded_and_dropped_then_trained_tried_and_activated(
+    visit, service, owner, film, tmp_path
+):
+    *bulls, unseen = signing("horns", 90, 10)
+    (folder := tmp_path / "signs/bull").mkdir(parents=True)
+    for take, picture in enumerate(bulls):
+        picture.save(folder / f"{take}.jpg")
+    Image.new("RGB", (64, 64)).save(folder / "wall.jpg")
+    (folder / "<b>notes.doc").write_text("Not an example.")
+    (folder / ".secret.jpg").write_bytes(encode(unseen))
+    film(*signing("five", -90, 23))
+    page = visit("teach")
+    expect(page.get_by_role("button", name="Train")).to_be_disabled()
+
+    press(page, "Turn on the webcam")
+    press(page, "Record 8 photos")
+    expect(page.get_by_role("alert")).to_contain_text("Type a label first")
+    page.get_by_label("Label").fill(HALT)
+    press(page, "Record 8 photos")
+    expect(card(page, "Examples")).to_contain_text(f"8 examples{HALT}8")
+    press(page, "Turn off the webcam")
+    assert len({*stored_files(service, newest_dataset(owner))}) > 3
+    drop(page, page.locator(".drop"), tmp_path / "signs")
+    expect(card(page, "Examples")).to_contain_text("1 item left outsigns/bull/<b>notes.doc")
+    assert newest_dataset(owner).counts == {HALT: 8, "bull": 10}
+
+    page.get_by_label("Name of the model").fill("console-signs")
+    page.get_by_text("Options").click()
+    page.get_by_label("Epochs").fill("15")
+    press(page, "Train")
+    expect(card(page, "Train").get_by_role("img", name="Loss by epoch")).to_contain_text("15")
+    report = card(page, "Report of console-signs@1")
+    expect(report).to_contain_text("wall.jpgNo hand was found")
+    measured = owner.models.get("console-signs").card.report
+    expect(report).to_contain_text(f"Accuracy{measured.accuracy:.0%}")
+    expect(report).to_contain_text(measured.notes[0])
+    expect(report.get_by_role("group", name="Confusion matrix").locator("td")).to_have_text(
+        [str(n or "·") for row in measured.confusion_matrix.counts if any(row) for n in row]
+    )
+
+    page.get_by_role("link", name="Try it").click()
+    choose(page, "Choose a file", {"bull.jpg": encode(unseen)})
+    expect(card(page, "In view")).to_contain_text("bull")
+    page.get_by_role("link", name="Teach").click()
+    expect(card(page, "Examples")).to_contain_text("18 examples")
+    press(report, "Activate")
+    expect(report).to_contain_text("Active")
+    assert owner.hands(unseen).hands[0].gesture.label == "bull"
+
+    page.get_by_role("button", name="builtin-hands").click()
+    press(page, "Activate")
+    expect(card(page, "Report of builtin-hands")).to_contain_text("Active")
+    page.get_by_role("button", name="console-signs@1").click()
+    press(page, "Delete this model")
+    press(page.get_by_role("dialog"), "Delete")
+    expect(card(page, "Models")).not_to_contain_text("console-signs")
+
+
+def test_a_folder_of_more_files_than_a_form_holds_is_learnt_with_live_curves(
+    visit, owner, tmp_path
+):
+    for label, knees in {"tall": 175, "low": 80}.items():
+        (tmp_path / label).mkdir()
+        for take in range(501):
+            joints = side_view(knees=(knees - take % 20, knees - take % 23)).tolist()
+            (tmp_path / label / f"{take}.json").write_text(json.dumps({"keypoints": joints}))
+    page = visit("teach")
+    page.get_by_role("radio", name="Postures").check()
+    choose(page, "Choose a folder", tmp_path)
+    expect(card(page, "Examples")).to_contain_text("1,002 exampleslow501tall501")
+
+    page.get_by_label("Name of the model").fill("endless")
+    page.get_by_text("Options").click()
+    page.get_by_label("Epochs").fill("100000")
+    press(page, "Train")
+    expect(card(page, "Train").get_by_role("img", name="Loss by epoch")).to_be_visible()
+    press(card(visit("teach"), "Train"), "Cancel")
+    expect(card(page, "Train")).to_contain_text("The training was cancelled.")
+
+    dataset = newest_dataset(owner)
+    press(page, "Delete this dataset")
+    press(page.get_by_role("dialog"), "Delete")
+    expect(card(page, "Examples")).to_contain_text("No examples yet")
+    assert dataset.id not in [each.id for each in owner.datasets.list()]
+
+
+def test_a_recorded_clip_is_a_video_and_a_failed_training_says_why(
+    visit, service, owner, film, astronaut
+):
+    film(*(staged((astronaut.resize((360, 360)), x)) for x in range(100, 180, 10)))
+    page = visit("teach", refusals=[422])
+    page.get_by_role("radio", name="Body gestures").check()
+    before = [*owner.datasets.list()]
+    choose(page, "Choose files", {"empty.log": b""})
+    expect(page.get_by_role("alert")).to_contain_text("The upload holds no example")
+
+    page.get_by_label("Label").fill("sway")
+    press(page, "Turn on the webcam")
+    press(page, "Record 3 seconds")
+    expect(card(page, "Examples")).to_contain_text("1 examplesway1")
+    press(page, "Turn off the webcam")
+    assert [*owner.datasets.list()][1:] == before
+    [clip] = stored_files(service, newest_dataset(owner))
+    with av.open(io.BytesIO(clip)) as container:
+        assert len([*container.decode(video=0)]) > 3
+    page.get_by_label("Name of the model").fill("moves")
+    press(page, "Train")
+    expect(alert := card(page, "Train").get_by_role("alert")).to_be_visible()
+    expect(alert).to_have_text(next(owner.trainings.list()).error)
