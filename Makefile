@@ -14,17 +14,22 @@ test: install
 
 install: .venv/installed-with-extras
 
-lint: install
+lint: install node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 generate: install
 	$(BIN)/python tools/generate.py
 
 constraints: install
 	$(BIN)/python -m pip list --format=freeze --exclude kinesia --exclude pip > constraints.txt
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -63,6 +63,7 @@ def test_an_installed_copy_serves_a_pose(source, photo, tmp_path):
     with subprocess.Popen([kinesia, "serve", *options], cwd=tmp_path, env=_clean()) as service:
         try:
             wait_for(lambda: answers(f"{url}/health"), "health")
+            assert all(answers(url + file) for file in ("/", "/console/try/page.js"))
             command = [kinesia, "pose", "a.jpg", "--url", url]
             assert b"left_wrist" in subprocess.check_output(command, cwd=tmp_path, env=_clean())
         finally:
