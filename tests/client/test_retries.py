@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from kinesia_client import Kinesia, KinesiaError, UnavailableError, UnreachableError
-from tests.figures import json_lines
+from tests.figures import json_lines, zipped
 from tools.stack import Stack, wait_for
 
 EXAMPLES = json_lines(["standing"], 5).encode()
@@ -73,11 +73,13 @@ def test_an_upload_is_sent_again_whole_and_stored_once(narrow, tmp_path):
     (path := tmp_path / "a.jsonl").write_bytes(EXAMPLES)
     (packed := tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(EXAMPLES))
     (rest := io.BytesIO(b"already read\n" + EXAMPLES)).readline()
+    # More than the sockets hold, so the refusal comes while it is still being sent.
+    large = zipped({"c.jsonl": EXAMPLES, ".padding": os.urandom(16 << 20)})
     client = Kinesia(narrow.url, retries=100)
     was_refused = refused(client)
     with ThreadPoolExecutor() as pool, gzip.open(packed) as unpacking, pipe(EXAMPLES) as piped:
         with unfinished_upload(narrow):
-            files = [path, EXAMPLES, rest, unpacking, piped]
+            files = [path, EXAMPLES, rest, unpacking, piped, large]
             upload = pool.submit(client.datasets.create, files, kind="postures")
             assert was_refused.wait(60)
         dataset = upload.result()

@@ -2,7 +2,7 @@
 
 import gzip
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from kinesia_client.files import FileInput, file_bytes, is_file
 from kinesia_client.transport import json_bytes
@@ -28,5 +28,5 @@ def sequence_bytes(sequence: SequenceInput, fields: SequenceFields) -> bytes:
     if isinstance(sequence, Mapping):
         return json_bytes({**sequence, **fields})
     # A frame may be a person from `pose`, whose keypoints are what counts.
-    frames = [getattr(frame, "keypoints", frame) for frame in sequence]
+    frames = [getattr(frame, "keypoints", frame) for frame in cast(Iterable[Any], sequence)]
     return json_bytes({"frames": frames, **fields})
