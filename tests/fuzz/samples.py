@@ -1,13 +1,17 @@
 """A small valid file of every form that Kinesia reads."""
 
 import gzip
+import io
 import json
+from contextlib import ExitStack
 
+import msgspec
 import numpy as np
 import skimage.data
 from PIL import Image
 
 from kinesia.formats.skeletons import COCO17
+from kinesia.stores.datasets import Part
 from tests.figures import figure, json_lines
 from tests.formats.test_pose_sets import coco, flic, mat
 from tests.hands.drawn import hand_joints
@@ -63,3 +67,10 @@ DATASETS = [
     ("poses", {"joints.mat": mat(joints=np.arange(42.0).reshape(3, 14, 1)), "im0001.jpg": _DOT}),
     ("poses", {"a.json": json.loads(coco(bbox=[0, 0, 8, 8])), "a.jpg": _DOT}),
 ]
+
+
+def read_dataset(kind, packed):
+    with ExitStack() as opened:
+        found = list(Part(io.BytesIO(packed)).read(kind, opened))
+    msgspec.json.encode([(item.item, getattr(item, "label", None)) for item in found])
+    return found

@@ -15,6 +15,7 @@ from kinesia_client import InvalidRequestError, TooLargeError
 from tests.figures import zipped
 from tests.formats.test_pose_sets import coco, mat
 from tests.fuzz.samples import KEYPOINT_FILES
+from tests.images import encode
 
 DEEP = "[" * 100_000 + "]" * 100_000
 
@@ -146,3 +147,25 @@ def test_what_is_not_http_gets_a_problem_too(stack, head, status):
         connection.sendall(f"{head}\r\n\r\n".encode())
         reply = connection.makefile("rb").read()
     assert json.loads(reply.partition(b"\r\n\r\n")[2])["status"] == status
+
+
+def test_a_jpeg_of_endless_parts(client, astronaut):
+    photo = encode(astronaut, progressive=True)
+    assert client.pose(photo).people
+    last_scan = photo[photo.rindex(b"\xff\xda") : -2][:20]
+    with pytest.raises(InvalidRequestError, match="scans"):
+        client.pose(photo[:-2] + last_scan * 1000 + photo[-2:])
+    with pytest.raises(InvalidRequestError, match="EXIF"):
+        client.pose(photo[:2] + b"\xff\xe1\x00\x09Exif\0\0a" * 1000 + photo[2:])
+
+
+@pytest.mark.parametrize("field", ["consent", "name", "\ud800"], ids=ascii)
+def test_half_a_surrogate_pair_in_a_form(http, field):
+    body = json.dumps({"name": "a", "image": "aGk=", field: "\ud800"})
+    assert http.post("/v1/identities", content=body).status_code == 400
+
+
+def test_a_form_whose_boundary_never_comes(http):
+    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    reply = http.post("/v1/datasets", content=bytes(3 << 20), headers=headers)
+    assert (reply.status_code, "multipart" in reply.text) == (400, True)

@@ -1,11 +1,9 @@
 """Every reader takes a damaged file, or refuses it with a message. Nothing else may happen."""
 
-import io
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 
-import msgspec
 import numpy as np
 import onnx
 import pytest
@@ -19,7 +17,6 @@ from kinesia.contracts.pose_models import ImportOptions
 from kinesia.errors import InvalidError, TooLargeError
 from kinesia.formats.backups import read_backup, write_backup
 from kinesia.formats.bundles import Bundle
-from kinesia.stores.datasets import Part
 from kinesia_workers.perception.decoding import ImageFile
 from kinesia_workers.perception.footage import Footage
 from kinesia_workers.pose.importing.uploaded_onnx import read_contained, take_pixels
@@ -27,7 +24,7 @@ from tests import dot_networks
 from tests.figures import zipped
 from tests.footage import video
 from tests.fuzz.damage import DICE, damaged, damaged_bytes, whole
-from tests.fuzz.samples import DATASETS, PORTRAIT
+from tests.fuzz.samples import DATASETS, PORTRAIT, read_dataset
 from tests.images import encode
 
 # An overflow is a number that was read wrongly.
@@ -36,13 +33,6 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 REFUSALS = (InvalidError, TooLargeError)
 MAX_PIXELS = 1_000_000
 SMALL = PORTRAIT.resize((32, 24))
-
-
-def read_dataset(kind, packed):
-    with ExitStack() as opened:
-        found = list(Part(io.BytesIO(packed)).read(kind, opened))
-    msgspec.json.encode([(item.item, getattr(item, "label", None)) for item in found])
-    return found
 
 
 @pytest.mark.parametrize(("kind", "files"), DATASETS)

@@ -11,6 +11,8 @@ from kinesia.formats.archives import File
 T = TypeVar("T")
 
 PHOTO_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
+JPEG_START = b"\xff\xd8"
+_JPEG_HEAD_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Example(Generic[T]):
 
 def name_problem(label: str | None) -> str | None:
     """Why a label cannot be used. Labels are written one a line, so none may hold a line break."""
-    if label is None or (label.strip() and label.isprintable() and len(label) <= MAX_LABEL_LENGTH):
+    # Emoji and Persian hold joiners, which Python does not count as printable.
+    shown = (label or "").replace("\N{ZWJ}", "").replace("\N{ZWNJ}", "")
+    if label is None or (shown.strip() and shown.isprintable() and len(label) <= MAX_LABEL_LENGTH):
         return None
     return f"Its label must be 1 to {MAX_LABEL_LENGTH} printable characters."
 
@@ -63,6 +67,10 @@ def photo_format(stream: IO[bytes]) -> str | None:
     from PIL import Image
 
     pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
+    head = stream.read(_JPEG_HEAD_BYTES)
+    # Pillow's time grows with the square of a JPEG's metadata, so a worker judges a long one.
+    if head.startswith(JPEG_START) and len(head) == _JPEG_HEAD_BYTES:
+        return "jpeg"
     try:
         return str(Image.open(stream, formats=PHOTO_FORMATS).format).lower()
     except Exception:  # Pillow's readers raise many types on damaged files.

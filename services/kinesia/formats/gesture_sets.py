@@ -13,9 +13,10 @@ from kinesia.formats.archives import File
 from kinesia.formats.examples import Example, each_file
 from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequence, read_sequence
 from kinesia.formats.skeleton_logs import read_log
-from kinesia.formats.texts import numbered_lines
+from kinesia.formats.texts import json_entries
 
 _NAMED = re.compile(r"(?:track_)?(.*?)[-_ (]*\d*\)?(?:\.log|\.txt)(?:\.gz)?", re.IGNORECASE)
+_STARTS_AS_JSON = re.compile(r"\s*+(\[\s*+)?\{")
 _VIDEO = re.compile(r"\.(3gp|avi|flv|gif|m2?ts|m4v|mkv|mov|mp4|mpe?g|ogv|ts|webm|wmv)")
 
 
@@ -69,25 +70,22 @@ def _read_file(file: File) -> Iterator[Example[Any] | Rejection]:
     if file.is_photo:
         raise InvalidError("It is a photo. A gesture is a video, JSON lines or a Kinect .log.")
     text = file.text()
-    if not text.lstrip().startswith("{"):
+    if not _STARTS_AS_JSON.match(text):
         recording = read_log(text)
         if not (label := file.label or label_in_name(file.path.name)):
             raise InvalidError("It has no label. Name it like wave_01.log, or put it in a folder.")
         yield Example(str(file), Performance(recording), label, file.person, file.held_out)
         return
-    # An indented file holds one sequence, on many lines.
-    for number, line in [(1, text)] if "\n}" in text else numbered_lines(text):
-        item = f"{file}, line {number}"
+    for item, entry in json_entries(str(file), text):
         try:
-            if line.strip():
-                yield from _read_line(item, line, file)
+            yield from _read_line(item, entry, file)
         except InvalidError as error:
             yield Rejection(item, error.detail)
 
 
-def _read_line(item: str, text: str, file: File) -> list[Example[Performance]]:
+def _read_line(item: str, text: bytes, file: File) -> list[Example[Performance]]:
     """What a line says outranks the file's folders."""
-    line = decode_sequence(text.encode(), Line)
+    line = decode_sequence(text, Line)
     recording = read_sequence(line)
     person = next((str(who) for who in (line.subject, line.person) if who is not None), file.person)
     if not line.segments:

@@ -15,6 +15,7 @@ from kinesia.formats.archives import File
 from kinesia.formats.examples import Example, each_file, labelled_photo
 from kinesia.formats.keypoints import Floats
 from kinesia.formats.skeletons import HAND21
+from kinesia.formats.texts import json_fault
 
 _MASK_ENDING = ".mask.png"
 _NO_GESTURE = ("no_gesture", "none")
@@ -84,12 +85,12 @@ def _stem(file: File) -> PurePosixPath:
 
 
 def _read_annotations(file: File) -> Found:
+    text = file.text().encode()
     try:
-        images = msgspec.json.decode(file.text(), type=dict[str, msgspec.Raw])
+        images = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InvalidError(
-            f'{error}. HaGRID\'s annotations are {{"IMAGE": {{"labels": …, "landmarks": …}}}}.'
-        ) from error
+        form = 'HaGRID\'s annotations are {"IMAGE": {"labels": …, "landmarks": …}}.'
+        raise InvalidError(f"{json_fault(error, text)}. {form}") from error
     for name, entry in images.items():
         item = f"{file}, image {name[:100]}"
         try:

@@ -14,6 +14,7 @@ from kinesia.errors import InvalidError
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.matlab import MAX_BYTES, read_variables
 from kinesia.formats.skeletons import COCO17, Skeleton
+from kinesia.formats.texts import json_fault
 
 MAX_JOINTS = 256
 
@@ -139,7 +140,8 @@ def read_coco(text: str) -> Iterator[Annotation]:
     try:
         coco = msgspec.json.decode(text, type=_Coco, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InvalidError(f"It is not COCO keypoint JSON: {error}. Export it as such.") from error
+        fault = json_fault(error, text.encode())
+        raise InvalidError(f"It is not COCO keypoint JSON: {fault}. Export it as such.") from error
     images = {image.id: image for image in coco.images}
     layouts = {kind.id: _coco_layout(kind) for kind in coco.categories if kind.keypoints}
     if not layouts:

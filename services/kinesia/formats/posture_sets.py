@@ -17,7 +17,7 @@ from kinesia.formats.archives import File
 from kinesia.formats.examples import Example, each_file, labelled_photo
 from kinesia.formats.keypoint_files import read_people
 from kinesia.formats.keypoints import Keypoints
-from kinesia.formats.texts import MAX_ROW_LENGTH, check_json_size, numbered_lines
+from kinesia.formats.texts import MAX_ROW_LENGTH, filled_lines, json_entries, json_fault
 
 # One body's joints, or a photo in which a worker has yet to find them.
 Body = Keypoints | File
@@ -26,9 +26,10 @@ Found = Iterator[Example[Body] | Rejection]
 _TABLE = re.compile(r"([xy])([_ -].*)?\.(?:txt|csv|tsv)", re.IGNORECASE)
 _TEST_TABLE = re.compile(r"[_ -](test|val)", re.IGNORECASE)
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
+# What a spreadsheet or NumPy leaves in place of a label. `none` may be a class.
+_NO_VALUE = re.compile(r"nan|-?inf|n/a|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
 _THOUSANDS = re.compile(r"-?[1-9]\d?,\d{3}")
-_EMPTY_OR_COMMENT = re.compile(r'[\s,;"\x1a]*|\s*# .*')
-_LINE_FORM = 'Write {"label": ..., "keypoints": [...]} on each line, with null and never NaN.'
+_LINE_FORM = 'Write {"label": ..., "keypoints": [...]} on each line.'
 _MOST_HEADING_LINES = 10
 
 
@@ -64,12 +65,6 @@ def _place(path: PurePosixPath) -> tuple[PurePosixPath, str]:
     return path.parent, f"{table[1]}/{table[2] or ''}" if table else name
 
 
-def _lines(file: File) -> list[tuple[int, str]]:
-    """The lines that hold something, with their numbers."""
-    numbered = numbered_lines(file.text())
-    return [(number, line) for number, line in numbered if not _EMPTY_OR_COMMENT.fullmatch(line)]
-
-
 def _cells(line: str) -> list[str]:
     if len(line) > MAX_ROW_LENGTH:
         return [line]
@@ -103,7 +98,7 @@ def _read_table(file: File, answers: File | None, names: File | None) -> Found:
         raise InvalidError(
             "It has no Y file of the same name beside it, with a label for each row."
         )
-    rows = list(dropwhile(lambda row: _is_heading(_cells(row[1])), _lines(file)))
+    rows = list(dropwhile(lambda row: _is_heading(_cells(row[1])), filled_lines(file.text())))
     with_commas = (cell for _, line in rows for cell in _cells(line) if "," in cell)
     if (first := next(with_commas, None)) and all(
         map(_THOUSANDS.fullmatch, chain([first], with_commas))
@@ -135,7 +130,7 @@ def _is_heading(cells: list[str]) -> bool:
 
 
 def _labels(answers: File, names: File | None, rows: int) -> list[str | InvalidError]:
-    given = [line.strip(' \t,;"\xa0') for _, line in _lines(answers)]
+    given = [line.strip(' \t,;"\xa0') for _, line in filled_lines(answers.text())]
     surplus = given[: min(max(len(given) - rows, 0), _MOST_HEADING_LINES)]
     if not any(_is_number(line) or given.count(line) > 1 for line in surplus):
         del given[: len(surplus)]
@@ -143,19 +138,22 @@ def _labels(answers: File, names: File | None, rows: int) -> list[str | InvalidE
         raise InvalidError(f"It has {rows} rows, but {answers} has {len(given)}. Make them agree.")
     numbers = {label: _number(label) for label in set(given) if _is_number(label)}
     indices = {label: int(n) for label, n in numbers.items() if n is not None and n.is_integer()}
-    if names is None:
-        return [str(indices.get(label, label)) for label in given]
-    classes = [line.strip() for _, line in _lines(names)]
+    classes = [line.strip() for _, line in filled_lines(names.text())] if names else []
     used = set(indices.values())
-    if used and (not classes or (0 not in used and len(classes) in used)):
+    if names and used and (not classes or (0 not in used and len(classes) in used)):
         raise InvalidError(
             f"{names} has {len(classes)} names, and {answers} goes up to {max(used)}. List one "
             "name a line, and number the classes from 0."
         )
 
     def named(label: str) -> str | InvalidError:
+        if _NO_VALUE.fullmatch(label):
+            return InvalidError(f"Its label in {answers} is {label}. Fill it in.")
+        if names is None:
+            return str(indices.get(label, label))
         if label not in indices:
-            return label
+            is_stray = used and label not in classes
+            return InvalidError(f"{names} names no class {label!r:.100}.") if is_stray else label
         if 0 <= indices[label] < len(classes):
             return classes[indices[label]]
         return InvalidError(f"{names} names classes 0 to {len(classes) - 1}, and not {label}.")
@@ -170,23 +168,13 @@ def _read_json(file: File) -> Found:
         raise InvalidError(
             "It is no photo, no JSON, and not named like X_train.txt or Y_train.txt."
         )
-    try:
-        document = msgspec.json.decode(file.text(), type=msgspec.Raw)
-        check_json_size(bytes(document))
-        if bytes(document).startswith(b"["):
-            listed = msgspec.json.decode(document, type=list[msgspec.Raw])
-            entries = [(f"{file}, entry {at}", bytes(raw)) for at, raw in enumerate(listed, 1)]
-        else:
-            entries = [(str(file), bytes(document))]
-    except (msgspec.DecodeError, RecursionError):
-        entries = [(f"{file}, line {number}", line.encode()) for number, line in _lines(file)]
-    for item, entry in entries:
+    for item, entry in json_entries(str(file), file.text()):
         try:
             yield _example(item, msgspec.json.decode(entry, type=_Line), file)
         except InvalidError as error:
             yield Rejection(item, error.detail)
         except (msgspec.DecodeError, RecursionError) as error:
-            yield Rejection(item, f"{error}. {_LINE_FORM}")
+            yield Rejection(item, f"{json_fault(error, entry)}. {_LINE_FORM}")
 
 
 def _example(item: str, line: _Line, file: File) -> Example[Body]:

@@ -16,7 +16,7 @@ from kinesia.errors import InvalidError
 from kinesia.formats.keypoint_files import body_layout
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import KINECT20, SKELETONS, Skeleton
-from kinesia.formats.texts import check_json_size
+from kinesia.formats.texts import check_json_size, json_fault
 
 MAX_FRAMES = 500_000
 MAX_SECONDS = 6 * 3600
@@ -74,7 +74,8 @@ def decode_sequence(text: bytes, kind: type[Encoded]) -> Encoded:
     except msgspec.ValidationError as error:
         raise InvalidError(f"The sequence is wrong: {error!s:.300}.") from error
     except (ValueError, RecursionError) as error:
-        raise InvalidError(f"The sequence is not one JSON object in UTF-8: {error}.") from error
+        fault = json_fault(error, text)
+        raise InvalidError(f"The sequence is not one JSON object in UTF-8: {fault}.") from error
 
 
 def read_sequence(sequence: Sequence | EncodedSequence) -> Recording:

@@ -9,7 +9,7 @@ from kinesia.errors import InvalidError
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.sequences import Recording, check_length, marked_keypoints
 from kinesia.formats.skeletons import KINECT20, Skeleton
-from kinesia.formats.texts import MAX_ROW_LENGTH, numbered_lines
+from kinesia.formats.texts import MAX_ROW_LENGTH, filled_lines
 
 LOG20 = Skeleton(
     "log20",
@@ -34,7 +34,7 @@ def read_log(text: str) -> Recording:
     """Lines that start with `#` are comments, and words above the first row are a header."""
     lines = [
         (number, line)
-        for number, padded in numbered_lines(text)
+        for number, padded in filled_lines(text)
         if (line := padded.strip(_PADDING)) and not line.startswith("#")
     ]
     first = next(

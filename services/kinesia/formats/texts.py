@@ -1,22 +1,57 @@
-"""Limits checked before parsing: lines and values take far more memory than their text."""
+"""What the readers of text share. Limits come first: parsed, it takes far more memory."""
 
 import re
-from collections.abc import Iterator
 
-from kinesia.errors import TooLargeError
+import msgspec
+
+from kinesia.errors import InvalidError, TooLargeError
 
 MAX_LINES = 2_000_000
 MAX_JSON_VALUES = 30_000_000
 # Of a row of numbers.
 MAX_ROW_LENGTH = 20_000
 
+_EMPTY_OR_COMMENT = re.compile(r'[\s,;"\x1a]*|\s*# .*')
 
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+
+def filled_lines(text: str) -> list[tuple[int, str]]:
+    """The lines that hold something, with their numbers."""
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise TooLargeError(f"A file has over {MAX_LINES:,} lines. Split it into parts.")
-    return enumerate(re.split(r"\r\n?|\n", text) if "\r" in text else text.split("\n"), 1)
+    numbered = enumerate(re.split(r"\r\n?|\n", text) if "\r" in text else text.split("\n"), 1)
+    return [(number, line) for number, line in numbered if not _EMPTY_OR_COMMENT.fullmatch(line)]
+
+
+def json_entries(name: str, text: str) -> list[tuple[str, bytes]]:
+    """The entries of JSON lines, of a JSON list, or the one document, each with where it is."""
+    try:
+        document = bytes(msgspec.json.decode(text, type=msgspec.Raw))
+    except (msgspec.DecodeError, RecursionError):
+        if "\n}" in text or "\n]" in text:  # It is indented, so its lines mean nothing apart.
+            return [(name, text.encode())]
+        entries = [(f"{name}, line {number}", line.encode()) for number, line in filled_lines(text)]
+    else:
+        check_json_size(document)
+        if not document.startswith(b"["):
+            return [(name, document)]
+        listed = msgspec.json.decode(document, type=list[msgspec.Raw])
+        if len(listed) > MAX_LINES:
+            raise TooLargeError(f"{name} has over {MAX_LINES:,} entries. Split it into parts.")
+        entries = [(f"{name}, entry {at}", bytes(raw)) for at, raw in enumerate(listed, 1)]
+    if not entries:
+        raise InvalidError("It is empty. Export it again.")
+    return entries
 
 
 def check_json_size(text: bytes, most: int = MAX_JSON_VALUES) -> None:
     if len(text) > most and sum(map(text.count, b",[{")) > most:
         raise TooLargeError(f"The JSON holds over {most:,} values. Send it in parts.")
+
+
+def json_fault(error: Exception, text: bytes) -> str:
+    """The parser's complaint, with what stands at the byte that it names."""
+    if not (place := re.search(r"\(byte (\d+)\)", str(error))):
+        return f"{error!s:.300}"
+    found = text[(at := int(place[1])) : at + 12].decode(errors="replace")
+    cure = ". Write null for an unknown number" * found.startswith(("NaN", "Infinity"))
+    return f"{error}, at {found!r}{cure}"

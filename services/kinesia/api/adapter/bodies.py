@@ -19,7 +19,7 @@ from kinesia.api.adapter.reading import body_chunks, read_body, too_large
 from kinesia.api.adapter.service import service
 from kinesia.contracts.uploads import Upload
 from kinesia.errors import InvalidError, MalformedError
-from kinesia.formats.texts import check_json_size
+from kinesia.formats.texts import check_json_size, json_fault
 from kinesia.settings import MEBIBYTE
 
 JSON = "application/json"
@@ -138,14 +138,16 @@ def is_json_object(data: bytes) -> bool:
 
 
 def decode_json(data: bytes, kind: Any) -> Any:
-    check_json_size(data)
+    check_json_size(data := data.removeprefix(BOM_UTF8))
     try:
-        return msgspec.json.decode(data.removeprefix(BOM_UTF8), type=kind)
+        return msgspec.json.decode(data, type=kind)
     except msgspec.ValidationError as error:
         cure = choices_for(kind, error)
         raise InvalidError(f"The body is wrong: {str(error)[:300]}.{cure}") from error
     except (ValueError, RecursionError) as error:
-        raise MalformedError(f"The body is not JSON in UTF-8: {error}.") from error
+        raise MalformedError(
+            f"The body is not JSON in UTF-8: {json_fault(error, data)}."
+        ) from error
 
 
 def decode_base64(text: object) -> bytes:
@@ -181,17 +183,19 @@ def _decode_form(data: bytes, kind: Any) -> Any:
             upload.file = io.BytesIO(_within_limit(upload.read()))
         return _fill_form(kind, parts)
     check_json_size(data, _MAX_FORM_VALUES)
+    files = {name for name, field in fields_of(kind).items() if field.is_file}
     try:
         # Not strict, since `base64` wraps its lines and people paste them as they are.
         document = dict(json.loads(data, strict=False).items())
+        # That parser lets half a surrogate pair through, which nothing after it could encode.
+        msgspec.json.encode({name: value for name, value in document.items() if name not in files})
     except (ValueError, AttributeError, RecursionError) as error:
         raise MalformedError("The body is neither a multipart form nor a JSON object.") from error
     values = {
         name: value if isinstance(value, list) else [value] for name, value in document.items()
     }
-    for name, field in fields_of(kind).items():
-        if field.is_file and name in values:
-            values[name] = [Upload(io.BytesIO(decode_base64(text))) for text in values[name]]
+    for name in files & values.keys():
+        values[name] = [Upload(io.BytesIO(decode_base64(text))) for text in values[name]]
     return fill(kind, values, "field")
 
 

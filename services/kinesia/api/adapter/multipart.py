@@ -5,6 +5,7 @@ from itertools import chain
 from typing import IO
 
 from flask import request
+from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.sansio import multipart
 
 from kinesia.contracts.uploads import Upload
@@ -40,7 +41,7 @@ def read_parts(
                     upload.file.write(event.data)
                     if not event.more_data:
                         upload.file.seek(0)
-    except ValueError:
+    except (ValueError, RequestEntityTooLarge):  # The latter, when no boundary is in sight.
         pass
     raise MalformedError(
         "The multipart body is malformed or cut short. Let your HTTP client build it, along with "
