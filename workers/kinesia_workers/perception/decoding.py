@@ -9,7 +9,7 @@ import pi_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from kinesia.errors import InvalidError, TooLargeError
-from kinesia.formats.examples import PHOTO_FORMATS
+from kinesia.formats.examples import JPEG_START, PHOTO_FORMATS
 from kinesia.metrics import stage
 from kinesia_workers.runtime.engine import Pixels
 
@@ -34,6 +34,8 @@ _TURNS = {
     7: (True, -1),
     8: (True, 0),
 }
+# A photo has a few scans and EXIF blocks. Each can be a few bytes, and cost a pass over the rest.
+_JPEG_PARTS, _MAX_JPEG_PARTS = (b"\xff\xda\x00", b"Exif\0\0"), 100
 _DAMAGED = "The image is damaged or cut short. Send the whole file."
 
 
@@ -42,6 +44,10 @@ class ImageFile:
 
     def __init__(self, data: bytes, max_pixels: int) -> None:
         self._data = data
+        if data.startswith(JPEG_START) and max(map(data.count, _JPEG_PARTS)) > _MAX_JPEG_PARTS:
+            raise InvalidError(
+                f"The JPEG has over {_MAX_JPEG_PARTS} scans or EXIF blocks. Save it again."
+            )
         try:
             self._image = Image.open(io.BytesIO(data), formats=PHOTO_FORMATS)
             check_size(*self._image.size, max_pixels)
