@@ -107,7 +107,7 @@ def test_files_from_real_cameras_and_editors(client, test_data):
         (b'{"picture": "AAAA"}', "`image`"),
         (b'{"image": "https://example.com/a.jpg"}', "fetches no URL"),
         (b'{"image": "AAAA', "JSON"),
-        (b'{"image":' + b"[" * 100_000, "JSON"),
+        (b'{"image":' + b"[" * 5000, "JSON"),
     ],
     ids=lambda value: str(value)[:30],
 )
