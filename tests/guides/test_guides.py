@@ -68,8 +68,7 @@ def numbers(pattern, text):
 def test_the_readme(read, astronaut):
     page = read("README.md", {"source .venv/bin/activate": ""})
     save("photo.jpg", squatter(astronaut, 175))
-    for target in ("make serve", "make test"):  # They are what runs this test.
-        page.take(target)
+    page.take("make test")  # which is what runs this
     printed = page.run("curl")
     assert '"keypoints":[{"name":"nose"' in printed
     assert "photo.jpg: 1 person" in printed
