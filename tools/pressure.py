@@ -43,9 +43,9 @@ class Pressure:
     def statuses(self) -> set[int]:
         return {attempt.status for attempt in self.attempts}
 
-    def wait_for_answer(self) -> float:
-        """The seconds until a call that begins after now has been answered."""
-        now = time.monotonic()
+    def wait_for_answer(self, since: float | None = None) -> float:
+        """The seconds from now, or from `since`, until a later call has been answered."""
+        now = since or time.monotonic()
 
         def answered() -> list[float]:
             return [a.ended for a in self.attempts if a.began > now and a.status == 200]

@@ -56,7 +56,7 @@ def download(stack):
 
 
 def serves(stack, photo):
-    """A crowd may fill the slots for half a second as it arrives, which the SDK waits out."""
+    """A crowd may fill the slots for a second as it arrives, which the SDK waits out."""
     with Kinesia(stack.url, retries=10, timeout=60, verify=False) as client:
         return all(client.pose(photo).people for _ in range(3))
 

@@ -56,7 +56,8 @@ class Shedder:
 
     def learn(self, line: bytes, others: int, route: str, error: KinesiaError) -> None:
         """The app refused a request that had arrived while `others` were in progress."""
-        most, until = max(others, 1), time.monotonic() + _MEMORY_SECONDS
+        # Requests that came later can overtake it, and those that came earlier can have ended.
+        most, until = max(others, self._in_progress[line], 1), time.monotonic() + _MEMORY_SECONDS
         ceiling = self._ceilings.setdefault(line, _Ceiling(most, until, route, error))
         ceiling.most = min(ceiling.most, most)
 
