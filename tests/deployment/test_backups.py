@@ -2,29 +2,34 @@
 
 import io
 import json
+import resource
 import sqlite3
 import stat
+import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from kinesia.contracts.trainings import TRAINING, TrainingRequest
-from kinesia.errors import ConflictError, InvalidError, KinesiaError
+from kinesia.errors import ConflictError, InvalidError
 from kinesia.formats.embeddings import EMBEDDING_BYTES
 from kinesia.settings import Settings
 from kinesia.stores.backups import BackupStore
-from kinesia.stores.database import Table
+from kinesia.stores.database import Table, now
 from kinesia.stores.datasets import DatasetStore, Part
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.jobs import JobStore, NewJob, work_key
 from kinesia.stores.trainings import plan_training
 from tests.deployment.commands import bare_environment, run_kinesia
 from tests.figures import json_lines, zipped
+from tools.stack import wait_for
 
 MANIFEST = "kinesia-backup.json"
 EXAMPLES = zipped({"examples.jsonl": json_lines(["lying"], 2)})
@@ -81,6 +86,30 @@ def rewritten(backup, folder, change):
         for name, content in (members | {MANIFEST: json.dumps(manifest)}).items():
             archive.writestr(name, content)
     return path
+
+
+def with_sql(backup, folder, script):
+    def alter(members, _):
+        (file := folder / "records.db").write_bytes(members["records.db"])
+        with closing(sqlite3.connect(file)) as database:
+            database.executescript(script)
+        members["records.db"] = file.read_bytes()
+
+    return rewritten(backup, folder, alter)
+
+
+def with_files(backup, folder, files):
+    def add(members, manifest):
+        members |= {f"files/{key}": content for key, content in files.items()}
+        manifest["files"] += files
+
+    return rewritten(backup, folder, add)
+
+
+def restoring(service, file, **options):
+    environment = bare_environment(service.folder.parent, KINESIA_DATA_DIR=service.folder)
+    command = [sys.executable, "-m", "kinesia", "restore", file]
+    return subprocess.Popen(command, env=environment, **options)
 
 
 def assert_refused(service, path, cause):
@@ -171,12 +200,43 @@ def test_a_backup_that_fails_leaves_the_last_one(tmp_path):
     )
 
 
-def test_a_restore_that_cannot_store_a_file_leaves_nothing(backup, tmp_path):
-    service = Service(tmp_path)
-    service.backups.blobs.put("work", b"where a folder must go")
+def test_a_restore_that_runs_out_of_room_leaves_nothing(backup, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20 << 20, 20 << 20))
+
+    service = Service(tmp_path / "data")
     before = service.state()
-    with pytest.raises(KinesiaError, match="file store"):
-        service.backups.restore(backup, replace=False)
+    large = with_files(backup, tmp_path, {"z/large": bytes(21 << 20)})
+    with restoring(service, large, stderr=subprocess.PIPE, preexec_fn=limit_files) as process:
+        assert b"disk is full" in process.stderr.read()
+    assert service.state() == before
+
+
+def test_the_files_of_a_restore_that_is_killed_are_swept_away(backup, tmp_path):
+    service = Service(tmp_path / "data")
+    before = service.state()
+    endless = "WITH RECURSIVE again AS (SELECT 1 UNION ALL SELECT 1 FROM again)"
+    with service.backups.database.write() as session:  # so that it cannot finish first
+        stall = f"SELECT ({endless} SELECT count(*) FROM again)"
+        session.execute(text(f"CREATE TRIGGER stall AFTER INSERT ON jobs BEGIN {stall}; END"))
+    with restoring(service, backup) as process:
+        try:
+            wait_for(lambda: len(service.backups.blobs.keys()) == 3, "its files")
+        finally:
+            process.kill()
+    service.jobs.sweep_files(now() + timedelta(days=1))
+    assert service.state() == before
+
+
+def test_a_file_deleted_just_before_is_not_swept_once_restored(tmp_path):
+    service = Service(tmp_path / "data")
+    dataset, job = service.fill("Zoë")
+    before = service.state()
+    service.backups.save(tmp_path / "backup")
+    service.jobs.delete(job.id)
+    service.datasets.delete(dataset.id)
+    service.backups.restore(tmp_path / "backup", replace=True)
+    service.jobs.sweep_files(now() + timedelta(days=1))
     assert service.state() == before
 
 
@@ -194,11 +254,12 @@ def test_a_file_cut_short_or_with_a_wrong_byte_is_refused(occupied, backup, data
 
 @pytest.mark.parametrize("key", ["../out", "a/../../out", "/out", "a\\..\\out", "models/*", ""])
 def test_a_path_that_leaves_the_store_is_refused(occupied, backup, tmp_path, key):
-    def add(members, manifest):
-        members[f"files/{key}"] = b"out"
-        manifest["files"].append(key)
+    assert_refused(occupied, with_files(backup, tmp_path, {key: b""}), "outside the store")
 
-    assert_refused(occupied, rewritten(backup, tmp_path, add), "outside the store")
+
+@pytest.mark.parametrize("key", ["models", "of/another", "of/another/kind/below"])
+def test_a_file_in_a_folders_place_is_refused(occupied, backup, tmp_path, key):
+    assert_refused(occupied, with_files(backup, tmp_path, {key: b""}), "a file and a folder")
 
 
 @pytest.mark.parametrize(
@@ -236,13 +297,3 @@ def test_an_older_backup_is_migrated(original, backup, tmp_path):
 def test_a_file_that_expands_is_refused(occupied, tmp_path):
     (bomb := tmp_path / "bomb").write_bytes(zipped({MANIFEST: bytes(1 << 20)}))
     assert_refused(occupied, bomb, "expands")
-
-
-def with_sql(backup, folder, script):
-    def alter(members, _):
-        (file := folder / "records.db").write_bytes(members["records.db"])
-        with closing(sqlite3.connect(file)) as database:
-            database.executescript(script)
-        members["records.db"] = file.read_bytes()
-
-    return rewritten(backup, folder, alter)

@@ -12,7 +12,7 @@ from kinesia.cli.serve import data_option
 from kinesia.errors import KinesiaError
 
 if TYPE_CHECKING:
-    from kinesia.stores.backups import Contents
+    from kinesia.stores.backups import Summary
 
 
 @click.command()
@@ -35,11 +35,11 @@ def backup(file: Path, replace: bool, **options: object) -> None:
             f"There is no {records}. Give the service's own --data-dir, or its KINESIA_ variables."
         )
     with _attended(file):
-        contents = BackupStore(settings).save(file)
-    for key in contents.lost:
+        summary = BackupStore(settings).save(file)
+    for key in summary.lost:
         click.echo(f"The store has lost {key}, so the backup lacks it too.", err=True)
-    click.echo(f"Saved {file} ({_describe(contents)}).")
-    if contents.lost:
+    click.echo(f"Saved {file} ({_describe(summary)}).")
+    if summary.lost:
         raise SystemExit(1)
 
 
@@ -58,11 +58,11 @@ def restore(file: Path, replace: bool, **options: object) -> None:
 
     settings = Settings.load(**options)
     with _attended(file):
-        contents = BackupStore(settings).restore(file, replace=replace)
+        summary = BackupStore(settings).restore(file, replace=replace)
     with suppress(KinesiaError, RedisError):  # No worker would read them now, but they are faces.
         connect(settings).delete(TEMPLATES_KEY, SVM_KEY)
-    click.echo(f"Restored the state of {contents.created:%F %T} UTC ({_describe(contents)}).")
-    if "identities" in contents.rows or "keys" in contents.rows:
+    click.echo(f"Restored the state of {summary.created:%F %T} UTC ({_describe(summary)}).")
+    if "identities" in summary.rows or "keys" in summary.rows:
         click.echo("Anyone erased, and any key revoked, since then is back. Remove them again.")
 
 
@@ -79,6 +79,6 @@ def _attended(file: Path) -> Iterator[None]:
         raise click.ClickException(f"{cause}. Nothing was changed.") from error
 
 
-def _describe(contents: "Contents") -> str:
-    counts = {**dict(sorted(contents.rows.items())), "files": contents.files}
+def _describe(summary: "Summary") -> str:
+    counts = {**dict(sorted(summary.rows.items())), "files": summary.files}
     return ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in counts.items())

@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 from redis import ConnectionPool, Redis
 from redis.backoff import NoBackoff
-from redis.connection import parse_url
 from redis.exceptions import RedisError, ResponseError
 from redis.retry import Retry
 
@@ -23,8 +22,9 @@ def redis_url(settings: Settings) -> str:
             "or run `kinesia serve`, which starts its own."
         )
     with suppress(ValueError):  # Its message could quote the password.
+        is_socket = "path" in ConnectionPool.from_url(url).connection_kwargs
         # A bare / or # in a password ends the host's part early.
-        if "path" in parse_url(url) or ("@" in url) == ("@" in urlsplit(url).netloc):
+        if is_socket or ("@" in url) == ("@" in urlsplit(url).netloc):
             return url
     raise InvalidError(
         "KINESIA_REDIS_URL must look like redis://:password@host:6379, with the password's "

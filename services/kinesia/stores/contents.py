@@ -1,0 +1,77 @@
+"""A database as a whole: the rows of every table, and the files that they rely on."""
+
+from sqlalchemy import Table as Schema
+from sqlalchemy import delete, func, insert, select
+from sqlalchemy.orm import Session
+
+from kinesia.discovery import modules_in
+from kinesia.errors import ConflictError
+from kinesia.formats.bundles import bundle_key
+from kinesia.stores.database import Table
+from kinesia.stores.datasets import DatasetRow
+from kinesia.stores.files import LooseRow
+from kinesia.stores.gallery import GalleryRow, lock_gallery
+from kinesia.stores.jobs import UNFINISHED, Claim, JobRow, work_key
+from kinesia.stores.models import ModelRow
+
+# These have rows even in a service that holds nothing of its user's.
+_BOOKKEEPING = (GalleryRow.__tablename__, LooseRow.__tablename__)
+_ROWS_AT_ONCE = 200
+
+
+def copy_rows(source: Session, target: Session) -> None:
+    for table in reversed(_tables()):
+        target.execute(delete(table))
+    for table in _tables():
+        if table is LooseRow.__table__:  # It lists what to delete from one store, not from another.
+            continue
+        rows = source.execute(select(table), execution_options={"yield_per": _ROWS_AT_ONCE})
+        for some in rows.mappings().partitions(_ROWS_AT_ONCE):
+            target.execute(insert(table), [dict(row) for row in some])
+
+
+def restore_rows(source: Session, target: Session) -> None:
+    """What workers cache by must not go back in time: the gallery's revision, and the attempts
+    from which models get their ids.
+    """
+    revision = target.scalars(select(GalleryRow.revision)).one()
+    attempts = dict(target.execute(select(JobRow.id, JobRow.attempt)).all())
+    copy_rows(source, target)
+    gallery = lock_gallery(target)
+    gallery.revision = max(gallery.revision, revision)
+    gallery.era = gallery.advance()
+    for job in target.scalars(select(JobRow).where(JobRow.state.in_(UNFINISHED))):
+        job.state, job.attempt = "queued", max(job.attempt, attempts.get(job.id, 0))
+
+
+def count_rows(session: Session) -> dict[str, int]:
+    counts = {
+        table.name: session.scalars(select(func.count()).select_from(table)).one()
+        for table in _tables()
+    }
+    return {name: count for name, count in counts.items() if count and name not in _BOOKKEEPING}
+
+
+def refuse_data(session: Session) -> None:
+    if rows := count_rows(session):
+        raise ConflictError(
+            f"This service already holds data ({', '.join(rows)}). To delete it, and put the "
+            "backup's in its place, add --replace."
+        )
+
+
+def held_keys(session: Session) -> set[str]:
+    """The keys of the files, and of the unfinished jobs' folders, that the rows rely on."""
+    held = {key for parts in session.scalars(select(DatasetRow.parts)) for key, *_ in parts}
+    held |= {bundle_key(model_id) for model_id in session.scalars(select(ModelRow.id))}
+    jobs = select(JobRow.id, JobRow.state, JobRow.attempt, JobRow.artifacts)
+    for job_id, state, attempt, artifacts in session.execute(jobs):
+        held |= {Claim(job_id, attempt).artifact_key(name) for name in artifacts}
+        if state in UNFINISHED:
+            held.add(work_key(job_id))
+    return held
+
+
+def _tables() -> list[Schema]:
+    list(modules_in(__package__))  # Importing one declares its tables.
+    return Table.metadata.sorted_tables
