@@ -3,19 +3,11 @@ Gesture Recognition" (2011). Wrists stand for its palms and ankles for its feet,
 have, and lengths are in trunks.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinesia.contracts.gestures import (
-    LogisticOptions,
-    NaiveBayesOptions,
-    PaperOptions,
-    RegressionOptions,
-)
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.bodies import (
     LEFT,
@@ -28,7 +20,6 @@ from kinesia_workers.gestures.bodies import (
     sizes,
 )
 from kinesia_workers.gestures.clips import moving_part
-from kinesia_workers.gestures.training.takes import NONE, Take
 from kinesia_workers.models.graphs import NUMPY
 
 _FOOT_HIGH, _FORWARD, _TREMOR = -1.5, -0.6, 0.02
@@ -92,83 +83,3 @@ class Linear:
             sums = -np.logaddexp(0, -sums)
         probabilities: Floats = NUMPY.softmax(sums)[0]
         return probabilities
-
-    @classmethod
-    def fit(
-        cls,
-        takes: list[Take],
-        labels: list[str],
-        options: PaperOptions,
-        warn: Callable[[str], None],
-    ) -> Self:
-        gestures = [(take.cut(span, 2, 2), span.label) for take in takes for span in take.spans]
-        described = [features(clip.bodies) for clip, _ in gestures]
-        rows = np.array([[*row.values()] for row in described], np.float64)
-        classes = [*labels, NONE]
-        truths = np.equal.outer([label for _, label in gestures], classes)
-        learnt = truths.any(axis=0)
-        weights, biases = np.zeros((rows.shape[1], len(classes))), np.full(len(classes), -1e9)
-        thresholds: Floats = np.empty(0)
-        if isinstance(options, RegressionOptions):
-            separating = _separating(rows, truths[:, learnt])
-            for feature, label in np.argwhere(separating):
-                warn(
-                    f"The feature '{[*described[0]][feature]}' alone separates {classes[label]} "
-                    + (
-                        "completely, so it was turned off."
-                        if options.drop_separating
-                        else "completely."
-                    )
-                )
-            usable = ~(separating & options.drop_separating)
-            fitted = _regression(rows, truths[:, learnt], usable, options)
-        else:
-            assert isinstance(options, NaiveBayesOptions)
-            thresholds, *fitted = _naive_bayes(rows, truths[:, learnt])
-        weights[:, learnt], biases[learnt] = fitted
-        return cls(weights, biases, thresholds, np.array([isinstance(options, LogisticOptions)]))
-
-
-def _separating(rows: Floats, truths: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """(features, classes): whether one threshold on the feature tells the class from all others."""
-    return np.column_stack(
-        [
-            (rows[own].min(axis=0) > rows[~own].max(axis=0))
-            | (rows[own].max(axis=0) < rows[~own].min(axis=0))
-            for own in truths.T
-        ]
-    )
-
-
-def _regression(
-    rows: Floats, truths: NDArray[np.bool_], usable: NDArray[np.bool_], options: RegressionOptions
-) -> list[Floats]:
-    from sklearn.linear_model import LogisticRegression  # Serving needs none of scikit-learn.
-
-    mean, scale = rows.mean(axis=0), rows.std(axis=0) + 1e-3
-    scaled = (rows - mean) / scale
-
-    def fit(keep: NDArray[np.bool_], targets: NDArray[np.integer]) -> Floats:
-        model = LogisticRegression(C=1 / options.l2, max_iter=2000).fit(scaled * keep, targets)
-        return np.vstack([model.coef_.T, model.intercept_])
-
-    if isinstance(options, LogisticOptions):
-        fitted = np.hstack([fit(*pair) for pair in zip(usable.T, truths.T, strict=True)])
-    else:
-        fitted = fit(np.asarray(usable.all(axis=1)), truths.argmax(axis=1))
-        if truths.shape[1] == 2:  # Two classes are fitted as one difference.
-            fitted = fitted * [0, 1]
-    weights = fitted[:-1] / scale[:, None]
-    return [weights, fitted[-1] - mean @ weights]
-
-
-def _naive_bayes(rows: Floats, truths: NDArray[np.bool_]) -> list[Floats]:
-    """Each feature's threshold is the one that tells most about the class."""
-    from sklearn.tree import DecisionTreeClassifier
-
-    stump = DecisionTreeClassifier(criterion="entropy", max_depth=1)
-    targets = truths.argmax(axis=1)
-    thresholds = np.array([stump.fit(row[:, None], targets).tree_.threshold[0] for row in rows.T])
-    counts = truths.sum(axis=0)
-    above = ((rows > thresholds).T.astype(float) @ truths + 1) / (counts + 2)
-    return [thresholds, np.log(above / (1 - above)), np.log(counts) + np.log(1 - above).sum(axis=0)]

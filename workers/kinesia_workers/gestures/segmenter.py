@@ -23,7 +23,7 @@ _PATIENCE = 3  # ticks for which the best path must have left a segment before i
 _SHORTEST = 4
 
 
-class Path(NamedTuple):
+class Route(NamedTuple):
     """The likeliest way into one state: where its gesture began, and the segment before that."""
 
     score: float
@@ -31,8 +31,8 @@ class Path(NamedTuple):
     before: tuple[int, int]
 
 
-def _at_rest(at: int = 0) -> list[Path]:
-    return [Path(0, at, (0, 0))] + [Path(-1e9, at, (0, 0))] * PHASES
+def _at_rest(at: int = 0) -> list[Route]:
+    return [Route(0, at, (0, 0))] + [Route(-1e9, at, (0, 0))] * PHASES
 
 
 class Cutting(Struct, array_like=True):
@@ -43,7 +43,7 @@ class Cutting(Struct, array_like=True):
     judged: int = 0
     free: int = 0  # where the last gesture ended
     stance: bytes = b""
-    paths: list[Path] = field(default_factory=_at_rest)  # into rest, and into each phase
+    paths: list[Route] = field(default_factory=_at_rest)  # into rest, and into each phase
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,11 @@ class Segmenter:
         ending = phases[-1]
         ended = ending.score - _CUT_COST * (1 - (at - ending.start) / self.longest)
         if ended > rest.score:
-            rest = Path(ended, at, (ending.start, at))
-        rest = Path(rest.score, at, rest.before)
+            rest = Route(ended, at, (ending.start, at))
+        rest = Route(rest.score, at, rest.before)
         paths = [rest, *map(max, phases, [rest, *phases])]
         state.paths = [
-            Path(path.score + weight, path.start, path.before)
+            Route(path.score + weight, path.start, path.before)
             for path, weight in zip(paths, evidence, strict=True)
         ]
         state.judged += 1

@@ -15,6 +15,7 @@ from kinesia_workers.training.splits import Indices
 
 # Given positions among the training examples: their features, varied afresh, and their classes.
 Draw = Callable[[Indices, np.random.Generator], tuple[Floats, Indices]]
+OnEpoch = Callable[[dict[str, float]], None]
 
 _BATCH = 128
 _MIN_ROWS_AN_EPOCH = 1024
@@ -29,7 +30,7 @@ def fit_mlp(
     options: MlpOptions,
     *,
     watch: tuple[Floats, Indices] | None = None,
-    on_epoch: Callable[[dict[str, float]], None] = lambda metrics: None,
+    on_epoch: OnEpoch = lambda metrics: None,
 ) -> Mlp:
     """Train with AdamW on a cosine schedule. `watch` is only scored, for the learning curves.
 

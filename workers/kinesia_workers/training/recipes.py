@@ -1,6 +1,6 @@
 """What a recipe is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 from kinesia.contracts.datasets import Rejection
 from kinesia.contracts.reports import Report
 from kinesia.contracts.trainings import DatasetSnapshot, TrainingOptions
-from kinesia.errors import InvalidError
+from kinesia.errors import InvalidError, TooLargeError
 from kinesia.formats.examples import Example
 from kinesia.formats.keypoints import Floats
 from kinesia.stores.datasets import DatasetStore
 from kinesia_workers.training.job import RunningJob
+from kinesia_workers.training.mlp import OnEpoch
 from kinesia_workers.training.splits import Split, shortage, split_examples
 
 T = TypeVar("T")
+U = TypeVar("U")
+
+RETRAINED = "Once scored, the model was trained again with the test examples too."
 
 
 @dataclass(kw_only=True)
@@ -64,6 +68,29 @@ class Training(Generic[T]):
                 else:
                     self.examples.append(replace(found, held_out=True) if held_out else found)
         return len(self.examples) - before
+
+    def usable(
+        self, read: Callable[[Example[T]], U], *, until: float, stage: str | None
+    ) -> Iterator[U]:
+        """What `read` makes of each example. One that it refuses is listed, and left out."""
+        for done, example in enumerate(self.examples):
+            self.job.progress(until * done / len(self.examples), stage)
+            try:
+                yield read(example)
+            except (InvalidError, TooLargeError) as error:
+                self.reject(example.item, error.detail)
+
+    def on_epoch(
+        self, stage: str, start: float, end: float, epochs: int, *, charted: bool = True
+    ) -> OnEpoch:
+        """Moves the progress from `start` to `end`, and adds to the learning curves."""
+
+        def report(metrics: dict[str, float]) -> None:
+            if charted:
+                self.job.epoch(metrics)
+            self.job.progress(start + (end - start) * metrics["epoch"] / epochs, stage)
+
+        return report
 
     def reject(self, item: str, reason: str) -> None:
         """List an example in the report as left out."""

@@ -34,6 +34,11 @@ class Split:
     given: bool
     notes: list[str]
 
+    @property
+    def test_is_ours(self) -> bool:
+        """Examples that we held back, unlike the user's, may be learnt once they are scored."""
+        return len(self.test) > 0 and not self.given
+
 
 def split_examples(
     examples: Sequence[Example[Any]],

@@ -1,7 +1,7 @@
 """Made-up movements that are no gesture, so that a model learns to say so without being shown."""
 
 import numpy as np
-import scipy  # loads `spatial` at its first use, which serving never reaches
+from scipy.spatial.transform import Rotation
 
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.bodies import (
@@ -41,7 +41,7 @@ def aimless(take: Take, rng: np.random.Generator) -> Take:
         bodies[swapped] = bodies[swapped, ::-1]
     if rng.random() < 0.25:  # turning round
         yaws = np.linspace(0, rng.uniform(-np.pi, np.pi), ticks)[:, None]
-        turns = scipy.spatial.transform.Rotation.from_euler("y", yaws).as_matrix()[:, None]
+        turns = Rotation.from_euler("y", yaws).as_matrix()[:, None]
         centres = necks(bodies)[:, None, None]
         bodies = centres + (bodies - centres) @ turns
     bodies = bodies.astype(np.float32)

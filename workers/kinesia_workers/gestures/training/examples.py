@@ -1,21 +1,16 @@
-"""From a dataset's examples to takes, and from takes to a namer."""
+"""From a dataset's examples to takes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from kinesia.contracts.gestures import ConvolutionOptions, PaperOptions
 from kinesia.formats.examples import Example
 from kinesia.formats.gesture_sets import Performance
 from kinesia_workers.gestures.bodies import Depth, depth_of, to_bodies
-from kinesia_workers.gestures.clips import extent, moving_part
+from kinesia_workers.gestures.clips import moving_part
 from kinesia_workers.gestures.clock import all_ticks
-from kinesia_workers.gestures.convolutions import Convolutions
-from kinesia_workers.gestures.model import Namer
-from kinesia_workers.gestures.paper import Linear
 from kinesia_workers.gestures.training.takes import NONE, Span, Take
-from kinesia_workers.gestures.training.twins import find_twins
 from kinesia_workers.training.recipes import Training
 
 Examples = Sequence[Example[Performance]]
@@ -64,26 +59,3 @@ def _to_gestures(examples: Examples, depth: Depth) -> list[tuple[Take, Span] | N
 
 def takes_of(gestures: Gestures) -> list[Take]:
     return list({id(take): take for take, _ in gestures}.values())
-
-
-def fit_namer(
-    takes: list[Take],
-    depth: Depth,
-    options: ConvolutionOptions | PaperOptions,
-    note: Callable[[str], None],
-) -> Namer:
-    clips = [take.cut(span) for take in takes for span in take.spans]
-    labels = sorted({clip.spans[0].label for clip in clips} - {NONE})
-    classifier: Convolutions | Linear
-    if isinstance(options, ConvolutionOptions):
-        twins = find_twins(clips) if options.mirror else {}
-        if options.mirror and (one_sided := [label for label in labels if label not in twins]):
-            note(f"Learnt on one side only, as a mirror changes them: {', '.join(one_sided)}.")
-        classifier = Convolutions.fit(takes, labels, twins, options.seed)
-    else:
-        classifier = Linear.fit(takes, labels, options, note)
-    extents = defaultdict(list)
-    for clip in clips:
-        extents[clip.spans[0].label].append(extent(clip.bodies))
-    slightest = min(float(np.median(extents[label])) for label in labels)
-    return Namer(labels, classifier, depth, 0.25 * slightest)

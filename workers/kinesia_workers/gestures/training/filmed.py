@@ -3,13 +3,12 @@
 import itertools
 import shutil
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from kinesia.errors import InvalidError, TooLargeError
+from kinesia.errors import InvalidError
 from kinesia.formats.archives import File
 from kinesia.formats.gesture_sets import Performance
 from kinesia.formats.keypoints import Keypoints
@@ -23,6 +22,7 @@ from kinesia_workers.perception.tracking.following import follow
 from kinesia_workers.perception.tracking.steps import Step
 from kinesia_workers.perception.tracking.tracks import Tracks
 from kinesia_workers.runtime.worker import Worker
+from kinesia_workers.training.files import read_files
 from kinesia_workers.training.recipes import Training
 
 _MAX_SECONDS = 60
@@ -31,18 +31,14 @@ _MAX_PEOPLE = 3
 
 def read_clips(run: Training[Any], until: float) -> None:
     """Put joints in the place of each video among the examples. Progress runs to `until`."""
-    usable, copy = [], run.job.folder / "clip"
-    for done, example in enumerate(run.examples):
-        try:
-            if isinstance(example.data, File):
-                run.job.progress(until * done / len(run.examples), "watching the clips")
-                with example.data.open() as source, copy.open("wb") as target:
-                    shutil.copyfileobj(source, target)
-                example = replace(example, data=Performance(_performer(run.job.worker, copy)))
-            usable.append(example)
-        except (InvalidError, TooLargeError) as error:
-            run.reject(example.item, error.detail)
-    run.examples = usable
+
+    def watch(clip: File) -> Performance:
+        copy = run.job.folder / "clip"
+        with clip.open() as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        return Performance(_performer(run.job.worker, copy))
+
+    run.examples = read_files(run, watch, until=until, stage="watching the clips")
 
 
 def _performer(worker: Worker, clip: Path) -> Recording:

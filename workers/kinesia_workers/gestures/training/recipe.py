@@ -7,15 +7,11 @@ from kinesia.formats.gesture_sets import Performance
 from kinesia_workers.gestures.clips import outline
 from kinesia_workers.gestures.model import GestureModel
 from kinesia_workers.gestures.training.evaluation import score
-from kinesia_workers.gestures.training.examples import (
-    fit_namer,
-    takes_of,
-    usable_gestures,
-    usual_depth,
-)
+from kinesia_workers.gestures.training.examples import takes_of, usable_gestures, usual_depth
 from kinesia_workers.gestures.training.filmed import read_clips
+from kinesia_workers.gestures.training.namer import fit_namer
 from kinesia_workers.gestures.training.segmenter import EPOCHS, fit_segmenter
-from kinesia_workers.training.recipes import Trained, Training
+from kinesia_workers.training.recipes import RETRAINED, Trained, Training
 
 
 def train(run: Training[Performance], options: ConvolutionOptions | PaperOptions) -> Trained:
@@ -25,17 +21,14 @@ def train(run: Training[Performance], options: ConvolutionOptions | PaperOptions
     # A run's gestures all have the run's outline, which keeps them on one side of the split.
     outlines = {id(take): outline(take.bodies) for take in takes_of(gestures)}
     split = run.split(examples, np.array([outlines[id(take)] for take, _ in gestures]))
-    refit = len(split.test) > 0 and not split.given
+    refit = split.test_is_ours
     learnt = takes_of([gestures[at] for at in split.train])
     everything = takes_of(gestures) if refit else learnt
     tests_cuts = any(gestures[at][0].is_run for at in split.test)
 
-    def on_epoch(epoch: dict[str, float]) -> None:
-        run.job.epoch(epoch)
-        run.job.progress(0.4 + 0.2 * epoch["epoch"] / EPOCHS, "learning to cut")
-
     run.job.progress(0.1, "learning to name")
     namer = fit_namer(learnt, depth, options, _ignore if refit else run.note)
+    on_epoch = run.on_epoch("learning to cut", 0.4, 0.6, EPOCHS)
     segmenter = fit_segmenter(learnt if tests_cuts else everything, options.seed, on_epoch)
 
     run.job.progress(0.6, "testing")
@@ -47,7 +40,7 @@ def train(run: Training[Performance], options: ConvolutionOptions | PaperOptions
         namer = fit_namer(everything, depth, options, run.note)
         if tests_cuts:
             segmenter = fit_segmenter(everything, options.seed, _ignore)
-        run.note("Once scored, the model was trained again with the test examples too.")
+        run.note(RETRAINED)
     config, arrays = GestureModel(namer, segmenter).stored()
     return Trained(report=report, labels=namer.labels, config=config, arrays=arrays)
 

@@ -1,7 +1,5 @@
 """Teaches the segmenter, on runs as they were performed and on runs chained from clips."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from kinesia.contracts.trainings import MlpOptions
@@ -11,7 +9,7 @@ from kinesia_workers.gestures.clock import RATE
 from kinesia_workers.gestures.segmenter import PHASES, Segmenter
 from kinesia_workers.gestures.stance import AFTER, BEFORE, observe
 from kinesia_workers.gestures.training.takes import Span, Take, chain, draw_gestures
-from kinesia_workers.training.mlp import fit_mlp
+from kinesia_workers.training.mlp import OnEpoch, fit_mlp
 from kinesia_workers.training.splits import Indices
 
 _TICKS_AN_EPOCH = 16_000
@@ -20,9 +18,7 @@ _LONGEST_SECONDS = (3, 20)
 EPOCHS = 10
 
 
-def fit_segmenter(
-    takes: list[Take], seed: int, on_epoch: Callable[[dict[str, float]], None]
-) -> Segmenter:
+def fit_segmenter(takes: list[Take], seed: int, on_epoch: OnEpoch) -> Segmenter:
     resting = np.array([take.bodies[0] for take in takes])
     resting = np.concatenate([resting, mirrored(resting)])
     stance = np.median(directions(bones(resting, sizes(resting), bridge=False)), axis=0)

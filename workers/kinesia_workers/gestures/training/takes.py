@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-import scipy  # loads `spatial` at its first use, which serving never reaches
+from scipy.spatial.transform import Rotation
 
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.bodies import (
@@ -67,10 +67,7 @@ class Take:
         turn = rng.normal(0, [6, 12, 4]) * [deep, deep, 1]
         if flat and deep and rng.random() < 0.4:
             turn[1] = rng.uniform(-85, 85)
-        bodies = (
-            bodies
-            @ scipy.spatial.transform.Rotation.from_euler("xyz", turn, degrees=True).as_matrix()
-        )
+        bodies = bodies @ Rotation.from_euler("xyz", turn, degrees=True).as_matrix()
         if rng.random() < 0.3 and np.ptp(bodies[:, :, HIP:, 1], axis=0).max() < 0.3:
             # Legs that do nothing may be below the picture's edge, and so may hands at rest.
             bodies[:, :, ELBOW:][bodies[:, :, ELBOW:, 1] < rng.uniform(-1.7, -0.7)] = np.nan

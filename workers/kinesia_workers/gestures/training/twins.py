@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 import numpy as np
-import scipy  # loads `spatial` at its first use, which serving never reaches
+from scipy.spatial.distance import cdist
 
 from kinesia.formats.keypoints import Floats
 from kinesia.formats.skeletons import mirror_name
@@ -43,8 +43,4 @@ def find_twins(clips: list[Take]) -> dict[str, str]:
 
 def _gap(rows: Floats, others: Floats, rank: int = 0) -> float:
     """The usual distance from a row to the nearest of the others, or to the next nearest."""
-    return float(
-        np.median(
-            np.sort(scipy.spatial.distance.cdist(rows, others))[:, min(rank, len(others) - 1)]
-        )
-    )
+    return float(np.median(np.sort(cdist(rows, others))[:, min(rank, len(others) - 1)]))

@@ -12,8 +12,8 @@ from kinesia_workers.hands.landmark_model import LandmarkModel
 from kinesia_workers.hands.training.lessons import Lesson
 from kinesia_workers.hands.training.photos import main_hand
 from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.training.files import read_photos
 from kinesia_workers.training.metrics import classification_report
-from kinesia_workers.training.photos import read_photos
 from kinesia_workers.training.recipes import Training
 
 

@@ -1,7 +1,5 @@
 """Fitting a landmark model to a lesson."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans, vq
@@ -13,7 +11,7 @@ from kinesia_workers.hands.landmark_model import LandmarkModel
 from kinesia_workers.hands.prototypes import Prototypes
 from kinesia_workers.hands.training.lessons import Lesson
 from kinesia_workers.models.graphs import NUMPY
-from kinesia_workers.training.mlp import fit_mlp
+from kinesia_workers.training.mlp import OnEpoch, fit_mlp
 from kinesia_workers.training.splits import Indices
 
 # Hands whose shapes lie this close are frames of one burst.
@@ -36,7 +34,7 @@ def fit(
     taught: Lesson,
     borrowed: Prototypes | None,
     options: HandMlpOptions,
-    on_epoch: Callable[[dict[str, float]], None],
+    on_epoch: OnEpoch,
     watched: Lesson | None = None,
 ) -> LandmarkModel:
     """`borrowed` has the built-in's resting hands, and those of its gestures that are kept."""

@@ -1,7 +1,5 @@
 """The default hands recipe, which learns from the joints."""
 
-from collections.abc import Callable
-
 import msgspec
 
 from kinesia.contracts.hands import HANDS, HandMlpOptions
@@ -19,8 +17,8 @@ from kinesia_workers.hands.training.fitting import NEAR, fit
 from kinesia_workers.hands.training.lessons import Lesson
 from kinesia_workers.hands.training.photos import main_hand
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.training.photos import read_photos
-from kinesia_workers.training.recipes import Trained, Training
+from kinesia_workers.training.files import read_photos
+from kinesia_workers.training.recipes import RETRAINED, Trained, Training
 
 # A dataset with this many hands of no gesture needs none of the built-in's.
 _ENOUGH_NEGATIVES = 500
@@ -30,13 +28,6 @@ def train(run: Training[HandPhoto | HandJoints], options: HandMlpOptions) -> Tra
     def joints_in(picture: Picture) -> HandJoints:
         hand = main_hand(run.job.worker.engine, picture)
         return HandJoints(hand.keypoints.xy, hand.rightness)
-
-    def progress(start: float, stage: str) -> Callable[[dict[str, float]], None]:
-        return lambda epoch: run.job.progress(start + 0.25 * epoch["epoch"] / options.epochs, stage)
-
-    def record(epoch: dict[str, float]) -> None:
-        run.job.epoch(epoch)
-        progress(0.45, "training")(epoch)
 
     taught = list(filter(is_gesture, run.labels))
     if not taught:
@@ -55,11 +46,13 @@ def train(run: Training[HandPhoto | HandJoints], options: HandMlpOptions) -> Tra
     twins = learnt.twins()
     if twins is None:
         run.note("Some classes are mirror images of others, so mirroring was left off.")
+    record = run.on_epoch("training", 0.45, 0.7, options.epochs)
     tested = final = fit(learnt.for_either_hand(twins), borrowed, options, record, watched)
-    if len(watched) and not split.given:
+    if split.test_is_ours:
         everything = hands.for_either_hand(twins)
-        final = fit(everything, borrowed, options, progress(0.7, "learning the rest"))
-        run.note("Once scored, the model was trained again with the test examples too.")
+        progress = run.on_epoch("learning the rest", 0.7, 0.95, options.epochs, charted=False)
+        final = fit(everything, borrowed, options, progress)
+        run.note(RETRAINED)
     return Trained(
         report=score(
             labels, [examples[at].label for at in split.test], answers_to(tested, watched)

@@ -13,10 +13,10 @@ from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.pose_sets import LabelledPose
 from kinesia.formats.skeletons import BLAZEPOSE33, Skeleton
-from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.pose.people import locate_people
 from kinesia_workers.pose.top_down import TopDownModel
 from kinesia_workers.pose.training.scoring import pose_report
+from kinesia_workers.training.files import picture_of
 from kinesia_workers.training.recipes import Training
 
 _MOST_PEOPLE = 100
@@ -37,7 +37,7 @@ def evaluate(run: Training[LabelledPose], bundle: Bundle, quality: Quality = "fa
     for done, people in enumerate(photos.values()):
         run.job.progress(0.95 * done / len(photos), "looking at the photos")
         try:
-            picture = Picture.decode(people[0].data.photo.read(), worker.settings.max_image_pixels)
+            picture = picture_of(run, people[0].data.photo)
             people[0].data.annotation.check_size(picture.size)
         except (InvalidError, TooLargeError) as error:
             for example in people:

@@ -42,12 +42,13 @@ def train(run: Training[Body], options: KerasPostureOptions) -> Trained:
         arrays = network.get_weights()
         return Mlp(list(zip(arrays[::2], arrays[1::2], strict=True)), design.activation)
 
+    on_epoch = run.on_epoch("training", 0.35, 0.95, options.epochs)
+
     def record(epoch: int, logs: dict[str, float]) -> None:
         if not math.isfinite(logs["loss"]):
             raise InvalidError("The training diverged. Lower the option `learning_rate`.")
         watched = watched_scores(current(), test_inputs, test_targets)
-        run.job.epoch({"epoch": epoch + 1, **logs, **watched})
-        run.job.progress(0.35 + 0.6 * epoch / options.epochs, "training")
+        on_epoch({"epoch": epoch + 1, **logs, **watched})
 
     callbacks = [keras.callbacks.LambdaCallback(on_epoch_end=record)]
     network.fit(inputs, targets, options.batch_size, options.epochs, verbose=0, callbacks=callbacks)

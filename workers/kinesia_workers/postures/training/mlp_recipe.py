@@ -1,7 +1,5 @@
 """The default posture recipe."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from kinesia.contracts.postures import PostureOptions
@@ -14,11 +12,11 @@ from kinesia_workers.postures.familiar import Familiar, stances
 from kinesia_workers.postures.features import LIMBS, TRUNK_AND_LEGS, LimbFeatures
 from kinesia_workers.postures.training.lessons import prepare
 from kinesia_workers.training.mirroring import mirrored_classes
-from kinesia_workers.training.mlp import fit_mlp
-from kinesia_workers.training.recipes import Trained, Training
+from kinesia_workers.training.mlp import OnEpoch, fit_mlp
+from kinesia_workers.training.recipes import RETRAINED, Trained, Training
 from kinesia_workers.training.splits import Indices
 
-Lesson = tuple[Floats, Indices]
+Rows = tuple[Floats, Indices]  # of joints, and the class of each
 
 _TILT_RADIANS = 0.03
 _STRETCH = 0.04
@@ -34,24 +32,14 @@ def train(run: Training[Body], options: PostureOptions) -> Trained:
     design = Design(skeleton.name, lessons.needs, _twins(labels, skeleton, *learnt))
     if design.twins is None:
         run.note("Some classes are mirror images of others, so mirroring was left off.")
-    refit = len(split.test) > 0 and not split.given
-    share = 0.3 if refit else 0.6
-
-    def progress(start: float, stage: str) -> Callable[[dict[str, float]], None]:
-        return lambda epoch: run.job.progress(
-            start + share * epoch["epoch"] / options.epochs, stage
-        )
-
-    def record(epoch: dict[str, float]) -> None:
-        run.job.epoch(epoch)
-        progress(0.35, "training")(epoch)
-
+    record = run.on_epoch("training", 0.35, 0.65 if split.test_is_ours else 0.95, options.epochs)
     watched = lessons.rows(split.test, skeleton)
     tested = final = fit(labels, design, options, learnt, record, watched)
-    if refit:
+    if split.test_is_ours:
         everything = lessons.rows(np.arange(len(lessons.examples)), skeleton)
-        final = fit(labels, design, options, everything, progress(0.65, "learning the rest"))
-        run.note("Once scored, the model was trained again with the test examples too.")
+        progress = run.on_epoch("learning the rest", 0.65, 0.95, options.epochs, charted=False)
+        final = fit(labels, design, options, everything, progress)
+        run.note(RETRAINED)
     return lessons.result(tested, final)
 
 
@@ -59,15 +47,15 @@ def fit(
     labels: list[str],
     design: Design,
     options: PostureOptions,
-    learnt: Lesson,
-    on_epoch: Callable[[dict[str, float]], None],
-    watched: Lesson | None = None,
+    learnt: Rows,
+    on_epoch: OnEpoch,
+    watched: Rows | None = None,
 ) -> PostureModel:
     features, (rows, targets) = FEATURES[design.features], learnt
     assert isinstance(features, LimbFeatures)
     flip, swap = reflections(features.skeleton)
 
-    def draw(chosen: Indices, rng: np.random.Generator) -> Lesson:
+    def draw(chosen: Indices, rng: np.random.Generator) -> Rows:
         varied, classes = _varied(rows[chosen], rng), targets[chosen]
         if design.twins:
             flipped, swapped = rng.random((2, len(chosen))) < 0.5

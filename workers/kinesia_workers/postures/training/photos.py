@@ -7,7 +7,7 @@ from kinesia.formats.posture_sets import Body
 from kinesia.formats.skeletons import OPENPOSE18
 from kinesia_workers.perception.bodies.search import find_bodies
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.training.photos import read_photos
+from kinesia_workers.training.files import read_photos
 from kinesia_workers.training.recipes import Training
 
 

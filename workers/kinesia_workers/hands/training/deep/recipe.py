@@ -1,6 +1,5 @@
 """The recipes that learn from the picture of a hand."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +9,7 @@ import torch
 from kinesia.catalog import Recipe, declared
 from kinesia.contracts.deep_training import HandNetworkOptions, LoopOptions, SegmentedHandOptions
 from kinesia.contracts.reports import Report
-from kinesia.errors import InvalidError, TooLargeError
-from kinesia.formats.archives import File
+from kinesia.errors import InvalidError
 from kinesia.formats.examples import Example
 from kinesia.formats.hand_sets import HandJoints, HandPhoto
 from kinesia_workers.hands.crops import PADDING, crop_region
@@ -22,7 +20,6 @@ from kinesia_workers.hands.training.fitting import NEAR
 from kinesia_workers.hands.training.lessons import Lesson
 from kinesia_workers.hands.training.photos import main_hand
 from kinesia_workers.models.stored_onnx import ONNX_FILE
-from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.engine import Pixels
 from kinesia_workers.training.deep.conversion import to_onnx
 from kinesia_workers.training.deep.in_job import (
@@ -33,6 +30,7 @@ from kinesia_workers.training.deep.in_job import (
     trainer_for,
 )
 from kinesia_workers.training.deep.spooling import spool
+from kinesia_workers.training.files import picture_of
 from kinesia_workers.training.metrics import classification_report
 from kinesia_workers.training.recipes import Trained, Training
 
@@ -45,7 +43,10 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
     if isinstance(options, SegmentedHandOptions):
         stages["segmenter"] = options.segmenter
     cutter = _Cutter(run, options.image_size, with_masks="segmenter" in stages)
-    crops = spool(cutter.crops(), run.job.folder / "crops")
+    crops = spool(
+        run.usable(cutter.cut, until=LOOP_STARTS, stage="finding the hands"),
+        run.job.folder / "crops",
+    )
     if not cutter.hands:
         raise InvalidError(
             f"{recipe} learns from photos of hands, and the dataset has none. Add a folder of them "
@@ -97,24 +98,15 @@ class _Cutter:
         self.hands: list[Example[HandJoints]] = []
         self.masks_drawn = 0
 
-    def crops(self) -> Iterator[Pixels]:
-        run = self._run
-        for done, example in enumerate(run.examples):
-            run.job.progress(LOOP_STARTS * done / len(run.examples), "finding the hands")
-            try:
-                yield self._cut(example)
-            except (InvalidError, TooLargeError) as error:
-                run.reject(example.item, error.detail)
-
-    def _cut(self, example: Example[Any]) -> Pixels:
+    def cut(self, example: Example[Any]) -> Pixels:
         if not isinstance(photo := example.data, HandPhoto):
             raise InvalidError("It has landmarks but no photo, which this recipe needs.")
-        picture = self._decode(photo)
+        picture = picture_of(self._run, photo)
         hand = main_hand(self._run.job.worker.engine, picture)
         region = crop_region(joints := hand.keypoints.xy)
         crop = picture.crop(region, self._size)
         if self._with_masks and photo.mask:
-            mask = self._decode(photo.mask)
+            mask = picture_of(self._run, photo.mask)
             if mask.size != picture.size:
                 raise InvalidError("Its mask has another size. Make the two alike.")
             # Some tools mark the hand with 1, and others with a colour.
@@ -125,6 +117,3 @@ class _Cutter:
             self.masks_drawn += 1
         self.hands.append(replace(example, data=HandJoints(joints, hand.rightness)))
         return crop
-
-    def _decode(self, file: File) -> Picture:
-        return Picture.decode(file.read(), self._run.job.settings.max_image_pixels)
