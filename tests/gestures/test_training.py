@@ -46,6 +46,16 @@ def test_five_clips_a_class_make_a_model_for_either_hand_and_any_camera(client, 
         assert labels(client, model, seen) == ["wave", "reach", "punch"]
 
 
+def test_a_direction_that_one_arm_taught_holds_for_the_other(client, tmp_path):
+    names = {"flick_right": "next", "flick_left": "back"}
+    lines = [as_line(clip(name, seed), label=names[name]) for name in names for seed in range(5)]
+    dataset = upload(client, tmp_path, "clips.jsonl", "".join(lines))
+    model = client.trainings.create(dataset, name="own-pages").wait()
+    assert labels(client, model, perform(names, seed=99)[0]) == ["next", "back"]
+    # In a mirror, the flick to the right goes left.
+    assert labels(client, model, perform(names, seed=99, left_handed=True)[0]) == ["back", "next"]
+
+
 def test_runs_from_a_webcam_teach_cuts_and_mirror_images_stay_apart(client, tmp_path):
     def run(seed, left_handed):
         names = ["reach", "wave", "squat"] * 2
@@ -60,7 +70,7 @@ def test_runs_from_a_webcam_teach_cuts_and_mirror_images_stay_apart(client, tmp_
 
     model = client.trainings.create(dataset, name="own-runs").wait()
     assert model.card.report.metrics["segmentation_f1"] > 0.9
-    assert any("one side only" in note and "one, other" in note for note in model.card.report.notes)
+    assert any("one and other are taken for opposites" in note for note in model.card.report.notes)
     assert labels(client, model, run(50, left_handed=True)[0]) == ["one", "wave"] * 2
 
 

@@ -25,7 +25,7 @@ LABELS = ["dislike", "no_gesture", "palm"]
 
 def augmented(labels, **chances):
     only = HandAugmentations(**dict.fromkeys(AUGMENTATIONS, 0) | chances)
-    batches = HandBatches(CROPS, labels, sorted({*labels}), only, "cpu")
+    batches = HandBatches(CROPS, labels, sorted({*labels}), ["a", "fist"], only, "cpu")
     torch.manual_seed(0)
     return torch.cat(batches(torch.arange(6), True), dim=1), torch.cat(
         batches(torch.arange(6), False), dim=1
@@ -39,8 +39,8 @@ def test_each_augmentation_is_an_option_and_only_moves_change_the_mask(name):
     assert differs == [name is not None] * 3 + [name in ("flip", "rotation", "crop")]
 
 
-def test_labels_that_name_a_side_are_not_mirrored():
-    changed, plain = augmented(["point_left", "PointRight", "fist"] * 2, flip=1)
+def test_classes_with_a_direction_are_not_mirrored():
+    changed, plain = augmented(["next", "back", "fist"] * 2, flip=1)
     torch.testing.assert_close(changed[:2], plain[:2], atol=0.05, rtol=0)
     torch.testing.assert_close(changed[2], plain[2].flip(-1), atol=0.05, rtol=0)
 
@@ -61,7 +61,7 @@ def test_a_frozen_segmenter_does_not_change_while_the_classifier_learns(frozen):
             freeze_segmenter=frozen,
         )
         trainer = Trainer(torch.arange(4), torch.arange(4, 6), mixed_precision=False)
-        batches = HandBatches(CROPS, ["a", "b"] * 3, ["a", "b"], None, "cpu")
+        batches = HandBatches(CROPS, ["a", "b"] * 3, ["a", "b"], [], None, "cpu")
         network = fitting.train("hands-segmented", trainer, batches, options, None)
         return network[0].segmenter.state_dict().values()
 

@@ -88,15 +88,24 @@ def test_labels_that_name_a_side_swap_in_a_mirror(client, tmp_path):
     assert label_of(client, selfie, model, mirrored=True) == right
 
 
-def test_other_mirror_images_turn_mirroring_off(client, tmp_path):
-    files = photos({"next": ("horns", 90)})
-    for name, photo in list(files.items()):
-        files[name.replace("next", "back")] = encode(ImageOps.mirror(Image.open(io.BytesIO(photo))))
-    dataset = upload(client, tmp_path, files)
+def test_a_direction_that_one_hand_taught_holds_for_the_other(client, tmp_path):
+    dataset = upload(client, tmp_path, photos({"next": ("horns", 90), "back": ("horns", -90)}))
     model = client.trainings.create(dataset, name="pages", options=QUICK).wait()
-    assert any("mirroring was left off" in note for note in model.card.report.notes)
-    assert label_of(client, pointing(), model) == "next"
-    assert label_of(client, ImageOps.mirror(pointing()), model) == "back"
+    assert any("back and next are taken for opposite" in n for n in model.card.report.notes)
+    for turn, label in ((90, "next"), (-90, "back")):
+        assert label_of(client, pointing(turn=turn), model) == label
+        assert label_of(client, ImageOps.mirror(pointing(turn=-turn)), model) == label
+
+
+def test_classes_that_differ_only_by_their_hand_stay_apart(client, tmp_path):
+    files = photos({"more": ("horns", 0)})
+    for name, photo in list(files.items()):
+        files[name.replace("more", "less")] = encode(ImageOps.mirror(Image.open(io.BytesIO(photo))))
+    dataset = upload(client, tmp_path, files)
+    model = client.trainings.create(dataset, name="volume", options=QUICK).wait()
+    assert any("one side only" in n and "less, more" in n for n in model.card.report.notes)
+    assert label_of(client, pointing(turn=0), model) == "more"
+    assert label_of(client, ImageOps.mirror(pointing(turn=0)), model) == "less"
 
 
 def test_the_export_answers_as_the_service_does(client, signs, tmp_path):

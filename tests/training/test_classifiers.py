@@ -12,7 +12,6 @@ from kinesia.formats.bundles import Bundle
 from kinesia_workers.models.graphs import NUMPY
 from kinesia_workers.models.mlp import Mlp
 from kinesia_workers.training.metrics import classification_report
-from kinesia_workers.training.mirroring import mirrored_classes
 from kinesia_workers.training.mlp import fit_mlp
 from tests.figures import zipped
 
@@ -60,17 +59,3 @@ def test_the_network_learns_a_curved_boundary_on_any_scale_and_survives_storage(
 def test_a_model_in_another_format_version_is_refused():
     with pytest.raises(InvalidError, match="format 2"):
         Bundle.from_bytes(zipped({"manifest.json": '{"format_version": 2}'}))
-
-
-@pytest.mark.parametrize(
-    ("labels", "places", "twins"),
-    [
-        (["Left turn", "Right turn", "up"], [(-5, 0), (5, 0), (0, 5)], [1, 0, 2]),
-        (["port", "starboard", "up"], [(-5, 0), (5, 0), (0, 5)], None),
-        (["wave", "kick", "up"], [(-3, 0), (3, -7), (0, 7)], [0, 1, 2]),
-    ],
-)
-def test_mirror_images_swap_by_name_or_are_left_off(labels, places, twins):
-    targets = np.arange(3).repeat(20)
-    features = np.array(places)[targets] + np.random.default_rng(0).normal(0, 0.3, (60, 2))
-    assert mirrored_classes(labels, targets, features, features * [-1, 1]) == twins

@@ -18,6 +18,7 @@ from kinesia_workers.gestures.bodies import (
 
 STEPS = 32
 CHANNELS = 53
+ENDS = slice(30, 42)  # the channels that place each side's wrist and ankle
 
 
 def _poses(bodies: Floats) -> Floats:

@@ -43,6 +43,11 @@ def shapes_of(ops: Ops, rows: Matrix) -> Matrix:
     return centred / ops.sqrt((centred * centred) @ _MEAN + 1e-12)
 
 
+def span_lengths(shapes: Floats) -> Floats:
+    """What stays of a shape however it is turned or mirrored."""
+    return np.hypot(shapes @ _ACROSS, shapes @ _DOWN)
+
+
 def features_of(ops: Ops, shapes: Matrix, sides: Matrix) -> Matrix:
     """Right-handed shapes, with the length and direction of each bone and between the tips."""
     across, down = shapes @ _ACROSS, shapes @ _DOWN

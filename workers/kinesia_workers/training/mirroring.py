@@ -1,40 +1,74 @@
-"""What a mirror does to each class, so that learning from mirror images never merges two."""
+"""What a mirror does to each class, so that learning from mirror images teaches no wrong label."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from statistics import mode
 
 import numpy as np
 from sklearn.metrics import euclidean_distances
 
 from kinesia.formats.keypoints import Floats
-from kinesia_workers.training.splits import Indices
 
-_SIDE = re.compile("left|right|Left|Right|LEFT|RIGHT")
+# The label of each class's mirror image. A class that must not be mirrored is left out.
+Twins = dict[str, str]
+
 _OTHER = {"left": "right", "Left": "Right", "LEFT": "RIGHT"}
 _OTHER |= {right: left for left, right in _OTHER.items()}
+_SIDE = re.compile("|".join(_OTHER))
+_DIRECTION = re.compile(r"(?<![a-z])(?:left|right)(?![a-z])|clockwise")
+_WORD_BREAK = re.compile("(?<=[a-z])(?=[A-Z])")
 _MOST_COMPARED = 2000
 _MUCH_NEARER = 0.5
 
 
-def mirrored_classes(
-    labels: Sequence[str], targets: Indices, features: Floats, mirrored: Floats
-) -> list[int] | None:
-    """The class of each class's mirror image, or None where mirroring must be left off.
+def twins_by_name(labels: Collection[str]) -> Twins:
+    """`point_left` swaps with `point_right`, and has no twin without it. Others are their own."""
+    twins = {}
+    for label in labels:
+        swapped = _SIDE.sub(lambda side: _OTHER[side[0]], label)
+        if swapped != label and swapped in labels:
+            twins[label] = swapped
+        elif not _DIRECTION.search(_WORD_BREAK.sub(" ", label).lower()):
+            twins[label] = label
+    return twins
 
-    `point_left` and `point_right` swap by name. Other such pairs show in the examples: mirrored,
-    most of one class land much nearer to another's examples than to their own.
+
+def with_opposites(twins: Twins, names: Sequence[str], ways: Floats, mirrored: Floats) -> Twins:
+    """Swap also the pairs, such as `next` and `back`, that only the examples show to be opposite.
+
+    `ways` has a row for each example, which says where it points but not which side made it.
     """
-    position = {label: at for at, label in enumerate(labels)}
-    twins = [
-        position.get(_SIDE.sub(lambda side: _OTHER[side[0]], label), at)
-        for at, label in enumerate(labels)
+    landings = strays({name: name for name in names}, names, ways, mirrored)
+    unnamed = {one: other for one, other in landings.items() if twins.get(one, one) == one}
+    return twins | {one: other for one, other in unnamed.items() if unnamed.get(other) == one}
+
+
+def strays(
+    twins: Mapping[str, str], names: Sequence[str], features: Floats, mirrored: Floats
+) -> dict[str, str]:
+    """The classes that a mirror makes much more like another than like their twin, and which."""
+    some = slice(None, None, len(names) // _MOST_COMPARED + 1)
+    labels, gaps = np.array(names[some]), euclidean_distances(mirrored[some], features[some])
+    found = {}
+    for label, twin in twins.items():
+        own, is_twin = gaps[labels == label], labels == twin
+        to_others = np.where(is_twin, np.inf, own)
+        # A mirror image may well be like nothing that was shown; it strays only if like another.
+        lost = to_others.min(axis=1) < _MUCH_NEARER * own.min(axis=1, where=is_twin, initial=np.inf)
+        if lost.sum() > len(own) / 2:
+            found[label] = mode(labels[to_others[lost].argmin(axis=1)].tolist())
+    return found
+
+
+def mirror_notes(labels: Collection[str], twins: Twins) -> list[str]:
+    """What a report says of the classes that are not simply learnt for both sides."""
+    named = twins_by_name(labels)
+    notes = [
+        f"{one} and {other} are taken for opposites, which swap in a mirror as left and right do. "
+        "If they are not, show each of them with both hands."
+        for one, other in twins.items()
+        if one < other and named.get(one) != other
     ]
-    some = slice(None, None, len(targets) // _MOST_COMPARED + 1)
-    targets, features, mirrored = targets[some], features[some], mirrored[some]
-    gaps = euclidean_distances(mirrored, features)
-    is_twin = np.array(twins)[targets][:, None] == targets
-    to_twin, to_other = (np.where(mask, gaps, np.inf).min(axis=1) for mask in (is_twin, ~is_twin))
-    # A mirror image may well be like nothing that was shown; it strays only if it is like another.
-    strays = to_other < to_twin * _MUCH_NEARER
-    shares = np.bincount(targets, strays) / np.bincount(targets).clip(1)
-    return None if (shares > 0.5).any() else twins
+    if one_sided := [label for label in labels if label not in twins]:
+        notes.append(f"Learnt on one side only, as a mirror changes them: {', '.join(one_sided)}.")
+    return notes

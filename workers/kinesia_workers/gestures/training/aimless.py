@@ -52,9 +52,8 @@ def _wander(rest: Floats, ticks: int, rng: np.random.Generator) -> tuple[Floats,
     """Some limbs pass through a few random poses. The body may sink, sway or step."""
     poses = rng.integers(1, 3 + ticks // 10)
     moves = rng.normal([0, 0.3, -0.3], 0.8, (poses, *rest.shape))
-    moves *= np.repeat(rng.random((2, 2)) < [0.65, 0.15], 2, axis=1)[..., None] * rng.uniform(
-        0.3, 1.5
-    )
+    moving = np.repeat(rng.random((2, 2)) < [0.65, 0.15], 2, axis=1)
+    moves *= moving[..., None] * rng.uniform(0.3, 1.5)
     if rng.random() < 0.3:
         moves[:, 0] = moves[:, 1] * [-1, 1, 1]
     shifts = rng.normal(0, 0.5, (poses, 3)) * (rng.random() < 0.3)

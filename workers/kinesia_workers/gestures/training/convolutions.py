@@ -1,7 +1,6 @@
 """Fitting the default classifier, on variants of the examples and on made-up movements."""
 
 from collections import Counter
-from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +19,7 @@ from kinesia_workers.gestures.convolutions import (
 )
 from kinesia_workers.gestures.training.aimless import aimless
 from kinesia_workers.gestures.training.takes import Span, Take, draw_gestures
+from kinesia_workers.training.mirroring import Twins
 
 _VARIANTS = 6  # of each example, within the bounds below
 _FEWEST, _MOST = 1200, 12_000
@@ -27,9 +27,7 @@ _AIMLESS = 0.6  # made-up movements for each variant
 _PENALTY = 0.08
 
 
-def fit_convolutions(
-    takes: list[Take], labels: list[str], twins: Mapping[str, str], seed: int
-) -> Convolutions:
+def fit_convolutions(takes: list[Take], labels: list[str], twins: Twins, seed: int) -> Convolutions:
     """`twins` gives the label of each class's mirror image, where that may be learnt."""
     rng = np.random.default_rng(seed)
     kernels = _random_kernels(rng)
@@ -58,7 +56,7 @@ def _random_kernels(rng: np.random.Generator) -> NDArray[np.int8]:
 
 
 def _variant(
-    take: Take, span: Span, twins: Mapping[str, str], flat: bool, rng: np.random.Generator
+    take: Take, span: Span, twins: Twins, flat: bool, rng: np.random.Generator
 ) -> tuple[Floats, str]:
     """A gesture as it might have been performed, and as the segmenter might have cut it."""
     slack = (span.end - span.start) // 7

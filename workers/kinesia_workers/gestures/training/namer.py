@@ -15,6 +15,7 @@ from kinesia_workers.gestures.training.convolutions import fit_convolutions
 from kinesia_workers.gestures.training.paper import fit_linear
 from kinesia_workers.gestures.training.takes import NONE, Take
 from kinesia_workers.gestures.training.twins import find_twins
+from kinesia_workers.training.mirroring import mirror_notes
 
 
 def fit_namer(
@@ -28,8 +29,8 @@ def fit_namer(
     classifier: Convolutions | Linear
     if isinstance(options, ConvolutionOptions):
         twins = find_twins(clips) if options.mirror else {}
-        if options.mirror and (one_sided := [label for label in labels if label not in twins]):
-            note(f"Learnt on one side only, as a mirror changes them: {', '.join(one_sided)}.")
+        for text in mirror_notes(labels, twins) if options.mirror else ():
+            note(text)
         classifier = fit_convolutions(takes, labels, twins, options.seed)
     else:
         classifier = fit_linear(takes, labels, options, note)

@@ -1,44 +1,51 @@
 """Which class a gesture belongs to when it is made with the other hand."""
 
-import re
 from collections import defaultdict
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from kinesia.formats.keypoints import Floats
-from kinesia.formats.skeletons import mirror_name
-from kinesia_workers.gestures.bodies import mirrored
-from kinesia_workers.gestures.clips import outline
+from kinesia_workers.gestures.bodies import lengths, mirrored
+from kinesia_workers.gestures.clips import ENDS, STEPS, describe, outline
 from kinesia_workers.gestures.training.takes import NONE, Take
+from kinesia_workers.training.mirroring import Twins, twins_by_name, with_opposites
 
-_HAS_DIRECTION = re.compile("left|right|clockwise", re.IGNORECASE)
 _MOST_COMPARED = 30  # of each class
 
 
-def find_twins(clips: list[Take]) -> dict[str, str]:
+def find_twins(clips: list[Take]) -> Twins:
     """The label of each class's mirror image: `flick_right` for `flick_left`, else its own.
 
-    A class has none if its name has a direction but no opposite, or if its mirror image is as like
-    another class as that one's examples are like each other. Being merely nearer to another is no
-    sign here, as it is for postures: a left-handed wave is far from every right-handed one.
+    A class has none if its mirror image is as like another class as that one's examples are like
+    each other. Being merely nearer to another is no sign here, as it is for postures: a left-handed
+    wave is far from every right-handed one.
     """
     by_label = defaultdict(list)
     for clip in clips:
         by_label[clip.spans[0].label].append(clip.bodies)
     some = {label: shown[:: len(shown) // _MOST_COMPARED + 1] for label, shown in by_label.items()}
+    gestures = [(label, clip) for label in some if label != NONE for clip in some[label]]
+    paths = np.array([_lead_path(clip) for _, clip in gestures])
+    ways = (path.reshape(len(paths), -1) for path in (paths, paths * (-1, 1, 1)))
+    twins = with_opposites(twins_by_name(some), [label for label, _ in gestures], *ways)
     plain = {label: np.array([outline(clip) for clip in shown]) for label, shown in some.items()}
-    twins = {}
-    for label, shown in some.items():
-        twin = mirror_name(label) if mirror_name(label) in some else label
-        images = np.array([outline(mirrored(clip)) for clip in shown])
+
+    def is_safe(label: str, twin: str) -> bool:
+        images = np.array([outline(mirrored(clip)) for clip in some[label]])
         to_twin = _gap(images, plain[twin])
         near = np.clip(1.5 * _gap(plain[label], plain[label], 1), 0.25 * to_twin, 0.75 * to_twin)
-        others = plain.keys() - {twin, NONE} if label != NONE else ()
-        unnamed = twin == label and _HAS_DIRECTION.search(label)
-        if not unnamed and all(_gap(images, plain[other]) >= near for other in others):
-            twins[label] = twin
-    return twins
+        return all(_gap(images, plain[other]) >= near for other in plain.keys() - {twin, NONE})
+
+    return {label: twin for label, twin in twins.items() if label == NONE or is_safe(label, twin)}
+
+
+def _lead_path(bodies: Floats) -> Floats:
+    """(steps, 3): where the hand or foot that moves most goes, whichever side it is on."""
+    paths = describe(bodies)[:, ENDS].reshape(STEPS, -1, 3)
+    path: Floats = paths[:, lengths(np.ptp(paths, axis=0)).argmax()]
+    path[:, 0] -= path[:, 0].mean()
+    return path
 
 
 def _gap(rows: Floats, others: Floats, rank: int = 0) -> float:

@@ -1,7 +1,7 @@
 """What the landmark model learns from: a dataset's hands, their mirror images, and drawn shapes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,16 +14,15 @@ from kinesia_workers.hands.features import JOINTS, MIRROR, as_right_hands, as_ro
 from kinesia_workers.hands.prototypes import Prototypes
 from kinesia_workers.hands.training.stretch import at_likeliest_aspect, at_usual_aspect
 from kinesia_workers.models.graphs import NUMPY
-from kinesia_workers.training.mirroring import mirrored_classes
+from kinesia_workers.training.mirroring import Twins
 from kinesia_workers.training.splits import Indices
 
-UNKNOWN_SIDE = 0.5
+NO_GESTURE = ""
 
+_UNKNOWN_SIDE = 0.5
 _TILT_RADIANS = 0.15
 _SQUEEZE = 0.1
 _JITTER = 0.04
-# It sets hands of different sides at least as far apart as any two gestures.
-_SIDE_WEIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -73,21 +72,19 @@ class Lesson:
             np.concatenate([self.targets, other.targets]),
         )
 
-    def twins(self) -> list[int] | None:
-        """The target of each target's mirror image, or None where that would merge two classes."""
-        # Sides count only as far as classes are shown with both hands; else shapes tell a pair.
-        mixed = np.mean([self.rightness[self.targets == t].std() for t in set(self.targets)])
-        sides = (2 * self.rightness - 1)[:, None] * mixed * _SIDE_WEIGHT
-        seen, mirrored = np.hstack([self.shapes, sides]), np.hstack([self.shapes * MIRROR, -sides])
-        return mirrored_classes([*self.labels, ""], self.targets, seen, mirrored)
+    @property
+    def names(self) -> list[str]:
+        names = [*self.labels, NO_GESTURE]
+        return [names[target] for target in self.targets]
 
-    def for_either_hand(self, twins: list[int] | None) -> Self:
-        """With their mirror images; or, where those are unsafe, without regard to their sides."""
-        if twins is None:
-            unknown = np.full_like(self.rightness, UNKNOWN_SIDE)
-            return type(self)(self.labels, self.shapes, unknown, self.targets)
-        targets = np.array(twins)[self.targets]
-        return self + type(self)(self.labels, self.shapes * MIRROR, 1 - self.rightness, targets)
+    def for_either_hand(self, twins: Twins) -> Self:
+        """With their mirror images; or, where there is no twin, without regard to their sides."""
+        has_twin = np.array([name in twins for name in self.names])
+        rightness = np.where(has_twin, self.rightness, np.float32(_UNKNOWN_SIDE))
+        some = self[has_twin]
+        targets = _targets([twins[name] for name in some.names], self.labels)
+        images = type(self)(self.labels, some.shapes * MIRROR, 1 - some.rightness, targets)
+        return replace(self, rightness=rightness) + images
 
     def varied(self, rng: np.random.Generator, mistaken: float = 0) -> tuple[Floats, Floats]:
         """Right-handed shapes and sides, from other angles. A share has its side `mistaken`."""

@@ -16,8 +16,10 @@ from kinesia_workers.hands.training.evaluation import answers_to, score
 from kinesia_workers.hands.training.fitting import NEAR, fit
 from kinesia_workers.hands.training.lessons import Lesson
 from kinesia_workers.hands.training.photos import main_hand
+from kinesia_workers.hands.training.twins import find_twins
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.training.files import read_photos
+from kinesia_workers.training.mirroring import mirror_notes
 from kinesia_workers.training.recipes import RETRAINED, Trained, Training
 
 # A dataset with this many hands of no gesture needs none of the built-in's.
@@ -43,9 +45,8 @@ def train(run: Training[HandPhoto | HandJoints], options: HandMlpOptions) -> Tra
     borrowed: Prototypes | None = None
     if kept or (learnt.targets == len(labels)).sum() < _ENOUGH_NEGATIVES:
         borrowed = LandmarkModel.load(builtin).prototypes.of([None, *kept])
-    twins = learnt.twins()
-    if twins is None:
-        run.note("Some classes are mirror images of others, so mirroring was left off.")
+    twins = find_twins(learnt)
+    run.notes += mirror_notes(taught, twins)
     record = run.on_epoch("training", 0.45, 0.7, options.epochs)
     tested = final = fit(learnt.for_either_hand(twins), borrowed, options, record, watched)
     if split.test_is_ours:

@@ -11,7 +11,7 @@ from kinesia_workers.postures.classifier import FEATURES, Design, PostureModel, 
 from kinesia_workers.postures.familiar import Familiar, stances
 from kinesia_workers.postures.features import LIMBS, TRUNK_AND_LEGS, LimbFeatures
 from kinesia_workers.postures.training.lessons import prepare
-from kinesia_workers.training.mirroring import mirrored_classes
+from kinesia_workers.training.mirroring import strays, twins_by_name
 from kinesia_workers.training.mlp import OnEpoch, fit_mlp
 from kinesia_workers.training.recipes import RETRAINED, Trained, Training
 from kinesia_workers.training.splits import Indices
@@ -31,7 +31,7 @@ def train(run: Training[Body], options: PostureOptions) -> Trained:
     learnt = lessons.rows(split.train, skeleton)
     design = Design(skeleton.name, lessons.needs, _twins(labels, skeleton, *learnt))
     if design.twins is None:
-        run.note("Some classes are mirror images of others, so mirroring was left off.")
+        run.note("A mirror changes what some classes mean, so mirroring was left off.")
     record = run.on_epoch("training", 0.35, 0.65 if split.test_is_ours else 0.95, options.epochs)
     watched = lessons.rows(split.test, skeleton)
     tested = final = fit(labels, design, options, learnt, record, watched)
@@ -76,8 +76,11 @@ def _twins(
     labels: list[str], skeleton: Skeleton, rows: Floats, targets: Indices
 ) -> list[int] | None:
     features, (flip, swap) = FEATURES[skeleton.name], reflections(skeleton)
+    twins, names = twins_by_name(labels), [labels[target] for target in targets]
     mirrored = features(NUMPY, rows @ flip @ swap)
-    return mirrored_classes(labels, targets, features(NUMPY, rows), mirrored)
+    if len(twins) < len(labels) or strays(twins, names, features(NUMPY, rows), mirrored):
+        return None
+    return [labels.index(twins[label]) for label in labels]
 
 
 def _varied(rows: Floats, rng: np.random.Generator) -> Floats:

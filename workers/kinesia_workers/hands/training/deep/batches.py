@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,13 +34,17 @@ _SHARPNESS = 3
 
 
 class HandBatches:
-    """`crops` is (N, size, size, 3), with a fourth channel where masks are needed."""
+    """`crops` is (N, size, size, 3), with a fourth channel where masks are needed.
+
+    Only the `unsided` classes are ever flipped: a mirror would give the others a wrong label.
+    """
 
     def __init__(
         self,
         crops: NDArray[np.uint8],
         labels: Sequence[str],
         classes: Sequence[str],
+        unsided: Collection[str],
         augment: HandAugmentations | None,
         device: str,
     ) -> None:
@@ -51,9 +55,7 @@ class HandBatches:
         self.targets = torch.tensor([position.get(label, -1) for label in labels], device=device)
         self._augment = augment
         self._crops = ImageBank(crops, device)
-        # Mirrored, `point_left` would teach the network the wrong label.
-        sided = ["left" in label.lower() or "right" in label.lower() for label in labels]
-        self._may_flip = ~torch.tensor(sided, device=device)
+        self._may_flip = torch.tensor([label in unsided for label in labels], device=device)
 
     def __call__(self, rows: Tensor, learning: bool) -> tuple[Tensor, Tensor]:
         """Images, and their masks from 0 to 1."""

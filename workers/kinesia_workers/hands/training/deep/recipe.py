@@ -19,6 +19,7 @@ from kinesia_workers.hands.training.deep.masks import draw_mask
 from kinesia_workers.hands.training.fitting import NEAR
 from kinesia_workers.hands.training.lessons import Lesson
 from kinesia_workers.hands.training.photos import main_hand
+from kinesia_workers.hands.training.twins import find_twins
 from kinesia_workers.models.stored_onnx import ONNX_FILE
 from kinesia_workers.runtime.engine import Pixels
 from kinesia_workers.training.deep.conversion import to_onnx
@@ -32,6 +33,7 @@ from kinesia_workers.training.deep.in_job import (
 from kinesia_workers.training.deep.spooling import spool
 from kinesia_workers.training.files import picture_of
 from kinesia_workers.training.metrics import classification_report
+from kinesia_workers.training.mirroring import mirror_notes
 from kinesia_workers.training.recipes import Trained, Training
 
 _FEW_PHOTOS = 5000
@@ -63,11 +65,13 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
             "try 0.0003, or the default recipe."
         )
 
-    shapes = Lesson.of(cutter.hands, run.labels).shapes
-    split = run.split(cutter.hands, shapes, near=NEAR)
-    trainer = trainer_for(run, options, stages, cutter.hands, split, shapes, NEAR)
+    lesson = Lesson.of(cutter.hands, run.labels)
+    split = run.split(cutter.hands, lesson.shapes, near=NEAR)
+    trainer = trainer_for(run, options, stages, cutter.hands, split, lesson.shapes, NEAR)
     labels = [hand.label or "" for hand in cutter.hands]
-    batches = HandBatches(crops, labels, run.labels, options.augment, trainer.device)
+    twins = {one: twin for one, twin in find_twins(lesson[split.train]).items() if one == twin}
+    run.notes += mirror_notes(run.labels, twins)
+    batches = HandBatches(crops, labels, run.labels, twins, options.augment, trainer.device)
     weights = ImageNetWeights(run.job.settings)
     network = fitting.train(recipe, trainer, batches, options, weights)
 
