@@ -43,9 +43,15 @@ def to_bodies(keypoints: Keypoints, depth: Depth) -> Floats:
         bodies *= _FROM_PIXELS
     if depth != ("measured" if measured else "estimated"):
         bodies[..., 2] = np.nan
-    # Side on, the far shoulder and hip hide behind the near ones.
-    girdles = bodies[:, :, ::HIP]
-    np.copyto(girdles, girdles[:, ::-1], where=np.isnan(girdles[..., :1]))
+    return bodies
+
+
+def with_whole_trunk(bodies: Floats) -> Floats:
+    """Side on, the far shoulder and hip are unknown because they lie behind the near ones."""
+    unknown = np.isnan(bodies[:, :, ::HIP, :1])
+    if unknown.any():
+        bodies = bodies.copy()
+        np.copyto(bodies[:, :, ::HIP], bodies[:, ::-1, ::HIP], where=unknown)
     return bodies
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kinesia.formats.keypoints import Floats
 from kinesia.formats.sequences import MAX_GAP_SECONDS
-from kinesia_workers.gestures.bodies import SMALLEST, sizes
+from kinesia_workers.gestures.bodies import SMALLEST, sizes, with_whole_trunk
 
 RATE = 15  # ticks a second
 _HOLD_SECONDS = 0.5  # how long a joint that is lost stays where it was
@@ -32,7 +32,7 @@ class Clock(Struct, array_like=True):
 
     def advance(self, bodies: Floats, times: Floats) -> Iterator[tuple[Ticks, bool]]:
         """The new ticks, stretch by stretch, each with whether a break in time ended it."""
-        usable = (sizes(bodies) > SMALLEST).tolist()
+        usable = (sizes(with_whole_trunk(bodies)) > SMALLEST).tolist()
         missing = np.isnan(bodies[..., 0])
         complete = (missing.sum(axis=(1, 2)) == 0).tolist()
         last = (
@@ -42,7 +42,7 @@ class Clock(Struct, array_like=True):
         rows: list[tuple[float, float, Floats]] = []
         for at, time in enumerate(times.tolist()):
             if last is not None and not 0 <= time - self.last_time <= MAX_GAP_SECONDS:
-                yield np.array(rows, TICK), True
+                yield _as_ticks(rows), True
                 rows, last = [], None
             if not usable[at] or (last is not None and time == self.last_time):
                 continue
@@ -62,7 +62,7 @@ class Clock(Struct, array_like=True):
             last, self.last_time, self.last_frame = body, time, frame
         self.frames += len(bodies)
         self.last_body, self.seen = b"" if last is None else last.tobytes(), seen.tobytes()
-        yield np.array(rows, TICK), False
+        yield _as_ticks(rows), False
 
     def _ticks_until(
         self, time: float, frame: int, body: Floats, last: Floats
@@ -72,6 +72,13 @@ class Clock(Struct, array_like=True):
             position = self.last_frame + share * (frame - self.last_frame)
             yield due, position, last + share * (body - last)
             self.ticks += 1
+
+
+def _as_ticks(rows: list[tuple[float, float, Floats]]) -> Ticks:
+    """The trunk is made whole only now: a shoulder that is lost for a moment must not jump."""
+    ticks = np.array(rows, TICK)
+    ticks["body"] = with_whole_trunk(ticks["body"])
+    return ticks
 
 
 def all_ticks(bodies: Floats, times: Floats) -> Ticks:
