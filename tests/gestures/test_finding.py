@@ -9,6 +9,7 @@ import pytest
 from kinesia.formats.skeletons import COCO17, KINECT20
 from kinesia_client import InvalidRequestError
 from tests.performers import as_line, as_log, filmed, perform
+from tools.gesture_sets import public_set
 
 SHOWN = ["clap", "flick_right", "clap"]
 FRAMES, SEGMENTS = perform(SHOWN)
@@ -54,14 +55,30 @@ def test_a_selfie_view_keeps_the_performers_own_directions(client):
     assert labels(client.gestures(own_names[:, COCO17.mirror], fps=30, mirrored=True)) == SHOWN
 
 
+def test_punches_are_named_side_on_with_the_far_arm_hidden(client, test_data):
+    """The model learnt these recordings, but they were all made from the front."""
+    named = []
+    for run in public_set(test_data, "precog"):
+        for punch in (s for s in run["segments"] if s["label"].endswith("punch")):
+            x, y, z = np.moveaxis(run["frames"][punch["start"] : punch["end"]], -1, 0)
+            if not z.all():  # The sensor lost them.
+                continue
+            far, way = ("left", 1) if punch["label"] == "right_punch" else ("right", -1)
+            frames = filmed(np.dstack([way * (z - z.mean()), y, 3 - way * x]), "coco17")
+            frames[:, [COCO17.index[f"{far}_{part}"] for part in ("elbow", "wrist")]] = np.nan
+            named += [client.gestures(frames, fps=run["fps"], segment=False).gestures[0].label]
+    assert named.count("punch") > len(named) / 2
+
+
 def test_legs_need_not_be_in_view(client):
     frames = filmed(FRAMES, "coco17")
     frames[:, COCO17.index["left_hip"] :] = np.nan
     assert labels(client.gestures(frames, fps=30)) == SHOWN
 
 
-def test_lost_frames_and_joints_and_a_gap_in_time_change_no_label(client):
-    rng, frames = np.random.default_rng(0), FRAMES.copy()
+@pytest.mark.parametrize("seed", range(5))
+def test_lost_frames_and_joints_and_a_gap_in_time_change_no_label(client, seed):
+    rng, frames = np.random.default_rng(seed), FRAMES.copy()
     frames[rng.random(frames.shape[:2]) < 0.1] = 0
     rows = [None if at % 7 == 3 else frame for at, frame in enumerate(frames)]
     times = np.arange(len(rows)) / 30 + 1.7e9

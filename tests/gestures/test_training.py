@@ -1,4 +1,5 @@
 import gzip
+from statistics import mean
 
 import pytest
 
@@ -121,3 +122,24 @@ def test_the_default_recipe_holds_for_other_people(
     )
     report = client.trainings.create(odd, name="public", test_dataset=even).wait().card.report
     assert {"accuracy": report.accuracy, **report.metrics}[measure] >= floor
+
+
+def test_five_examples_a_class_leave_most_other_movements_unnamed(client, test_data, tmp_path):
+    lines = [line for line in public_set(test_data, "utd_mhad") if line["subject"] % 2]
+    classes = sorted({line["label"] for line in lines})[::3]
+    taught = [line for name in classes for line in [a for a in lines if a["label"] == name][:10:2]]
+    others = [line for line in lines if line["subject"] == 7]
+    dataset, test_dataset = (
+        client.datasets.create(write_lines(tmp_path / "a.jsonl", some), kind="gestures")
+        for some in (taught, others)
+    )
+    model = client.trainings.create(dataset, name="few", test_dataset=test_dataset).wait()
+    known, unknown = [], []
+    for line in others:
+        [gesture] = client.gestures(line, segment=False, model=model.name).gestures
+        if line["label"] in classes:
+            known.append(gesture.label == line["label"])
+        else:
+            unknown.append(gesture.label is None)
+    assert mean(known) >= 0.9
+    assert mean(unknown) > 0.5

@@ -45,7 +45,8 @@ def shapes_of(ops: Ops, rows: Matrix) -> Matrix:
 
 def span_lengths(shapes: Floats) -> Floats:
     """What stays of a shape however it is turned or mirrored."""
-    return np.hypot(shapes @ _ACROSS, shapes @ _DOWN)
+    lengths: Floats = np.hypot(shapes @ _ACROSS, shapes @ _DOWN)
+    return lengths
 
 
 def features_of(ops: Ops, shapes: Matrix, sides: Matrix) -> Matrix:

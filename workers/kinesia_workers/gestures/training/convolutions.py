@@ -1,6 +1,7 @@
 """Fitting the default classifier, on variants of the examples and on made-up movements."""
 
 from collections import Counter
+from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,9 @@ _VARIANTS = 6  # of each example, within the bounds below
 _FEWEST, _MOST = 1200, 12_000
 _AIMLESS = 0.6  # made-up movements for each variant
 _PENALTY = 0.08
+# A model of few examples has met little of how people move, and would name most of it. So by the
+# examples of a usual class: how far its poses reach, in radii, and what its outputs lose.
+_EXAMPLES, _REACHES, _DOUBTS = (5, 15), (0.7, 1.1), (0.11, 0)
 
 
 def fit_convolutions(takes: list[Take], labels: list[str], twins: Twins, seed: int) -> Convolutions:
@@ -33,8 +37,7 @@ def fit_convolutions(takes: list[Take], labels: list[str], twins: Twins, seed: i
     kernels = _random_kernels(rng)
     shown = Counter(span.label for take in takes for span in take.spans)
     count = np.clip(_VARIANTS * shown.total(), _FEWEST, _MOST)
-    # A few examples show little of how a class may vary.
-    leeway = 1 + 2 / np.array([shown[label] for label in labels])
+    usual = median(shown[label] for label in labels)
     heads = []
     for flat in (True, False) if any(has_depth(take.bodies) for take in takes) else (True,):
         gestures = draw_gestures(takes, count, rng)
@@ -42,7 +45,7 @@ def fit_convolutions(takes: list[Take], labels: list[str], twins: Twins, seed: i
         gestures += [(take, take.spans[0]) for take in unknown]
         steps, names = zip(*(_variant(*g, twins, flat, rng) for g in gestures), strict=True)
         targets = np.equal.outer(names, labels).astype(np.float32)
-        heads.append(_fit_head(np.array(steps), targets, kernels.astype(np.float32), leeway))
+        heads.append(_fit_head(np.array(steps), targets, kernels.astype(np.float32), usual))
     return Convolutions(kernels, *map(np.array, zip(*heads, strict=True)))
 
 
@@ -67,7 +70,7 @@ def _variant(
 
 
 def _fit_head(
-    steps: Floats, targets: Floats, kernels: Floats, leeway: Floats
+    steps: Floats, targets: Floats, kernels: Floats, examples: float
 ) -> tuple[Floats, ...]:
     spreads = steps.std(axis=(0, 1)) + 0.2
     features = np.array([features_of(clip / spreads, kernels) for clip in steps])
@@ -76,7 +79,8 @@ def _fit_head(
     members = [features[own, POSES] for own in targets.T > 0]
     centres = np.array([poses.mean(axis=0) for poses in members]) * scales[POSES]
     radii = [np.quantile(lengths(poses - poses.mean(axis=0)), 0.95) for poses in members]
-    reaches = np.outer(radii * leeway, scales[POSES]).astype(np.float32)
+    reach, doubt = (float(np.interp(examples, _EXAMPLES, ends)) for ends in (_REACHES, _DOUBTS))
+    reaches = reach * np.outer(radii, scales[POSES]).astype(np.float32)
     ridge = Ridge(_PENALTY * len(steps), copy_X=False).fit(features, targets)
     weights = ridge.coef_.reshape(targets.shape[1], -1).T / scales[:, None]
-    return spreads, weights, ridge.intercept_, centres, reaches
+    return spreads, weights, ridge.intercept_ - doubt, centres, reaches

@@ -11,6 +11,7 @@ from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.bodies import (
     ELBOW,
     HIP,
+    SHOULDER,
     flattened,
     has_depth,
     lengths,
@@ -65,15 +66,25 @@ class Take:
         bodies += slips * rng.normal(0, 0.2, bodies.shape)
         deep = has_depth(self.bodies)
         turn = rng.normal(0, [6, 12, 4]) * [deep, deep, 1]
-        if flat and deep and rng.random() < 0.4:
-            turn[1] = rng.uniform(-85, 85)
+        if flat and deep and rng.random() < 0.5:
+            side_on = rng.normal(90, 12) * rng.choice([-1, 1])
+            turn[1] = side_on if rng.random() < 0.35 else rng.uniform(-90, 90)
         bodies = bodies @ Rotation.from_euler("xyz", turn, degrees=True).as_matrix()
+        if abs(turn[1]) > 55 and rng.random() < 0.6:
+            _hide_far_arm(bodies, rng.uniform(0.3, 1))
         if rng.random() < 0.3 and np.ptp(bodies[:, :, HIP:, 1], axis=0).max() < 0.3:
             # Legs that do nothing may be below the picture's edge, and so may hands at rest.
             bodies[:, :, ELBOW:][bodies[:, :, ELBOW:, 1] < rng.uniform(-1.7, -0.7)] = np.nan
         bodies = bodies.astype(np.float32)
         spans = [Span(int(s.start / pace), math.ceil(s.end / pace), s.label) for s in self.spans]
         return replace(self, bodies=bodies if deep and not flat else flattened(bodies), spans=spans)
+
+
+def _hide_far_arm(bodies: Floats, width: float) -> None:
+    """Side on, the trunk hides it until it reaches out by so many trunks."""
+    far = bodies[:, :, SHOULDER, 2].mean(axis=0).argmax()
+    arm = bodies[:, far, ELBOW:HIP]
+    arm[np.abs(arm[..., 0] - necks(bodies)[:, :1]) < width] = np.nan
 
 
 def _restyled(bodies: Floats, rng: np.random.Generator) -> Floats:
