@@ -131,8 +131,8 @@ def test_deeppose_trains_both_stages_into_one_served_model(client, dataset, phot
 
 def test_a_photo_that_was_resized_after_labelling_is_left_out(tmp_path):
     reasons = {}
-    kept, _ = cut(discs(tmp_path, count=2, width=320), 64, reasons.__setitem__)
-    assert kept.examples == []
+    images, _, _ = cut(discs(tmp_path, count=2, width=320), 64, reasons.__setitem__)
+    assert len(images) == 0
     assert "at 320×120 pixels, but its photo is 160×120" in reasons["people.json, person 2 (1.png)"]
 
 
