@@ -95,8 +95,9 @@ def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> 
         seen, test_size=options.validation, stratify=labels[seen], random_state=0
     )
     trainer = Trainer(torch.tensor(learnt), torch.tensor(validated), arguments.device, seed=fold)
+    classes = sorted({*labels})  # None of HaGRID's has a direction.
     batches = HandBatches(
-        crops, labels.tolist(), sorted({*labels}), options.augment, arguments.device
+        crops, labels.tolist(), classes, classes, options.augment, arguments.device
     )
     network = fitting.train(recipe, trainer, batches, options, pretrained_in(arguments.weights))
     answers = batches.predict(network, torch.tensor(test)).argmax(axis=1)
