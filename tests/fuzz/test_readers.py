@@ -27,8 +27,8 @@ from tests.fuzz.damage import DICE, damaged, damaged_bytes, whole
 from tests.fuzz.samples import DATASETS, PORTRAIT, read_dataset
 from tests.images import encode
 
-# An overflow is a number that was read wrongly.
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+# An overflow is a number that was read wrongly. Pillow only remarks on damaged metadata.
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", r"ignore::UserWarning:PIL\..*")
 
 REFUSALS = (InvalidError, TooLargeError)
 MAX_PIXELS = 1_000_000
