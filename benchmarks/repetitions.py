@@ -9,11 +9,12 @@ import gzip
 import json
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Any
 
 from kinesia_client import Kinesia
 from tools.stack import Stack
 
-TRUTH = {"squat": 1, "lunge": 1, "arm_curl": 1, "walk": 0}
+TRUTH: dict[Any, int] = {"squat": 1, "lunge": 1, "arm_curl": 1, "walk": 0}
 
 
 def counts(client: Kinesia, data: Path, *, odd: bool = False) -> dict[tuple[str, str], list[int]]:
