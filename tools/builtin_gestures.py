@@ -5,21 +5,19 @@ from pathlib import Path
 
 import click
 
-from tools import builtin
+from tools.builtin import make
 from tools.gesture_sets import CREDITS, builtin_set, sustained, write_lines
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.pass_context
-def main(context: click.Context, data: Path) -> None:
+def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         files = []
         for name in CREDITS:
             lines = builtin_set(data, name)
             files.append(write_lines(Path(scratch, f"{name}.jsonl"), [*lines, *sustained(lines)]))
-        credit = "; ".join(CREDITS.values())
-        context.invoke(builtin.main, kind="gestures", sources=files, tests=[], credit=credit)
+        make("gestures", files, [], {}, "; ".join(CREDITS.values()))
 
 
 if __name__ == "__main__":
