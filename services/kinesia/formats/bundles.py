@@ -46,7 +46,13 @@ class Bundle:
         try:
             with ZipFile(io.BytesIO(packed)) as archive:
                 files = {name: archive.read(name) for name in archive.namelist()}
-            manifest, packed_arrays = msgspec.json.decode(files.pop(_MANIFEST)), files.pop(_ARRAYS)
+            manifest = msgspec.json.decode(files.pop(_MANIFEST))
+            if (version := manifest["format_version"]) != FORMAT_VERSION:
+                raise InvalidError(
+                    f"The model is stored in format {version}, and this Kinesia reads format "
+                    f"{FORMAT_VERSION}. Upgrade Kinesia, or train the model again."
+                )
+            packed_arrays = files.pop(_ARRAYS)
         except (
             *ZIP_DAMAGE,
             LookupError,
@@ -58,11 +64,6 @@ class Bundle:
             raise InvalidError(
                 "The stored model is damaged. Restore it from a backup, or train it again."
             ) from error
-        if (version := manifest["format_version"]) != FORMAT_VERSION:
-            raise InvalidError(
-                f"The model is stored in format {version}, and this Kinesia reads format "
-                f"{FORMAT_VERSION}. Upgrade Kinesia, or train the model again."
-            )
         arrays = load(packed_arrays)
         return cls(msgspec.convert(manifest["card"], Card), manifest["config"], arrays, files)
 
