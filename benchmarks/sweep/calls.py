@@ -1,15 +1,19 @@
 """The calls of the sweep. A title gives the usual size of its input."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
 from benchmarks.sweep.inputs import Inputs
 from benchmarks.sweep.timing import Stopwatch
-from kinesia_client.sockets import Socket
-from kinesia_client.types import FrameResult
+from kinesia_client.types import Dataset, Model
 
 _PERSON = "coco/val2017/000000008532.jpg"
 _FACES = "lfw/lfw/Lleyton_Hewitt"
+
+
+def in_turn(*calls: Callable[[], object]) -> Callable[[], object]:
+    return lambda: [call() for call in calls]
 
 
 def photos(time: Stopwatch, make: Inputs) -> None:
@@ -38,15 +42,10 @@ def joints(time: Stopwatch, make: Inputs) -> None:
 
 def streams(time: Stopwatch, make: Inputs) -> None:
     client, frame, moves = time.client, make.photo(make.data / _PERSON), make.sequence(30)
-
-    def exchange(socket: Socket[FrameResult]) -> None:
-        socket.send(frame)
-        socket.receive()
-
     time("Open and close a stream", lambda: client.streams.open().close())
     with client.streams.open() as stream, stream.socket() as socket:
         time("A frame", partial(stream.send, frame))
-        time("A frame on a socket", partial(exchange, socket))
+        time("A frame on a socket", in_turn(partial(socket.send, frame), socket.receive))
         time("Read and reset a stream", lambda: client.streams.get(stream.id).reset())
     with client.streams.open(include=["pose", "hands", "faces", "gestures"]) as stream:
         time("A frame, with everything", partial(stream.send, frame))
@@ -92,11 +91,15 @@ def places(time: Stopwatch, make: Inputs) -> None:
     time("Sightings of 4 people", partial(cameras.send, names[0], (640, 480), crowd))
     with cameras.socket(names[0]) as socket:
         frame = {"width": 640, "height": 480, "people": crowd}
-        time("The same on a socket", lambda: (socket.send_json(frame), socket.receive()))
+        time("The same on a socket", in_turn(partial(socket.send_json, frame), socket.receive))
     time("The map", floor.get)
     time("Set a floor plan", partial(floor.set_plan, make.photo(make.data / _PERSON, ".png"), 50))
     time("Read it", lambda: (floor.plan(), floor.plan_image()))
-    time("Delete it and a camera", lambda: (floor.delete_plan(), cameras.delete(names[0])), runs=0)
+    time(
+        "Delete it and a camera",
+        in_turn(floor.delete_plan, partial(cameras.delete, names[0])),
+        runs=0,
+    )
 
 
 def trainings(time: Stopwatch, make: Inputs) -> None:
@@ -105,35 +108,39 @@ def trainings(time: Stopwatch, make: Inputs) -> None:
         "postures": ("260 rows", make.posture_rows(260)),
         "hands": ("36 photos", make.class_folders("hands", "hagrid_crops/*/*.jpg", 36)),
     }
+
+    def train(dataset: Dataset) -> Model:
+        return client.trainings.create(dataset, name=f"swept-{dataset.kind}").wait()
+
     with ExitStack() as created:
         for kind, (size, folder) in lessons.items():
             upload = partial(client.datasets.create, folder, kind=kind)
             dataset = time(f"Upload {kind}, {size}", upload, runs=1)
             created.callback(client.datasets.delete, dataset)
-            train = partial(client.trainings.create, dataset, name=f"swept-{kind}")
             command = ["train", folder, "--kind", kind, "--name", f"swept-{kind}"]
-            model = time(f"Train on those {kind}", lambda go=train: go().wait(), command, runs=0)
+            model = time(f"Train on those {kind}", partial(train, dataset), command, runs=0)
         score = partial(client.evaluations.create, dataset, model=model)
         time("Evaluate", lambda: score().wait(), ["evaluate", folder, "--kind", kind], runs=0)
         more = sorted(folder.glob("*/*.jpg"))[: 2 * make.times]
         time("Add 2 examples", partial(client.datasets.add, dataset, *more, label="more"), runs=2)
     command = ["models", "export", model.name, make.folder / "export"]
     job = time("Export as ONNX", lambda: client.models.export(model).wait(), command, runs=0)
-    network = {"name": "swept-pose", "head": "heatmaps", "skeleton": "coco17"}
-    add = partial(client.models.create, make.pose_network(5), **network)
+    network = make.pose_network(5)
+    add = partial(client.models.create, network, name="swept", head="heatmaps", skeleton="coco17")
     imported = time("Import a network, 5 MB", lambda: add().wait(), runs=0)
     time("Activate a model", partial(client.models.activate, "builtin-hands"))
     time("List models", lambda: list(client.models.list()), ["models", "list"])
     time("List jobs", lambda: list(client.jobs.list()), ["jobs", "list"])
     time("List datasets", lambda: list(client.datasets.list()), ["datasets", "list"])
     time("List recipes", client.trainings.recipes, ["recipes"])
-    delete = partial(client.models.delete, imported)
-    time("Delete a model and a job", lambda: (delete(), client.jobs.delete(job)), runs=0)
+    delete = in_turn(partial(client.models.delete, imported), partial(client.jobs.delete, job))
+    time("Delete a model and a job", delete, runs=0)
 
 
 def service(time: Stopwatch, _: Inputs) -> None:
     keys = time.client.keys
     time("Health", time.client.health)
+    time("Skeletons", time.client.skeletons)
     time("Metrics", time.client.metrics)
     time("A ticket", partial(time.client.ticket, "/v1/map/events"))
     time("Make and revoke a key", lambda: keys.revoke(keys.create("sweep", ["infer"])))

@@ -59,6 +59,11 @@ def test_json_of_too_many_values(http, path, values):
     assert (reply.status_code, "values" in reply.text) == (413, True)
 
 
+def test_json_of_too_many_objects(http):
+    reply = http.post("/v1/posture", content=b"[" + b"{}," * (MAX_JSON_VALUES // 6) + b"{}]")
+    assert (reply.status_code, "object counts" in reply.text) == (413, True)
+
+
 def test_a_log_of_too_many_lines_or_too_long_a_one(client):
     with pytest.raises(TooLargeError, match="lines"):
         client.gestures(b"\r" * (MAX_LINES + 1))

@@ -8,6 +8,8 @@ from kinesia.errors import InvalidError, TooLargeError
 
 MAX_LINES = 2_000_000
 MAX_JSON_VALUES = 30_000_000
+# Even an empty object becomes a struct with room for every field.
+_OBJECT_WEIGHT = 6
 # Of a row of numbers.
 MAX_ROW_LENGTH = 20_000
 
@@ -44,8 +46,13 @@ def json_entries(name: str, text: str) -> list[tuple[str, bytes]]:
 
 
 def check_json_size(text: bytes, most: int = MAX_JSON_VALUES) -> None:
-    if len(text) > most and sum(map(text.count, b",[{")) > most:
-        raise TooLargeError(f"The JSON holds over {most:,} values. Send it in parts.")
+    if _OBJECT_WEIGHT * len(text) <= most:
+        return
+    if text.count(b",") + text.count(b"[") + _OBJECT_WEIGHT * text.count(b"{") > most:
+        raise TooLargeError(
+            f"The JSON holds over {most:,} values, where an object counts as {_OBJECT_WEIGHT}. "
+            "Send it in parts."
+        )
 
 
 def json_fault(error: Exception, text: bytes) -> str:

@@ -65,8 +65,8 @@ def quantize(model: Any, spec: ModelSpec) -> None:
 
 def _round_input(convolution: Any, lows: Floats, highs: Floats) -> Floats:
     """Scale each channel to reach 1. Returns what each was divided by."""
-    peaks: Floats = np.maximum(-lows, highs)
-    peaks = np.maximum(peaks, _LEAST_SHARE_OF_RANGE * peaks.max())
+    reach = np.maximum(-lows, highs)
+    peaks: Floats = np.maximum(reach, _LEAST_SHARE_OF_RANGE * reach.max())
     low = -128 / 127 if lows.min() < 0 else 0
     # Pixels fill their range in every channel, and one bound for all lets them pass unconverted.
     top = peaks[0] if np.ptp(peaks) == 0 else peaks[None, :, None, None]
