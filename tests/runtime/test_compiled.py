@@ -48,3 +48,10 @@ def test_a_cache_that_cannot_be_written_changes_no_answer(tmp_path, answer):
     shutil.rmtree(tmp_path / "compiled")
     (tmp_path / "compiled").touch()
     assert (answer() == first).all()
+
+
+def test_a_network_that_cannot_be_kept_still_answers(tmp_path, answer):
+    (tmp_path / "compiled").touch()
+    unkept = answer()
+    (tmp_path / "compiled").unlink()
+    assert (unkept == answer()).all()

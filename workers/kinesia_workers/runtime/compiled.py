@@ -6,6 +6,7 @@ import mmap
 import time
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -22,10 +23,15 @@ class CompiledCache:
         stem = self._folder / f"{name}-{key}"
         if found := _sound_file(stem):
             return found
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with (self._folder / f"{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)  # One worker compiles, and the others wait for it.
-            return _sound_file(stem) or self._keep(name, stem, build())
+        build = cache(build)
+        with suppress(OSError):  # A disk that is full or read-only must not stop the answers.
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with (self._folder / f"{name}.lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)  # One worker compiles, and the others wait.
+                return _sound_file(stem) or self._keep(name, stem, build())
+        unkept = mmap.mmap(-1, build().nbytes)
+        unkept[:] = build()
+        return unkept
 
     def _keep(self, name: str, stem: Path, content: memoryview) -> mmap.mmap:
         for older in self._folder.glob(f"{name}-*"):
