@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Annotated
 
 from msgspec.structs import asdict
@@ -25,7 +24,6 @@ from kinesia.contracts.identities import (
 )
 from kinesia.contracts.uploads import Upload
 from kinesia.errors import InvalidError
-from kinesia.failures import REDIS_FAULTS
 from kinesia.stores.identities import IdentityStore, checked_name
 
 resource = Resource("identities", "identities")
@@ -122,5 +120,4 @@ def _enrolled(identity: Identity, photos: Sequence[Upload], review: Review) -> E
 
 def _retrain() -> None:
     if service().settings.face_matcher == "svm":
-        with suppress(*REDIS_FAULTS):  # The change is stored. After a 503, it would be made twice.
-            service().dispatcher.post(TRAIN_SVM, None)
+        service().dispatcher.post(TRAIN_SVM, None)
