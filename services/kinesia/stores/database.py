@@ -245,7 +245,7 @@ def database_file(settings: Settings) -> Path | None:
 def database_of(settings: Settings) -> Database:
     """This process's one connection pool, opened at its first use."""
     file = database_file(settings)
-    return Database(_address(settings), file and Reserve(file))
+    return Database(_address(settings), Reserve(file) if file else None)
 
 
 class Store:
