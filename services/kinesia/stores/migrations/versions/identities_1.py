@@ -21,16 +21,11 @@ def upgrade() -> None:
         sa.Column("network", sa.String, nullable=False),
         sa.Column("embeddings", sa.LargeBinary, nullable=False),
     )
-    if op.get_bind().dialect.name == "postgresql":  # Its planner's samples outlive an erasure.
-        op.execute(
-            "ALTER TABLE identities ALTER name SET STATISTICS 0, ALTER embeddings SET STATISTICS 0"
-        )
     gallery = op.create_table(
         "gallery",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("revision", sa.BigInteger, nullable=False),
         sa.Column("era", sa.BigInteger, nullable=False),
-        sa.Column("unscrubbed", sa.String),
     )
     start = time.time_ns() // 1000
     op.bulk_insert(gallery, [{"id": 1, "revision": start, "era": start}])
