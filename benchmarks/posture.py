@@ -102,7 +102,7 @@ def main(data: Path, keras: bool) -> None:
             busy.append(pose_ms())
             started = time.perf_counter()
             job.cancel()
-            wait_for(lambda: not stack.processes("training.child"), "the job to stop")
+            wait_for(lambda: not stack.processes("jobs.child"), "the job to stop")
             stopped = time.perf_counter() - started
         before, during = statistics.median(idle), statistics.median(busy)
         click.echo(f"Median pose: {before:.1f} ms idle, {during:.1f} ms during a training")

@@ -24,8 +24,9 @@ def counts(client: Kinesia, data: Path, *, odd: bool = False) -> dict[tuple[str,
         clips = [clip for clip in map(json.loads, lines) if clip["label"] in TRUTH]
     for clip in (clip for clip in clips if int(clip["subject"]) % 2 == odd):
         label = clip["label"]
-        named: list[Any] = [label] if TRUTH[label] else list(filter(TRUTH.get, TRUTH))
-        for exercise in ["auto", *named]:
+        named = [label] if TRUTH[label] else filter(TRUTH.get, TRUTH)
+        exercises: list[Any] = ["auto", *named]
+        for exercise in exercises:
             with client.streams.open(exercise=exercise) as stream:
                 events = stream.send_joints(clip).events + stream.close()
             found[label, exercise].append(sum(event.type == "repetition" for event in events))

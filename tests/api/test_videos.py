@@ -146,7 +146,7 @@ def test_the_next_video_reuses_the_process_and_nothing_else(client, stack, frame
     def is_reused():
         job = client.videos.create(video(frames[:4]), overlay=False).wait()
         results.add(job.artifact("frames.jsonl"))
-        processes.append({process.pid for process in stack.processes("training.child")})
+        processes.append({process.pid for process in stack.processes("jobs.child")})
         return len(processes) > 1 and processes[-1] & processes[-2]
 
     # A process that is still tidying up when the next job comes is replaced.

@@ -12,7 +12,7 @@ from kinesia.settings import Settings
 from kinesia.stores.database import now
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.jobs import MAX_CRASHES, JobStore, LostClaimError, NewJob
-from kinesia_workers.training.job import RunningJob
+from kinesia_workers.jobs.running import RunningJob
 from tests.footage import video
 
 

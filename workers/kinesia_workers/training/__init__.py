@@ -1,1 +1,1 @@
-"""What every training shares: jobs, splits, metrics, reports and the fitting of networks."""
+"""What every training shares: splits, metrics, reports and the fitting of networks."""

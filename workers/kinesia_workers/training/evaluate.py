@@ -14,8 +14,8 @@ from kinesia.contracts.trainings import TrainingOptions
 from kinesia.errors import InvalidError
 from kinesia.formats.hand_sets import is_gesture
 from kinesia.stores.models import ModelStore
+from kinesia_workers.jobs.running import RunningJob
 from kinesia_workers.models.served import load_bundle
-from kinesia_workers.training.job import RunningJob
 from kinesia_workers.training.recipes import Training
 from kinesia_workers.training.report_files import publish_report
 

@@ -7,8 +7,8 @@ import msgspec
 
 from kinesia.catalog import recipe_for
 from kinesia.contracts.models import ExportOrder, ExportResult
+from kinesia_workers.jobs.running import RunningJob
 from kinesia_workers.models.served import load_bundle
-from kinesia_workers.training.job import RunningJob
 
 _NAMES = {"onnx": "model.onnx", "tflite": "model.tflite", "savedmodel": "saved_model"}
 

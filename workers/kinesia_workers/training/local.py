@@ -12,8 +12,8 @@ from kinesia.settings import Settings
 from kinesia.stores.datasets import DatasetStore, Part
 from kinesia.stores.jobs import JobStore
 from kinesia.stores.trainings import plan_training
+from kinesia_workers.jobs.running import RunningJob
 from kinesia_workers.models.served import load_bundle
-from kinesia_workers.training.job import RunningJob
 
 
 def train_here(

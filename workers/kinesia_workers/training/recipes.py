@@ -14,7 +14,7 @@ from kinesia.errors import InvalidError, TooLargeError
 from kinesia.formats.examples import Example
 from kinesia.formats.keypoints import Floats
 from kinesia.stores.datasets import DatasetStore
-from kinesia_workers.training.job import RunningJob
+from kinesia_workers.jobs.running import RunningJob
 from kinesia_workers.training.mlp import OnEpoch
 from kinesia_workers.training.splits import Split, shortage, split_examples
 

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from kinesia.contracts.reports import Chart, ClassScore, ConfusionMatrix, Report
-from kinesia_workers.training.job import RunningJob
+from kinesia_workers.jobs.running import RunningJob
 
 _STYLE = {
     "text.parse_math": False,  # A label's `$` is only a character.

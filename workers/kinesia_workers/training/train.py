@@ -16,7 +16,7 @@ from kinesia.formats.bundles import Bundle, bundle_key
 from kinesia.stores.blobs import blobs_of
 from kinesia.stores.datasets import DatasetStore
 from kinesia.stores.models import add_version
-from kinesia_workers.training.job import Commit, RunningJob
+from kinesia_workers.jobs.running import Commit, RunningJob
 from kinesia_workers.training.recipes import Trained, Training
 from kinesia_workers.training.report_files import publish_report
 

@@ -12,9 +12,9 @@ from kinesia.contracts.pose_models import POSE_KIND, ImportOptions, ImportResult
 from kinesia.errors import InvalidError
 from kinesia.formats.bundles import Bundle
 from kinesia.stores.models import add_version
+from kinesia_workers.jobs.running import Commit, RunningJob
 from kinesia_workers.models.stored_onnx import ONNX_FILE
 from kinesia_workers.pose.importing.verdicts import LOAD_SECONDS, PERSON_SECONDS, Accepted, Refused
-from kinesia_workers.training.job import Commit, RunningJob
 from kinesia_workers.training.train import store_bundle
 
 _ENDED_BY: dict[int, str] = {

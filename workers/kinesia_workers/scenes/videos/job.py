@@ -15,6 +15,7 @@ from kinesia.contracts.streams import (
 from kinesia.contracts.videos import VideoOrder, VideoResult
 from kinesia.errors import InvalidError
 from kinesia.formats.skeletons import BLAZEPOSE33, SKELETONS
+from kinesia_workers.jobs.running import RunningJob
 from kinesia_workers.perception.footage import Footage
 from kinesia_workers.pose.people import pose_model
 from kinesia_workers.scenes.following.follower import Follower
@@ -22,7 +23,6 @@ from kinesia_workers.scenes.videos.files import Film, FrameLines, JointTable
 from kinesia_workers.scenes.videos.overlay import Overlay
 from kinesia_workers.scenes.videos.playback import play
 from kinesia_workers.scenes.videos.summary import Summary
-from kinesia_workers.training.job import RunningJob
 
 
 def run(job: RunningJob, order: VideoOrder) -> VideoResult:

@@ -38,7 +38,7 @@ def main(job_id: str, attempt: str, folder: str) -> None:
 
     # These take a second to import, which must not be taken from requests either.
     from kinesia.stores.jobs import Claim, LostClaimError
-    from kinesia_workers.training.job import RunningJob
+    from kinesia_workers.jobs.running import RunningJob
 
     while True:
         with suppress(LostClaimError):

@@ -9,13 +9,13 @@ from kinesia_workers.runtime.handlers import handles_each, on_start
 from kinesia_workers.runtime.worker import Worker
 
 if TYPE_CHECKING:
-    from kinesia_workers.training.supervisor import Supervisor
+    from kinesia_workers.jobs.supervisor import Supervisor
 
 
 @cache
 def _supervisor(worker: Worker) -> "Supervisor":
     # Every worker imports this module, and the others must not pay for SQLAlchemy.
-    from kinesia_workers.training.supervisor import Supervisor
+    from kinesia_workers.jobs.supervisor import Supervisor
 
     return Supervisor(worker.settings, worker.extras, partial(worker.post, START_JOB))
 
