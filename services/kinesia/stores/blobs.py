@@ -23,6 +23,7 @@ Content = bytes | Path | IO[bytes]
 
 _CHUNK_BYTES = 1 << 20
 _PART_BYTES = 8 << 20
+_SLOWEST_BYTES_A_SECOND = 256 << 10
 # By default an upload holds ten parts of 50 MB, and a store that is down is retried for minutes.
 _S3_OPTIONS = {
     "default_block_size": _PART_BYTES,
@@ -117,8 +118,12 @@ class Blobs:
             self._files.rm(self._path(key), recursive=True)
 
     def _upload(self, file: str, key: str) -> None:
+        # The client's own timeout starts only once a store has taken the whole body.
+        seconds = 20 + Path(file).stat().st_size / _SLOWEST_BYTES_A_SECOND
         try:
-            self._files.put_file(file, self._path(key), chunksize=_PART_BYTES)
+            self._files.put_file(file, self._path(key), chunksize=_PART_BYTES, timeout=seconds)
+        except TimeoutError as error:
+            raise OSError("it is too slow to take a file") from error
         except FileNotFoundError as error:
             raise UnavailableError(
                 "The bucket in KINESIA_STORAGE_URL does not exist. Create it, or correct its name."
