@@ -55,7 +55,7 @@ class Page:
         block = self.take(words)
         for _ in range(tries):
             printed = (self._shell if block.language == "sh" else self._python)(block.code)
-            if not (missing := _shapes(block.shown) - _shapes(printed)):
+            if not (missing := _lines_missing(block.shown, printed)):
                 return printed
         raise AssertionError(f"The page shows {missing}, but the code printed:\n{printed}")
 
@@ -92,6 +92,16 @@ class Page:
         for name, value in re.findall(r"(KINESIA_\w+)=([^\0]*)", Path(".environment").read_text()):
             self._monkeypatch.setenv(name, value)
         return text
+
+
+def _lines_missing(shown, printed):
+    """A page may cut a line short with an ellipsis."""
+    lines = _shapes(printed)
+    return {
+        line
+        for line in _shapes(shown) - lines
+        if not (line.endswith("…") and any(other.startswith(line[:-1]) for other in lines))
+    }
 
 
 def _shapes(text):
