@@ -79,7 +79,8 @@ class Batch:
 
     def send(self, celery: Celery, operation: Operation[In, Any], calls: list[Call[In]]) -> None:
         lifetime = math.ceil(1000 * max(call.patience for call in calls))
-        self._redis.set(self._calls_key, msgspec.msgpack.encode(calls), px=lifetime)
+        encoded = memoryview(msgspec.msgpack.encode(calls))  # redis-py would copy bytes twice
+        self._redis.set(self._calls_key, encoded, px=lifetime)
         self.announce(celery, operation)
 
     def announce(self, celery: Celery, operation: Operation[Any, Any]) -> None:

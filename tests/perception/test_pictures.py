@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from kinesia.errors import KinesiaError
+from kinesia_workers.perception.decoding import count_marks
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
 from tests.images import encode
@@ -80,3 +81,10 @@ def test_a_damaged_file_decodes_or_is_refused(astronaut, file_format, damage):
         assert picture.pixels().shape == (picture.height, picture.width, 3)
         return
     assert refusal.status in (413, 422)
+
+
+@given(st.lists(st.sampled_from([b"\xff", b"\xda", b"\0", b"\xff\xda\0", b"Ex", b"Exif\0\0"])))
+def test_a_jpegs_parts_are_counted_wherever_they_lie(pieces):
+    data = b"".join(pieces)
+    for mark in (b"\xff\xda\0", b"Exif\0\0"):
+        assert count_marks(mark, data) == data.count(mark)

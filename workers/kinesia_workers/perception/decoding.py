@@ -44,7 +44,9 @@ class ImageFile:
 
     def __init__(self, data: bytes, max_pixels: int) -> None:
         self._data = data
-        if data.startswith(JPEG_START) and max(map(data.count, _JPEG_PARTS)) > _MAX_JPEG_PARTS:
+        if data.startswith(JPEG_START) and any(
+            count_marks(part, data) > _MAX_JPEG_PARTS for part in _JPEG_PARTS
+        ):
             raise InvalidError(
                 f"The JPEG has over {_MAX_JPEG_PARTS} scans or EXIF blocks. Save it again."
             )
@@ -97,6 +99,18 @@ class ImageFile:
             return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
         except Exception as error:
             raise InvalidError(_DAMAGED) from error
+
+
+def count_marks(mark: bytes, data: bytes) -> int:
+    """As `data.count`, which would add a fifth to the time that a large photo takes to decode."""
+    octets, count = np.frombuffer(data, np.uint8), 0
+    for shift in (0, 1):
+        pairs = octets[shift:][: max(len(data) - len(mark) - shift + 2, 0) // 2 * 2].view(np.uint16)
+        starts = shift + 2 * np.flatnonzero(pairs == np.frombuffer(mark[:2], np.uint16)[0])
+        for offset in range(2, len(mark) if len(starts) else 0):
+            starts = starts[octets[starts + offset] == mark[offset]]
+        count += len(starts)
+    return count
 
 
 def check_size(width: int, height: int, max_pixels: int) -> None:
