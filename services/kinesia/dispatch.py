@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 from celery import Celery
 from redis import Redis
 
@@ -21,20 +22,30 @@ from kinesia.errors import KinesiaError, OverloadedError, UnavailableError
 from kinesia.failures import REDIS_FAULTS
 from kinesia.logs import request_id
 from kinesia.metrics import BATCH_SIZE, STAGE_SECONDS
-from kinesia.settings import Settings
+from kinesia.settings import MEBIBYTE, Settings
 from kinesia.stores.roster import HEARTBEAT_SECONDS, Roster, WorkerInfo
 
 TOO_LATE = "No worker answered in time. Try again, or start more workers."
+# Past this, a batch's buffers cost more in fresh pages than another task does.
+_BATCH_BYTES = 6 * MEBIBYTE
 
 
 @dataclass
 class _Waiter:
     operation: Operation[Any, Any]
-    request: object
+    request: msgspec.Raw
     deadline: float
     joined: float = field(default_factory=time.monotonic)
     request_id: str | None = field(default_factory=request_id.get)
     outcome: Future[Outcome] = field(default_factory=Future)
+
+
+def _fits(waiter: _Waiter, batch: list[_Waiter], batch_size: int) -> bool:
+    return not batch or (
+        len(batch) < batch_size
+        and waiter.operation is batch[0].operation
+        and sum(len(member.request) for member in (*batch, waiter)) <= _BATCH_BYTES
+    )
 
 
 class _Lane:
@@ -90,8 +101,7 @@ class _Lane:
             rest: list[_Waiter] = []
             for waiter in self._waiting:
                 if waiter.deadline > now:
-                    fits = not batch or waiter.operation is batch[0].operation
-                    (batch if fits and len(batch) < batch_size else rest).append(waiter)
+                    (batch if _fits(waiter, batch, batch_size) else rest).append(waiter)
             self._waiting = rest
             self._couriers -= not batch
             return batch
@@ -140,7 +150,8 @@ class Dispatcher:
     def call(self, operation: Operation[In, Out], request: In) -> Reply[Out]:
         """Have a worker answer a request. Its failure is raised here, with the same status."""
         patience = self._deadlines[operation.queue]
-        waiter = _Waiter(operation, request, time.monotonic() + patience)
+        encoded = msgspec.Raw(msgspec.msgpack.encode(request))
+        waiter = _Waiter(operation, encoded, time.monotonic() + patience)
         self._lanes[operation.queue].join(waiter)
         try:
             outcome = waiter.outcome.result(patience)
