@@ -96,6 +96,11 @@ class Stack:
         everyone = [psutil.Process(self.process.pid), *self.processes()]
         return sum(process.memory_info().rss for process in everyone)
 
+    def proportional_bytes(self) -> int:
+        """What the processes take together: a page that several share counts once."""
+        everyone = [psutil.Process(self.process.pid), *self.processes()]
+        return sum(process.memory_full_info().pss for process in everyone)
+
     def __enter__(self) -> Self:
         self.start()
         try:

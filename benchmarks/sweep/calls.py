@@ -8,7 +8,8 @@ from benchmarks.sweep.inputs import Inputs
 from benchmarks.sweep.timing import Stopwatch
 from kinesia_client.types import Dataset, Model
 
-_PERSON = "coco/val2017/000000008532.jpg"
+PERSON = "coco/val2017/000000008532.jpg"
+HAND_PHOTOS = "hagrid_crops/*/*.jpg"
 _FACES = "lfw/lfw/Lleyton_Hewitt"
 
 
@@ -18,12 +19,12 @@ def in_turn(*calls: Callable[[], object]) -> Callable[[], object]:
 
 def photos(time: Stopwatch, make: Inputs) -> None:
     client = time.client
-    person = make.photo(make.data / _PERSON)
+    person = make.photo(make.data / PERSON)
     hand = make.photo(min(make.data.glob("hagrid_frames/*/*.jpg")))
     group = make.photo(min(make.data.glob("group_faces/**/*.jpg")))
     time("Pose, 0.3 megapixels", partial(client.pose, person), ["pose", person])
     for suffix in (".png", ".webp"):
-        other = make.photo(make.data / _PERSON, suffix)
+        other = make.photo(make.data / PERSON, suffix)
         time(f"The same as {suffix[1:].upper()}", partial(client.pose, other), ["pose", other])
     accurate = ["pose", person, "--quality", "accurate"]
     time("Accurate pose", partial(client.pose, person, quality="accurate"), accurate, runs=3)
@@ -41,7 +42,7 @@ def joints(time: Stopwatch, make: Inputs) -> None:
 
 
 def streams(time: Stopwatch, make: Inputs) -> None:
-    client, frame, moves = time.client, make.photo(make.data / _PERSON), make.sequence(30)
+    client, frame, moves = time.client, make.photo(make.data / PERSON), make.sequence(30)
     time("Open and close a stream", lambda: client.streams.open().close())
     with client.streams.open() as stream, stream.socket() as socket:
         time("A frame", partial(stream.send, frame))
@@ -93,7 +94,7 @@ def places(time: Stopwatch, make: Inputs) -> None:
         frame = {"width": 640, "height": 480, "people": crowd}
         time("The same on a socket", in_turn(partial(socket.send_json, frame), socket.receive))
     time("The map", floor.get)
-    time("Set a floor plan", partial(floor.set_plan, make.photo(make.data / _PERSON, ".png"), 50))
+    time("Set a floor plan", partial(floor.set_plan, make.photo(make.data / PERSON, ".png"), 50))
     time("Read it", lambda: (floor.plan(), floor.plan_image()))
     time(
         "Delete it and a camera",
@@ -106,7 +107,7 @@ def trainings(time: Stopwatch, make: Inputs) -> None:
     client = time.client
     lessons = {
         "postures": ("260 rows", make.posture_rows(260)),
-        "hands": ("36 photos", make.class_folders("hands", "hagrid_crops/*/*.jpg", 36)),
+        "hands": ("36 photos", make.class_folders("hands", HAND_PHOTOS, 36)),
     }
 
     def train(dataset: Dataset) -> Model:

@@ -95,8 +95,7 @@ class Supervisor:
         """Kill the children, and hand their jobs back for the next worker."""
         self._stopping.set()
         with self._lock:
-            while self._idle:
-                self._idle.popitem()[1][0].kill()
+            self._dismiss_idle()
             while self._children:
                 _, child = self._children.popitem()
                 child.kill()
@@ -105,6 +104,7 @@ class Supervisor:
 
     def _begin(self, kind: str, claim: Claim) -> None:
         idle, _ = self._idle.pop(kind, (None, 0))
+        self._dismiss_idle()  # This job has more use for their memory.
         try:
             self._children[kind] = idle.take(claim) if idle else _Child(self._settings, claim)
         except OSError as error:
@@ -115,6 +115,10 @@ class Supervisor:
                     row.crash(f"its process could not start ({error.strerror})")
         else:
             log.info("Started attempt %d of %s %s", claim.attempt, kind, claim.job_id)
+
+    def _dismiss_idle(self) -> None:
+        while self._idle:
+            self._idle.popitem()[1][0].kill()
 
     def _startable(self) -> dict[str, str]:
         """The oldest waiting job of each kind that is not running here: its id and its kind."""

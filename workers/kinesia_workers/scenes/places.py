@@ -51,5 +51,5 @@ def read_plan(worker: Worker, plan: PlanFile) -> PlanImage:
     file = ImageFile(plan.data, worker.settings.max_image_pixels)
     image, png = Image.fromarray(file.decode()), io.BytesIO()
     image.thumbnail((_PLAN_SIDE, _PLAN_SIDE))
-    image.save(png, "PNG")
+    image.save(png, "PNG", compress_level=3)
     return PlanImage(png.getvalue(), file.width, file.height)
