@@ -29,9 +29,14 @@ def ranges_path(spec: ModelSpec) -> Path:
 
 @cache
 def greatest_weight() -> int:
-    """Without VNNI, a processor adds pairs of products in 16 bits, which 127 would overflow."""
-    processors = Path("/proc/cpuinfo")
-    return 127 if processors.exists() and "_vnni" in processors.read_text() else 63
+    """Kernels without VNNI add pairs of products in 16 bits, which 127 overflows. So try it."""
+    ones = np.ones((32, 32, 1, 1), np.float32)
+    pixels = ov.opset13.parameter([1, 32, 8, 8], np.float32)
+    operands = _rounded(pixels, (0, 1) * 2, 256), _rounded(_constant(ones), (-1, 1) * 2, 255)
+    sums = ov.opset13.convolution(*operands, [1, 1], [0, 0], [0, 0], [1, 1])
+    config = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}
+    trial = ov.compile_model(ov.Model([sums], [pixels]), "CPU", config)
+    return 127 if np.allclose(trial(np.ones(pixels.shape, np.float32))[0], 32, 0.01) else 63
 
 
 def convolutions(model: Any) -> dict[str, Any]:
