@@ -29,6 +29,12 @@ def test_a_camera_that_is_not_ready_says_so(cli, camera, photo, tmp_path):
     assert done.stderr.startswith("Error: cannot identify image file")
 
 
+def test_moving_a_camera_does_not_turn_its_naming_on(client, cli, camera):
+    cli("cameras", "put", "hall", "--at", 3, 3, "--heading", 0, "--field-of-view", 60)
+    moved = client.cameras.get("hall")
+    assert (moved.x, moved.identify, moved.room) == (3, False, camera.room)
+
+
 def test_a_snapshot_past_the_end_of_a_video_is_refused(cli, astronaut, tmp_path):
     (clip := tmp_path / "short.mp4").write_bytes(video([astronaut]))
     assert "smaller --after" in cli("cameras", "snapshot", clip, tmp_path / "frame.jpg").stderr

@@ -27,17 +27,21 @@ def cameras() -> None:
 @click.option("--at", type=(float, float), required=True, metavar="X Y", help="In metres.")
 @click.option("--heading", type=float, required=True, help="In degrees: 0 is +x, and 90 is +y.")
 @click.option("--field-of-view", type=float, required=True, help="The horizontal one, in degrees.")
-@click.option("--tilt", type=float, default=0, help="Degrees below the horizontal (0).")
+@click.option("--tilt", type=float, help="Degrees below the horizontal (0).")
 @click.option("--room", help="A label for those whom it sees.")
-@click.option("--identify/--count-only", default=True, help="Whether it recognises faces.")
+@click.option(
+    "--identify/--count-only", default=None, help="Whether it recognises faces (it does)."
+)
 @with_client
 def put(client: "Kinesia", name: str, at: tuple[float, float], **placement: Any) -> None:
-    """Add a camera, or describe one anew.
+    """Add a camera, or change one.
 
-    Give every option again: one that is left out returns to its default. A calibration that no
-    longer holds is dropped.
+    An option that is left out stays as it was. A calibration that no longer holds is dropped.
     """
-    echo_table(_HEADINGS, [_row(client.cameras.put(name, x=at[0], y=at[1], **placement))])
+    old = next((camera for camera in client.cameras.list() if camera.name == name), None)
+    kept: Any = {option: getattr(old, option) for option in placement} if old else {}
+    kept |= {option: value for option, value in placement.items() if value is not None}
+    echo_table(_HEADINGS, [_row(client.cameras.put(name, x=at[0], y=at[1], **kept))])
 
 
 @cameras.command()
