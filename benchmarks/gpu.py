@@ -24,6 +24,7 @@ from kinesia.contracts.pose import PoseOptions
 from kinesia.formats.keypoints import SEEN_SCORE, Floats
 from kinesia.parts import worker_parts
 from kinesia.settings import Settings, usable_cores
+from kinesia_workers.perception.bodies.outputs import BODY_DETECTOR, BODY_LANDMARKER
 from kinesia_workers.perception.bodies.search import find_bodies
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
@@ -32,7 +33,6 @@ from kinesia_workers.runtime.cpu import CpuEngine
 from kinesia_workers.runtime.cuda.engine import CudaEngine
 from kinesia_workers.runtime.cuda.lowering import Program
 from kinesia_workers.runtime.engine import Engine, Network, Pixels
-from kinesia_workers.runtime.networks.body import POSE_DETECTOR, POSE_LANDMARKS
 from kinesia_workers.runtime.specs import ModelSpec, all_specs
 from tools.stack import Stack, wait_for
 
@@ -51,15 +51,15 @@ class EagerEngine(CpuEngine):
     def __init__(self, device: str) -> None:
         super().__init__(NETWORKS, precision="f32")
         self._device = torch.device(device)
-        self._programs: dict[str, Program] = {}
+        self._programs: dict[ModelSpec, Program] = {}
 
     def network(self, spec: ModelSpec) -> Network:
-        if spec.name not in self._programs:
-            self._programs[spec.name] = Program(self.read(spec), self._device, half=False)
+        if spec not in self._programs:
+            self._programs[spec] = Program(self.read(spec), self._device, half=False)
 
         def run(images: Sequence[Pixels]) -> list[Floats]:
             tensors = (torch.from_numpy(image).to(self._device) for image in images)
-            rows = zip(*map(self._programs[spec.name], tensors), strict=True)
+            rows = zip(*map(self._programs[spec], tensors), strict=True)
             return [torch.stack(outputs).cpu().numpy() for outputs in rows]
 
         return run
@@ -79,7 +79,7 @@ def read_photos(folder: Path) -> list[bytes]:
 
 @cache
 def noise(spec: ModelSpec) -> list[Pixels]:
-    shape = (CudaEngine.batch_size, spec.side, spec.side, 3)
+    shape = (CudaEngine.batch_size, *spec.shape, 3)
     return list(np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8))
 
 
@@ -141,7 +141,8 @@ def _gaps(expected: Figure, found: Figure) -> Floats:
 
 def _work(device: str, folder: Path, kind: str, batch: int, seconds: float, go: Barrier) -> Run:
     engine, photos = engine_on(device, kind), read_photos(folder)
-    for spec in (POSE_DETECTOR, POSE_LANDMARKS):  # every CUDA graph is recorded beforehand
+    stages = (*BODY_DETECTOR.variants, BODY_LANDMARKER)
+    for spec in [stage.network for stage in stages]:  # every CUDA graph is recorded beforehand
         for power in range(1 if kind == "eager" else 6):
             engine.network(spec)(noise(spec)[: 2**power])
     go.wait(120)

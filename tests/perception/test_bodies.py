@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import skimage.data
+from PIL import Image
 
 from benchmarks import flic
 from kinesia.formats.skeletons import BLAZEPOSE33
@@ -42,3 +43,14 @@ def test_legs_behind_a_desk_are_not_seen(engine):
     [[body]] = find_bodies(engine, [Picture(cameraman)], [1])
     assert np.isnan(body.keypoints.seen().joint("left_knee")).all()
     assert np.isnan(body.keypoints.seen().joint("right_knee")).all()
+
+
+@pytest.mark.parametrize("size", [(640, 360), (540, 360), (480, 360), (380, 360), (360, 640)])
+def test_a_person_is_found_at_each_end_of_a_picture_of_any_shape(engine, astronaut, size):
+    person, noses = astronaut.resize((300, 300)), []
+    for corner in [(0, 0), (size[0] - 300, size[1] - 300)]:
+        stage = Image.new("RGB", size, "grey")
+        stage.paste(person, corner)
+        [[body]] = find_bodies(engine, [Picture(np.asarray(stage))], [5])
+        noses.append(body.keypoints.joint("nose")[:2] - corner)
+    assert np.ravel(noses) == pytest.approx([131, 74] * 2, abs=6)

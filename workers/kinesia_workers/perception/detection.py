@@ -16,6 +16,8 @@ from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.specs import ModelSpec
 
 _SAME_OBJECT_OVERLAP = 0.3
+# A picture may be shown this much smaller, to fit a trimmed input.
+_MOST_SHRINKING = 1.06
 
 
 class Detection(NamedTuple):
@@ -32,16 +34,14 @@ class Detector:
     network: ModelSpec
     # For each grid of anchors: its stride in pixels, and the anchors in each cell.
     grids: tuple[tuple[int, int], ...]
-    # How much of each black bar beside a wide or a tall picture is spared the work.
-    spare: int = 0
+    # Ways to spare it the black bars beside a wide or a tall picture, as `ModelSpec.trim` takes
+    # them, the thriftiest first. Each that is used holds about 25 MB.
+    trims: tuple[tuple[int, int], ...] = ()
 
     @cached_property
-    def wide(self) -> "Detector":
-        return replace(self, network=replace(self.network, trim=(self.spare, 0)))
-
-    @cached_property
-    def tall(self) -> "Detector":
-        return replace(self, network=replace(self.network, trim=(0, self.spare)))
+    def variants(self) -> list["Detector"]:
+        trimmed = (replace(self.network, trim=trim) for trim in self.trims)
+        return [*(replace(self, network=network) for network in trimmed), self]
 
     @cached_property
     def _anchors(self) -> Floats:
@@ -62,20 +62,19 @@ class Detector:
 
         def scan_alike(alike: list[Picture]) -> list[list[Detection]]:
             detector = self._suiting(alike[0])
-            return detector.detect(engine, [detector._around(one) for one in alike], min_score)
+            views = [View(p, p.whole._replace(size=detector._size_around(p))) for p in alike]
+            return detector.detect(engine, views, min_score)
 
         return by_kind(scan_alike, pictures, lambda picture: self._suiting(picture).network.trim)
 
     def _suiting(self, picture: Picture) -> "Detector":
-        if 3 * picture.width >= 4 * picture.height:
-            return self.wide
-        return self.tall if 3 * picture.height >= 4 * picture.width else self
+        most = _MOST_SHRINKING * picture.whole.size
+        return next(variant for variant in self.variants if variant._size_around(picture) <= most)
 
-    def _around(self, picture: Picture) -> View:
-        """The smallest square of which the trimming cuts no part of the picture."""
-        side, (rows, columns) = self.network.side, self.network.trim
-        size = side * max(picture.height / (side - 2 * rows), picture.width / (side - 2 * columns))
-        return View(picture, picture.whole._replace(size=size))
+    def _size_around(self, picture: Picture) -> float:
+        """The side of the smallest square of which the trimming cuts no part of the picture."""
+        rows, columns = self.network.shape
+        return self.network.side * max(picture.height / rows, picture.width / columns)
 
     @stage("detect")
     def detect(

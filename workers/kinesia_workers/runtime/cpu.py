@@ -132,11 +132,10 @@ def _return_free_memory() -> None:
 
 def _trim(model: Any, spec: ModelSpec) -> None:
     """Convolutions take any size, but the sizes that layers are enlarged to are constants."""
-    shape = [spec.side - 2 * cut for cut in spec.trim]
     for node in model.get_ops():
         if node.get_type_name() == "Interpolate":
             sizes = node.input_value(1).get_node().get_data().copy()
-            sizes[:] = sizes * shape // spec.side
+            sizes[:] = sizes * spec.shape // spec.side
             node.input(1).replace_source_output(ov.opset13.constant(sizes).output(0))
-    model.get_parameters()[0].set_partial_shape(ov.PartialShape([1, *shape, 3]))
+    model.get_parameters()[0].set_partial_shape(ov.PartialShape([1, *spec.shape, 3]))
     model.validate_nodes_and_infer_types()

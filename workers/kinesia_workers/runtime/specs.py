@@ -40,6 +40,11 @@ class ModelSpec:
     fetched_at_start: bool = True
 
     @property
+    def shape(self) -> tuple[int, int]:
+        """The rows and the columns that it takes, once trimmed."""
+        return self.side - 2 * self.trim[0], self.side - 2 * self.trim[1]
+
+    @property
     def name(self) -> str:
         return self.filename.partition(".")[0]
 

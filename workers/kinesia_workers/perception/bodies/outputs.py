@@ -102,5 +102,7 @@ def _depth(points: Floats, metric: Floats, scores: Floats) -> Floats:
     return metric[:, 2] * math.sqrt((spread[0] + spread[1]) / (spread[2] + spread[3] + 1e-12))
 
 
-BODY_DETECTOR = Detector(POSE_DETECTOR, grids=((8, 2), (16, 2), (32, 6)), spare=32)
+BODY_DETECTOR = Detector(
+    POSE_DETECTOR, grids=((8, 2), (16, 2), (32, 6)), trims=((48, 0), (32, 0), (0, 32))
+)
 BODY_LANDMARKER = Landmarker(POSE_LANDMARKS, read_body)

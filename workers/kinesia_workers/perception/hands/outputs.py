@@ -73,5 +73,5 @@ def _hand_at(points: Floats, score: float, rightness: float, picture: Picture) -
     return HandFigure(keypoints, score, box, hand_region(points[:, :2]), rightness)
 
 
-PALMS = Detector(PALM_DETECTOR, grids=((8, 2), (16, 6)), spare=16)
+PALMS = Detector(PALM_DETECTOR, grids=((8, 2), (16, 6)), trims=((16, 0), (0, 16)))
 HAND_LANDMARKER = Landmarker(HAND_LANDMARKS, read_hand)
