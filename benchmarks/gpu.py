@@ -141,8 +141,8 @@ def _gaps(expected: Figure, found: Figure) -> Floats:
 
 def _work(device: str, folder: Path, kind: str, batch: int, seconds: float, go: Barrier) -> Run:
     engine, photos = engine_on(device, kind), read_photos(folder)
-    stages = (*BODY_DETECTOR.variants, BODY_LANDMARKER)
-    for spec in [stage.network for stage in stages]:  # every CUDA graph is recorded beforehand
+    detectors = (variant.network for variant in BODY_DETECTOR.variants)
+    for spec in (*detectors, BODY_LANDMARKER.network):  # every CUDA graph is recorded beforehand
         for power in range(1 if kind == "eager" else 6):
             engine.network(spec)(noise(spec)[: 2**power])
     go.wait(120)

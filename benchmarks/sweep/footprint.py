@@ -46,6 +46,6 @@ def peak_bytes(stack: Stack, client: Kinesia, make: Inputs) -> tuple[int, int]:
                 peaks.append((stack.proportional_bytes(), stack.resident_bytes()))
             time.sleep(0.5)
     for job in jobs:
-        job.wait()  # Raises if it failed.
+        client.jobs.get(job).wait()  # Raises if it failed.
     proportional, resident = map(max, zip(*peaks, strict=True))
     return proportional, resident
