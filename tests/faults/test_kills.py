@@ -37,10 +37,12 @@ def stack(tmp_path_factory, monkeypatch):
 
 
 def kill_everything(stack):
+    """All are halted first, or the API could outlive Redis for long enough to answer 503."""
     everyone = [psutil.Process(stack.process.pid), *stack.processes()]
-    for process in everyone:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+    for act in (psutil.Process.suspend, psutil.Process.kill):
+        for process in everyone:
+            with suppress(psutil.NoSuchProcess):
+                act(process)
     stack.process.wait()
 
 
