@@ -1,5 +1,6 @@
 import json
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -32,13 +33,16 @@ def test_metrics_count_requests_batches_and_the_workers_stages(client, photo):
             client, "kinesia_request_seconds_bucket", route="estimate_pose", status="200", le="+Inf"
         )
 
+    def batched():
+        return measured(client, "kinesia_batch_size_sum", operation="pose")
+
+    time.sleep(2.5)  # Other processes may not yet have shared what earlier tests did.
     stages = {stage: count(stage) for stage in ("wait", "decode")}
-    before = requests(), measured(client, "kinesia_batch_size_sum", operation="pose")
+    before = requests(), batched()
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(client.pose, [photo] * 12))
     wait_for(lambda: all(count(stage) >= stages[stage] + 12 for stage in stages), "the stages")
-    wait_for(lambda: requests() == before[0] + 12, "the requests")
-    assert measured(client, "kinesia_batch_size_sum", operation="pose") == before[1] + 12
+    wait_for(lambda: (requests(), batched()) == (before[0] + 12, before[1] + 12), "the requests")
     assert all(count(stage) for stage in ("queue", "work", "detect", "landmarks"))
     assert measured(client, "kinesia_workers", queue="infer") == client.health().workers["infer"]
 
