@@ -21,10 +21,10 @@ class CompiledCache:
         """The file that `build` made for this `recipe` and this code. It is made if need be."""
         key = hashlib.sha256(repr((recipe, _code_digest())).encode()).hexdigest()[:24]
         stem = self._folder / f"{name}-{key}"
-        if found := _sound_file(stem):
-            return found
         build = cache(build)
         with suppress(OSError):  # A disk that is full or read-only must not stop the answers.
+            if found := _sound_file(stem):
+                return found
             self._folder.mkdir(parents=True, exist_ok=True)
             with (self._folder / f"{name}.lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)  # One worker compiles, and the others wait.

@@ -51,10 +51,7 @@ class CpuEngine:
 
     def network(self, spec: ModelSpec) -> Network:
         if spec not in self._networks:
-            try:
-                self._networks[spec] = self._from_disk(spec)
-            except OSError:  # The cache folder is read-only, or full.
-                self._networks[spec] = CpuNetwork(self._compile(spec))
+            self._networks[spec] = self._from_disk(spec)
             _return_free_memory()
         return self._networks[spec]
 
@@ -90,14 +87,8 @@ class CpuEngine:
         config = self._config(self._in_8_bits(spec))
         processor = [self._core.get_property("CPU", name) for name in _PROCESSOR]
         graph = (spec.sha256, spec.side, spec.pixel_range, spec.outputs, spec.trim)
-        recipe = (
-            graph,
-            self._in_8_bits(spec),
-            config,
-            ov.__version__,
-            processor,
-            int8.greatest_weight(),
-        )
+        rounding = int8.greatest_weight() if self._in_8_bits(spec) else None
+        recipe = (graph, rounding, config, ov.__version__, processor)
         file = self._compiled.open(
             spec.name, recipe, lambda: self._compile(spec).export_model().getbuffer()
         )
