@@ -106,7 +106,7 @@ def test_an_expired_job_goes_with_its_artifacts(store):
         row.end("succeeded")
         row.artifacts, row.expires = ["clip.mp4"], now() - timedelta(seconds=1)
     with pytest.raises(NotFoundError, match="expired"):
-        store.artifact_key(claim.job_id, "clip.mp4")
+        store.artifact_key(store.get(claim.job_id), "clip.mp4")
     store.sweep()
     assert store.blobs.names("artifacts") == []
     with pytest.raises(NotFoundError):

@@ -82,7 +82,7 @@ def delete_job(job_id: str) -> None:
 def get_artifact(job_id: str, name: str) -> Response:
     """Download a file that a job made. Ranges are served, so a browser can seek in a video."""
     store = _store()
-    key = store.artifact_key(_admitted(job_id).id, name)
+    key = store.artifact_key(_admitted(job_id), name)
     size = store.blobs.size(key)
     media = mimetypes.guess_type(name)[0] or RAW
     file = store.blobs.open(key)

@@ -159,8 +159,7 @@ class JobStore(StoreWithFiles):
             session.delete(row)
             discard(session, f"artifacts/{job_id}")
 
-    def artifact_key(self, job_id: str, name: str) -> str:
-        job = self.get(job_id)
+    def artifact_key(self, job: Job, name: str) -> str:
         if job.expires and job.expires < now():
             raise NotFoundError("The job's artifacts have expired. Run it again.")
         if name not in job.artifacts:
