@@ -1,11 +1,12 @@
 """`kinesia keys`: keys that may do less than the service's own."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from kinesia.cli.connection import with_client
 from kinesia.cli.output import echo_table
+from kinesia.contracts.keys import Scope
 
 if TYPE_CHECKING:
     from kinesia_client import Kinesia
@@ -22,7 +23,7 @@ def keys() -> None:
     "--scope",
     "scopes",
     multiple=True,
-    type=click.Choice(["infer", "identities", "map", "train", "metrics"]),
+    type=click.Choice(get_args(Scope)),
     help="What it may do. May repeat.",
 )
 @click.option("--camera", help="The one camera for which it may report.")
