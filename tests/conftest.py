@@ -41,8 +41,9 @@ def http(stack):
         yield client
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def client(stack):
+    """For the shared service, or for a module's own `stack`."""
     with Kinesia(stack.url) as kinesia:
         yield kinesia
 

@@ -14,7 +14,6 @@ from kinesia.formats.embeddings import pack, unpack
 from kinesia.settings import Settings
 from kinesia.stores.gallery import SVM_KEY, TEMPLATES_KEY
 from kinesia.stores.identities import IdentityStore
-from kinesia_client import Kinesia
 from kinesia_workers.faces import caches
 from kinesia_workers.faces.embedding import embed_faces
 from kinesia_workers.faces.gallery import Gallery
@@ -31,12 +30,6 @@ NAME = "Eileen Erasable"
 def stack():
     with Stack(face_matcher="svm", workers=2, queues="infer,slow") as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def client(stack):
-    with Kinesia(stack.url) as kinesia:
-        yield kinesia
 
 
 @pytest.fixture(scope="module")

@@ -38,7 +38,7 @@ def stack(tmp_path_factory, monkeypatch):
 
 def kill_everything(stack):
     """All are halted first, or the API could outlive Redis for long enough to answer 503."""
-    everyone = [psutil.Process(stack.process.pid), *stack.processes()]
+    everyone = stack.everyone()
     for act in (psutil.Process.suspend, psutil.Process.kill):
         for process in everyone:
             with suppress(psutil.NoSuchProcess):

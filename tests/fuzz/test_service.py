@@ -16,7 +16,6 @@ from websockets.sync.client import connect
 
 from kinesia.api.adapter.bodies import JSON, MULTIPART, RAW
 from kinesia.api.adapter.openapi import FAILURES
-from kinesia_client import Kinesia
 from tests.fuzz.damage import DICE, damaged, damaged_bytes, damaged_json, whole
 from tests.fuzz.samples import KEYPOINT_FILES, LOG, PHOTO, SEQUENCES
 from tests.fuzz.world import in_base64, populate
@@ -53,12 +52,6 @@ def stack():
     """In place of the shared one, since these tests leave litter."""
     with Stack(workers=1, job_niceness=0, deadline=PATIENCE / 2) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def client(stack):
-    with Kinesia(stack.url) as kinesia:
-        yield kinesia
 
 
 @pytest.fixture(scope="module")
