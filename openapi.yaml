@@ -1335,23 +1335,41 @@ paths:
       summary: Find everyone in an image, with their joints, joint angles and posture.
       description: 'Scope: `infer`.'
       parameters:
+      - name: quality
+        in: query
+        description: '`lite` gives 17 flat joints at a cost that hardly grows with the number of people.
+          `fast` gives 33 joints with depth. `accurate` also finds small people in large pictures, and
+          is slower.'
+        schema:
+          $ref: '#/components/schemas/Quality'
+          default: fast
       - name: max_people
         in: query
         description: The most people to return.
         schema:
           type: integer
           minimum: 1
-          maximum: 100
-          default: 10
-      - name: quality
+          maximum: 500
+          default: 200
+      - name: min_score
         in: query
-        description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+        description: Leave out people whose `score` is lower.
         schema:
-          $ref: '#/components/schemas/Quality'
-          default: fast
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0.2
+      - name: min_height
+        in: query
+        description: Leave out people whose box is fewer pixels high.
+        schema:
+          type: number
+          minimum: 0
+          maximum: 1000000
+          default: 0
       - name: skeleton
         in: query
-        description: 'The layout of the joints: blazepose33, or else the pose model''s own.'
+        description: The layout of the joints, if not the pipeline's own.
         schema:
           $ref: '#/components/schemas/BodyLayout'
       - name: mirrored
@@ -1465,23 +1483,41 @@ paths:
       summary: Find people, hands and faces at once, with each hand and face tied to its person.
       description: 'Scope: `infer`.'
       parameters:
+      - name: quality
+        in: query
+        description: '`lite` gives 17 flat joints at a cost that hardly grows with the number of people.
+          `fast` gives 33 joints with depth. `accurate` also finds small people in large pictures, and
+          is slower.'
+        schema:
+          $ref: '#/components/schemas/Quality'
+          default: fast
       - name: max_people
         in: query
         description: The most people to return.
         schema:
           type: integer
           minimum: 1
-          maximum: 100
-          default: 10
-      - name: quality
+          maximum: 500
+          default: 200
+      - name: min_score
         in: query
-        description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+        description: Leave out people whose `score` is lower.
         schema:
-          $ref: '#/components/schemas/Quality'
-          default: fast
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0.2
+      - name: min_height
+        in: query
+        description: Leave out people whose box is fewer pixels high.
+        schema:
+          type: number
+          minimum: 0
+          maximum: 1000000
+          default: 0
       - name: skeleton
         in: query
-        description: 'The layout of the joints: blazepose33, or else the pose model''s own.'
+        description: The layout of the joints, if not the pipeline's own.
         schema:
           $ref: '#/components/schemas/BodyLayout'
       - name: mirrored
@@ -1554,23 +1590,41 @@ paths:
       summary: Get the image back, upright, with what `/v1/analyze` finds drawn on it.
       description: 'Scope: `infer`.'
       parameters:
+      - name: quality
+        in: query
+        description: '`lite` gives 17 flat joints at a cost that hardly grows with the number of people.
+          `fast` gives 33 joints with depth. `accurate` also finds small people in large pictures, and
+          is slower.'
+        schema:
+          $ref: '#/components/schemas/Quality'
+          default: fast
       - name: max_people
         in: query
         description: The most people to return.
         schema:
           type: integer
           minimum: 1
-          maximum: 100
-          default: 10
-      - name: quality
+          maximum: 500
+          default: 200
+      - name: min_score
         in: query
-        description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+        description: Leave out people whose `score` is lower.
         schema:
-          $ref: '#/components/schemas/Quality'
-          default: fast
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0.2
+      - name: min_height
+        in: query
+        description: Leave out people whose box is fewer pixels high.
+        schema:
+          type: number
+          minimum: 0
+          maximum: 1000000
+          default: 0
       - name: skeleton
         in: query
-        description: 'The layout of the joints: blazepose33, or else the pose model''s own.'
+        description: The layout of the joints, if not the pipeline's own.
         schema:
           $ref: '#/components/schemas/BodyLayout'
       - name: mirrored
@@ -1615,10 +1669,16 @@ paths:
           default: 100
       - name: blur
         in: query
-        description: Blur the face of everyone not enrolled.
+        description: Blur the face of everyone not recognised.
         schema:
           type: boolean
           default: false
+      - name: draw
+        in: query
+        description: Draw skeletons, boxes and labels.
+        schema:
+          type: boolean
+          default: true
       requestBody:
         required: true
         content:
@@ -1933,6 +1993,38 @@ paths:
 
         Scope: `infer`.'
       parameters:
+      - name: quality
+        in: query
+        description: '`lite` gives 17 flat joints at a cost that hardly grows with the number of people.
+          `fast` gives 33 joints with depth. `accurate` also finds small people in large pictures, and
+          is slower.'
+        schema:
+          $ref: '#/components/schemas/Quality'
+          default: fast
+      - name: max_people
+        in: query
+        description: The most people to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 500
+          default: 200
+      - name: min_score
+        in: query
+        description: Leave out people whose `score` is lower.
+        schema:
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0.2
+      - name: min_height
+        in: query
+        description: Leave out people whose box is fewer pixels high.
+        schema:
+          type: number
+          minimum: 0
+          maximum: 1000000
+          default: 0
       - name: include
         in: query
         description: '`gestures` brings `pose` with it, and each of `models` its own part.'
@@ -1958,23 +2050,9 @@ paths:
         schema:
           type: boolean
           default: false
-      - name: max_people
-        in: query
-        description: The most people to return.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-          default: 10
-      - name: quality
-        in: query
-        description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
-        schema:
-          $ref: '#/components/schemas/Quality'
-          default: fast
       - name: skeleton
         in: query
-        description: The layout of the joints, if not the model's own.
+        description: The layout of the joints, if not the pipeline's own.
         schema:
           $ref: '#/components/schemas/BodyLayout'
       - name: exercise
@@ -2100,11 +2178,19 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Face'
+        pipeline:
+          anyOf:
+          - $ref: '#/components/schemas/PipelineName'
+            description: 'The preset that ran. `fallback` stands in for `fast` while the worker lacks
+              MoveNet, and misses many people: run `kinesia models pull`, or `kinesia models import` on
+              a copy.'
+          - type: 'null'
       required:
       - image
       - people
       - hands
       - faces
+      - pipeline
     BodyLayout:
       type: string
       enum:
@@ -2560,7 +2646,9 @@ components:
           description: For a poses dataset only.
           anyOf:
           - $ref: '#/components/schemas/Quality'
-            description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
+            description: '`lite` gives 17 flat joints at a cost that hardly grows with the number of people.
+              `fast` gives 33 joints with depth. `accurate` also finds small people in large pictures,
+              and is slower.'
           - type: 'null'
           default: null
       required:
@@ -2905,6 +2993,13 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Event'
+        pipeline:
+          anyOf:
+          - $ref: '#/components/schemas/PipelineName'
+            description: 'The preset that ran. `fallback` stands in for `fast` while the worker lacks
+              MoveNet, and misses many people: run `kinesia models pull`, or `kinesia models import` on
+              a copy.'
+          - type: 'null'
         dropped:
           type: integer
         game:
@@ -2919,6 +3014,7 @@ components:
       - hands
       - faces
       - events
+      - pipeline
       - dropped
       - game
     Game:
@@ -4280,6 +4376,14 @@ components:
       - filename
       - accepted
       - reason
+    PipelineName:
+      type: string
+      enum:
+      - accurate
+      - fallback
+      - fast
+      - lite
+      title: PipelineName
     Placement:
       title: Placement
       description: Where a camera is, in metres and degrees.
@@ -4356,9 +4460,14 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Person'
+        pipeline:
+          $ref: '#/components/schemas/PipelineName'
+          description: 'The preset that ran. `fallback` stands in for `fast` while the worker lacks MoveNet,
+            and misses many people: run `kinesia models pull`, or `kinesia models import` on a copy.'
       required:
       - image
       - people
+      - pipeline
     PostureResult:
       title: PostureResult
       description: An answer for each person, in the order in which they were given.
@@ -4412,6 +4521,7 @@ components:
       enum:
       - accurate
       - fast
+      - lite
       title: Quality
     Receipt:
       title: Receipt
@@ -4782,6 +4892,30 @@ components:
       description: How a stream's frames are read. Every field is optional.
       type: object
       properties:
+        quality:
+          $ref: '#/components/schemas/Quality'
+          description: '`lite` gives 17 flat joints at a cost that hardly grows with the number of people.
+            `fast` gives 33 joints with depth. `accurate` also finds small people in large pictures, and
+            is slower.'
+          default: fast
+        max_people:
+          description: The most people to return.
+          type: integer
+          minimum: 1
+          maximum: 500
+          default: 200
+        min_score:
+          description: Leave out people whose `score` is lower.
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0.2
+        min_height:
+          description: Leave out people whose box is fewer pixels high.
+          type: number
+          minimum: 0
+          maximum: 1000000
+          default: 0
         include:
           description: '`gestures` brings `pose` with it, and each of `models` its own part.'
           type: array
@@ -4801,18 +4935,8 @@ components:
           description: 'The image is a selfie view: sides swap names, never coordinates.'
           type: boolean
           default: false
-        max_people:
-          description: The most people to return.
-          type: integer
-          minimum: 1
-          maximum: 100
-          default: 10
-        quality:
-          $ref: '#/components/schemas/Quality'
-          description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
-          default: fast
         skeleton:
-          description: The layout of the joints, if not the model's own.
+          description: The layout of the joints, if not the pipeline's own.
           anyOf:
           - $ref: '#/components/schemas/BodyLayout'
           - type: 'null'
@@ -5111,6 +5235,30 @@ components:
       title: VideoForm
       type: object
       properties:
+        quality:
+          $ref: '#/components/schemas/Quality'
+          description: '`lite` gives 17 flat joints at a cost that hardly grows with the number of people.
+            `fast` gives 33 joints with depth. `accurate` also finds small people in large pictures, and
+            is slower.'
+          default: fast
+        max_people:
+          description: The most people to return.
+          type: integer
+          minimum: 1
+          maximum: 500
+          default: 200
+        min_score:
+          description: Leave out people whose `score` is lower.
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0.2
+        min_height:
+          description: Leave out people whose box is fewer pixels high.
+          type: number
+          minimum: 0
+          maximum: 1000000
+          default: 0
         include:
           description: '`gestures` brings `pose` with it, and each of `models` its own part.'
           type: array
@@ -5130,19 +5278,9 @@ components:
           description: 'The image is a selfie view: sides swap names, never coordinates.'
           type: boolean
           default: false
-        max_people:
-          description: The most people to return.
-          type: integer
-          minimum: 1
-          maximum: 100
-          default: 10
-        quality:
-          $ref: '#/components/schemas/Quality'
-          description: '`accurate` also finds small, hidden and turned-away people, but is slower.'
-          default: fast
         skeleton:
           $ref: '#/components/schemas/BodyLayout'
-          description: The layout of the joints, if not the model's own.
+          description: The layout of the joints, if not the pipeline's own.
         exercise:
           $ref: '#/components/schemas/Exercise'
           description: 'What repetitions are counted: any, an exercise, or a joint''s.'
@@ -5188,12 +5326,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Event'
+        pipeline:
+          anyOf:
+          - $ref: '#/components/schemas/PipelineName'
+            description: 'The preset that ran. `fallback` stands in for `fast` while the worker lacks
+              MoveNet, and misses many people: run `kinesia models pull`, or `kinesia models import` on
+              a copy.'
+          - type: 'null'
       required:
       - frames
       - seconds
       - image
       - tracks
       - events
+      - pipeline
     Winner:
       type: string
       enum:

@@ -3,6 +3,7 @@
 import inspect
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 from types import NoneType
 from typing import Any, get_args, get_origin
@@ -75,7 +76,7 @@ class _Classes:
             default = f" = {value!r}" if is_plain else ""
             lines.append(f"    {field.encode_name}: {self.annotation(field.type)}{default}")
             if about := _description(field.type):
-                lines.append(f'    """{about}"""')
+                lines.append(textwrap.indent(textwrap.fill(f'"""{about}"""', 96), "    "))
         self.sources.setdefault(name, "\n".join(lines))
         return name
 

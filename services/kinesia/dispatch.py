@@ -43,7 +43,7 @@ class _Waiter:
 def _fits(waiter: _Waiter, batch: list[_Waiter], batch_size: int) -> bool:
     return not batch or (
         len(batch) < batch_size
-        and waiter.operation is batch[0].operation
+        and waiter.operation == batch[0].operation
         and sum(len(member.request) for member in (*batch, waiter)) <= _BATCH_BYTES
     )
 

@@ -39,9 +39,8 @@ def run(settings: Settings, queue: Queue) -> None:
     )
     list(modules_named("operations", "kinesia_workers"))  # importing one registers its handlers
     watchdog = Watchdog(settings.deadline if queue == "infer" else settings.slow_deadline)
-    for handler in HANDLERS:
-        if handler.operation.queue == queue:
-            register_task(worker, info.id, handler, watchdog)
+    for handler in HANDLERS:  # The API chooses an operation's queue for each request.
+        register_task(worker, info.id, handler, watchdog)
     for hook_queue, hook in START_HOOKS:
         if hook_queue == queue:
             try:

@@ -8,9 +8,14 @@ from kinesia_client.transport import Calls
 from kinesia_client.types import BodyLayout, Layout, Page, PoseResult, Quality
 
 
-class PoseOptions(TypedDict, total=False):
-    max_people: int
+class PeopleOptions(TypedDict, total=False):
     quality: Quality
+    max_people: int
+    min_score: float
+    min_height: float
+
+
+class PoseOptions(PeopleOptions, total=False):
     skeleton: BodyLayout
     mirrored: bool
     model: ModelsInput

@@ -21,12 +21,21 @@ class SceneCalls(Calls):
         return self._transport.post_image(Analysis, "/v1/analyze", image, options)
 
     def overlay(
-        self, image: ImageInput, *, blur: bool = False, **options: Unpack[SceneOptions]
+        self,
+        image: ImageInput,
+        *,
+        blur: bool = False,
+        draw: bool = True,
+        **options: Unpack[SceneOptions],
     ) -> bytes:
         """The image with what `analyze` finds drawn on it, as a JPEG.
 
-        `blur` hides the face of everyone who is not enrolled.
+        `blur` hides the face of everyone who is not recognised, and `draw=False` leaves out the
+        skeletons, boxes and labels.
         """
         return self._transport.send(
-            "POST", "/v1/overlay", {**options, "blur": blur}, content=image_bytes(image)
+            "POST",
+            "/v1/overlay",
+            {**options, "blur": blur, "draw": draw},
+            content=image_bytes(image),
         )

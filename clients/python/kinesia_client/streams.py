@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
-from typing import Self, TypedDict, Unpack
+from typing import Self, Unpack
 
 from kinesia_client.errors import KinesiaError, NotFoundError
 from kinesia_client.images import ImageInput
+from kinesia_client.pose import PeopleOptions
 from kinesia_client.references import ModelsInput, plain_options, segment
 from kinesia_client.sequences import SequenceFields, SequenceInput, sequence_bytes
 from kinesia_client.sockets import Socket, open_socket
@@ -18,17 +19,14 @@ from kinesia_client.types import (
     Event,
     Exercise,
     FrameResult,
-    Quality,
     Stream,
 )
 
 
-class FollowOptions(TypedDict, total=False):
+class FollowOptions(PeopleOptions, total=False):
     include: Capability | Iterable[Capability]
     models: ModelsInput
     mirrored: bool
-    max_people: int
-    quality: Quality
     skeleton: BodyLayout
     exercise: Exercise
     hold: float

@@ -16,12 +16,13 @@ class Page(Struct, Generic[T]):
 
 
 BodyLayout = Literal["blazepose33", "body25", "coco17", "kinect20", "openpose18"]
-Quality = Literal["accurate", "fast"]
+Quality = Literal["accurate", "fast", "lite"]
 Move = Literal["paper", "rock", "scissors"]
 Winner = Literal["computer", "draw", "player"]
 JobState = Literal["canceled", "failed", "queued", "running", "succeeded"]
 Scope = Literal["identities", "infer", "map", "metrics", "train"]
 ExportFormat = Literal["onnx", "savedmodel", "tflite"]
+PipelineName = Literal["accurate", "fallback", "fast", "lite"]
 Head = Literal["coordinates", "heatmaps", "simcc"]
 Units = Literal["fractions", "pixels"]
 Part = Literal["faces", "hands", "pose"]
@@ -115,6 +116,7 @@ class VideoResult(Struct, kw_only=True):
     image: ImageSize
     tracks: list[TrackSummary]
     events: list[Event]
+    pipeline: PipelineName | None = None
 
 
 class ClassScore(Struct, kw_only=True):
@@ -627,6 +629,9 @@ class PoseResult(Struct, kw_only=True):
 
     image: ImageSize
     people: list[Person]
+    pipeline: PipelineName
+    """The preset that ran. `fallback` stands in for `fast` while the worker lacks MoveNet, and
+    misses many people: run `kinesia models pull`, or `kinesia models import` on a copy."""
 
 
 class Layout(Struct, kw_only=True):
@@ -657,6 +662,7 @@ class Analysis(Struct, kw_only=True):
     people: list[Person]
     hands: list[Hand]
     faces: list[Face]
+    pipeline: PipelineName | None = None
 
 
 class Health(Struct, kw_only=True):
@@ -677,18 +683,24 @@ class Ticket(Struct, kw_only=True):
 class StreamOptions(Struct, kw_only=True):
     """How a stream's frames are read. Every field is optional."""
 
+    quality: Quality = "fast"
+    """`lite` gives 17 flat joints at a cost that hardly grows with the number of people. `fast`
+    gives 33 joints with depth. `accurate` also finds small people in large pictures, and is
+    slower."""
+    max_people: int = 200
+    """The most people to return."""
+    min_score: float = 0.2
+    """Leave out people whose `score` is lower."""
+    min_height: float = 0
+    """Leave out people whose box is fewer pixels high."""
     include: list[Capability]
     """`gestures` brings `pose` with it, and each of `models` its own part."""
     models: list[str] = []
     """`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own kind."""
     mirrored: bool = False
     """The image is a selfie view: sides swap names, never coordinates."""
-    max_people: int = 10
-    """The most people to return."""
-    quality: Quality = "fast"
-    """`accurate` also finds small, hidden and turned-away people, but is slower."""
     skeleton: BodyLayout | None = None
-    """The layout of the joints, if not the model's own."""
+    """The layout of the joints, if not the pipeline's own."""
     exercise: Exercise = "auto"
     """What repetitions are counted: any, an exercise, or a joint's."""
     hold: float = 0.5
@@ -758,6 +770,7 @@ class FrameResult(Struct, kw_only=True):
     hands: list[TrackedHand]
     faces: list[TrackedFace]
     events: list[Event]
+    pipeline: PipelineName | None = None
     dropped: int = 0
     game: Game | None = None
 

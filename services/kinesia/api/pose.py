@@ -4,7 +4,7 @@ from kinesia.api.adapter.service import service
 from kinesia.api.models import choose_models
 from kinesia.contracts.common import Page
 from kinesia.contracts.operation import Reply
-from kinesia.contracts.pose import ACCURATE_POSE, POSE, Layout, PoseOptions, PoseRequest, PoseResult
+from kinesia.contracts.pose import POSE, Layout, PoseOptions, PoseRequest, PoseResult
 from kinesia.contracts.pose_models import POSE_KIND
 from kinesia.contracts.postures import POSTURES
 from kinesia.formats.skeletons import SKELETONS
@@ -16,7 +16,7 @@ resource = Resource("pose", "infer")
 def estimate_pose(image: Image, query: PoseOptions) -> Reply[PoseResult]:
     """Find everyone in an image, with their joints, joint angles and posture."""
     models = choose_models(query.model, POSE_KIND, POSTURES.name)
-    operation = POSE if query.quality == "fast" else ACCURATE_POSE
+    operation = POSE.on(query.preset.queue)
     return service().dispatcher.call(operation, PoseRequest(image, query, models))
 
 

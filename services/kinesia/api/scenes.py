@@ -4,9 +4,8 @@ from kinesia.api.adapter.service import service
 from kinesia.api.models import choose_models
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Reply
+from kinesia.contracts.presets import BLUR_PRESET
 from kinesia.contracts.scenes import (
-    ACCURATE_ANALYZE,
-    ACCURATE_OVERLAY,
     ANALYZE,
     OVERLAY,
     SCENE_KINDS,
@@ -26,7 +25,7 @@ _MAX_DRAWINGS = 3
 @resource.post("/v1/analyze")
 def analyze(image: Image, query: SceneOptions) -> Analysis:
     """Find people, hands and faces at once, with each hand and face tied to its person."""
-    operation = ANALYZE if query.quality == "fast" else ACCURATE_ANALYZE
+    operation = ANALYZE.on(query.preset.queue)
     identities = IdentityStore(service().settings)
     request = SceneRequest(image, query, _models(query), identities.revision())
     analysis = service().dispatcher.call(operation, request).decode()
@@ -37,11 +36,11 @@ def analyze(image: Image, query: SceneOptions) -> Analysis:
 @resource.post("/v1/overlay", media="image/jpeg")
 def draw_overlay(image: Image, query: OverlayOptions) -> Reply[bytes]:
     """Get the image back, upright, with what `/v1/analyze` finds drawn on it."""
-    operation = OVERLAY if query.quality == "fast" else ACCURATE_OVERLAY
+    operation = OVERLAY.on((BLUR_PRESET if query.blur else query.preset).queue)
     identities = IdentityStore(service().settings)
     for _ in range(_MAX_DRAWINGS):
         revision, era = identities.version()
-        request = SceneRequest(image, query, _models(query), revision, query.blur)
+        request = SceneRequest(image, query, _models(query), revision, query.blur, query.draw)
         overlay = service().dispatcher.call(operation, request)
         if identities.version().era == era:  # Or it may name someone who was erased meanwhile.
             return overlay

@@ -20,7 +20,6 @@ from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Reply
 from kinesia.contracts.sequences import Seconds, Sequence
 from kinesia.contracts.streams import (
-    LONG_STEP,
     STEP,
     Ending,
     Event,
@@ -227,9 +226,10 @@ def _matches(result: FrameResult) -> dict[int, str | None]:
 
 
 def _step(session: Session, step: StreamStep) -> bytes:
-    is_accurate = step.image and step.setup.options.quality == "accurate"
-    is_long = is_accurate or len(step.sequence) > _QUICK_SEQUENCE_BYTES
-    stepped = _STEPPED.decode(service().dispatcher.call(LONG_STEP if is_long else STEP, step).body)
+    queue = step.setup.options.preset.queue if step.image else STEP.queue
+    if len(step.sequence) > _QUICK_SEQUENCE_BYTES:
+        queue = "slow"
+    stepped = _STEPPED.decode(service().dispatcher.call(STEP.on(queue), step).body)
     session.state = replace(stepped.state, play=session.state.play)
     return stepped.reply
 

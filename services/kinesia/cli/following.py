@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli.options import mirrored_option, quality_option
+from kinesia.cli.options import mirrored_option, people_options
 from kinesia.cli.output import printable
 
 if TYPE_CHECKING:
@@ -22,8 +22,7 @@ def follow_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--cooldown", type=float, help="Seconds from one hand sign to the next (1)."),
         click.option("--hold", type=float, help="Seconds for which a hand sign is held (0.5)."),
         click.option("--exercise", help="auto, none, a name such as squat, or a joint (auto)."),
-        click.option("--max-people", type=int, help="The most people to follow (10)."),
-        quality_option,
+        people_options,
         mirrored_option,
         click.option(
             "--model",

@@ -1,6 +1,7 @@
 """The options and kinds of argument that several commands take."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -21,6 +22,18 @@ mirrored_option = click.option("--mirrored", is_flag=True, help="The view is a s
 model_option = click.option("--model", help="A trained model: NAME, or NAME@2 (the active one).")
 quality_option = click.option(
     "--quality",
-    type=click.Choice(["fast", "accurate"]),
-    help="accurate is slower, and also finds small, hidden and turned-away people (fast).",
+    type=click.Choice(["lite", "fast", "accurate"]),
+    help="lite gives 17 flat joints; accurate is slower, and also finds small people (fast).",
 )
+
+
+def people_options(command: Callable[..., None]) -> Callable[..., None]:
+    """How people are found, and which of them are returned."""
+    for option in (
+        click.option("--min-height", type=float, help="Leave out people fewer pixels high (0)."),
+        click.option("--min-score", type=float, help="Leave out people who score less (0.2)."),
+        click.option("--max-people", type=int, help="The most people to return (200)."),
+        quality_option,
+    ):
+        command = option(command)
+    return command

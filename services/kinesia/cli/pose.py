@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kinesia.cli.connection import with_client
-from kinesia.cli.options import LAYOUT, json_option, mirrored_option, quality_option
+from kinesia.cli.options import LAYOUT, json_option, mirrored_option, people_options
 from kinesia.cli.output import counted
 from kinesia.cli.photos import overlay_option, photos_argument, send_photos
 
@@ -18,13 +18,12 @@ if TYPE_CHECKING:
 
 @click.command()
 @photos_argument
-@click.option("--max-people", type=click.IntRange(1, 100), help="The most people in a photo (10).")
-@quality_option
+@people_options
 @click.option("--model", multiple=True, help="A pose or posture model: NAME, or NAME@2.")
 @click.option(
     "--skeleton",
     type=LAYOUT,
-    help="The layout of the joints (blazepose33, or the pose model's own).",
+    help="The layout of the joints (blazepose33, or coco17 with --quality lite).",
 )
 @mirrored_option
 @overlay_option

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from kinesia.catalog import JobKind
 from kinesia.contracts.models import MODEL_CHOICE
-from kinesia.contracts.pose import Quality
+from kinesia.contracts.presets import Quality
 from kinesia.contracts.reports import Report
 from kinesia.contracts.trainings import DatasetSnapshot
 

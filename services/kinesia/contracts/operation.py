@@ -1,7 +1,7 @@
 """A piece of work that the API hands to a worker."""
 
-from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, Literal, Self, TypeVar
 
 import msgspec
 
@@ -20,6 +20,10 @@ class Operation(Generic[In, Out]):
     queue: Queue
     request: type[In]
     result: type[Out]
+
+    def on(self, queue: Queue) -> Self:
+        """The same work, for the workers of another queue."""
+        return replace(self, queue=queue)
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,26 @@
 """Body pose."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from kinesia.contracts.common import BodyLayout, Box, ImageSize, Keypoint, Prediction
 from kinesia.contracts.models import ModelChoices, ModelIds
 from kinesia.contracts.operation import Operation
+from kinesia.contracts.presets import PeopleOptions, PipelineName
 
-MaxPeople = Annotated[int, Meta(ge=1, le=100, description="The most people to return.")]
 Mirrored = Annotated[
     bool, Meta(description="The image is a selfie view: sides swap names, never coordinates.")
 ]
-Quality = Annotated[
-    Literal["fast", "accurate"],
-    Meta(description="`accurate` also finds small, hidden and turned-away people, but is slower."),
-]
 
 
-class PoseOptions(Struct, kw_only=True):
-    max_people: MaxPeople = 10
-    quality: Quality = "fast"
+class PoseOptions(PeopleOptions, kw_only=True):
     skeleton: Annotated[
         BodyLayout | None,
-        Meta(description="The layout of the joints: blazepose33, or else the pose model's own."),
+        Meta(description="The layout of the joints, if not the pipeline's own."),
     ] = None
     mirrored: Mirrored = False
-    model: ModelChoices = []
+    model: ModelChoices = field(default_factory=list)
 
 
 class Person(Struct):
@@ -49,6 +43,7 @@ class PoseResult(Struct):
 
     image: ImageSize
     people: list[Person]
+    pipeline: PipelineName
 
 
 class Layout(Struct):
@@ -66,4 +61,3 @@ class PoseRequest(Struct):
 
 
 POSE = Operation("pose", "infer", PoseRequest, PoseResult)
-ACCURATE_POSE = Operation("accurate_pose", "slow", PoseRequest, PoseResult)

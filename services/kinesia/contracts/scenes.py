@@ -12,6 +12,7 @@ from kinesia.contracts.operation import Operation
 from kinesia.contracts.pose import Person, PoseOptions
 from kinesia.contracts.pose_models import POSE_KIND
 from kinesia.contracts.postures import POSTURES
+from kinesia.contracts.presets import PipelineName
 
 Part = Literal["pose", "hands", "faces"]
 
@@ -28,7 +29,8 @@ class SceneOptions(PoseOptions, kw_only=True):
 
 
 class OverlayOptions(SceneOptions, kw_only=True):
-    blur: Annotated[bool, Meta(description="Blur the face of everyone not enrolled.")] = False
+    blur: Annotated[bool, Meta(description="Blur the face of everyone not recognised.")] = False
+    draw: Annotated[bool, Meta(description="Draw skeletons, boxes and labels.")] = True
 
 
 class Analysis(Struct):
@@ -38,6 +40,7 @@ class Analysis(Struct):
     people: list[Person]
     hands: list[Hand]
     faces: list[Face]
+    pipeline: PipelineName | None = None
 
 
 class SceneRequest(Struct):
@@ -46,9 +49,10 @@ class SceneRequest(Struct):
     models: ModelIds
     gallery_revision: int
     blur: bool = False
+    draw: bool = True
+    # Whether the caller may see the names of the enrolled.
+    named: bool = True
 
 
 ANALYZE = Operation("analyze", "infer", SceneRequest, Analysis)
-ACCURATE_ANALYZE = Operation("accurate_analyze", "slow", SceneRequest, Analysis)
 OVERLAY = Operation("overlay", "infer", SceneRequest, bytes)
-ACCURATE_OVERLAY = Operation("accurate_overlay", "slow", SceneRequest, bytes)

@@ -10,7 +10,8 @@ from kinesia.contracts.games import Game, Play
 from kinesia.contracts.hands import Hand
 from kinesia.contracts.models import ModelChoices, ModelIds
 from kinesia.contracts.operation import Operation
-from kinesia.contracts.pose import MaxPeople, Mirrored, Person, Quality
+from kinesia.contracts.pose import Mirrored, Person
+from kinesia.contracts.presets import PeopleOptions, PipelineName
 from kinesia.contracts.sequences import Seconds
 
 MAX_SKELETON_FRAMES = 20_000
@@ -43,7 +44,7 @@ Exercise = Literal[
 ]
 
 
-class FollowOptions(Struct, kw_only=True, forbid_unknown_fields=True):
+class FollowOptions(PeopleOptions, kw_only=True, forbid_unknown_fields=True):
     """What to follow, in a stream or a video."""
 
     include: Annotated[
@@ -53,12 +54,10 @@ class FollowOptions(Struct, kw_only=True, forbid_unknown_fields=True):
             description="`gestures` brings `pose` with it, and each of `models` its own part.",
         ),
     ] = field(default_factory=lambda: ["pose"])
-    models: ModelChoices = []
+    models: ModelChoices = field(default_factory=list)
     mirrored: Mirrored = False
-    max_people: MaxPeople = 10
-    quality: Quality = "fast"
     skeleton: Annotated[
-        BodyLayout | None, Meta(description="The layout of the joints, if not the model's own.")
+        BodyLayout | None, Meta(description="The layout of the joints, if not the pipeline's own.")
     ] = None
     exercise: Annotated[
         Exercise, Meta(description="What repetitions are counted: any, an exercise, or a joint's.")
@@ -155,6 +154,7 @@ class FrameResult(Struct, kw_only=True):
     hands: list[TrackedHand]
     faces: list[TrackedFace]
     events: list[Event]
+    pipeline: PipelineName | None = None
     dropped: int = 0
     game: Game | None = None
 
@@ -201,4 +201,3 @@ class Stepped(Struct, array_like=True):
 
 
 STEP = Operation("stream_step", "infer", StreamStep, bytes)
-LONG_STEP = Operation("long_stream_step", "slow", StreamStep, bytes)

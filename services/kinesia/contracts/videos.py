@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from kinesia.catalog import JobKind
 from kinesia.contracts.common import ImageSize
 from kinesia.contracts.models import ModelIds
+from kinesia.contracts.presets import PipelineName
 from kinesia.contracts.streams import Event, FollowOptions
 from kinesia.contracts.uploads import Upload
 
@@ -47,6 +48,7 @@ class VideoResult(Struct, kw_only=True):
     image: ImageSize
     tracks: list[TrackSummary]
     events: list[Event]
+    pipeline: PipelineName | None = None
 
 
 VIDEO = JobKind(

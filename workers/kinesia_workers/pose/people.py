@@ -5,8 +5,9 @@ from functools import partial
 
 from kinesia.contracts.common import Prediction
 from kinesia.contracts.models import ModelIds
-from kinesia.contracts.pose import Person, PoseOptions, Quality
+from kinesia.contracts.pose import Person, PoseOptions
 from kinesia.contracts.pose_models import POSE_KIND
+from kinesia.contracts.presets import Quality
 from kinesia.formats.angles import ANGLE_NAMES, joint_angles
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import SKELETONS

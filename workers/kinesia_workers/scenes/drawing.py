@@ -5,15 +5,11 @@ from collections.abc import Sequence
 from kinesia.contracts.hands import Hand
 from kinesia.contracts.scenes import Analysis
 from kinesia_workers.perception.drawing import SIDE_COLOURS, Canvas
-from kinesia_workers.perception.regions import Region
 from kinesia_workers.pose.people import joints_asked_for
 from kinesia_workers.scenes.scene import Scene
 
 
-def draw_scene(scene: Scene, analysis: Analysis, blurred: Sequence[Region]) -> Canvas:
-    canvas = Canvas(scene.picture)
-    for region in blurred:
-        canvas.blur(region)
+def draw_scene(canvas: Canvas, scene: Scene, analysis: Analysis) -> None:
     for body, person in zip(scene.bodies, analysis.people, strict=True):
         canvas.box(body.box)
         canvas.skeleton(joints_asked_for(body, scene.options), body.box)
@@ -22,7 +18,6 @@ def draw_scene(scene: Scene, analysis: Analysis, blurred: Sequence[Region]) -> C
     for face_figure, face in zip(scene.faces, analysis.faces, strict=True):
         canvas.box(face_figure.box)
         canvas.caption(face.identity.name if face.identity else None, face_figure.box)
-    return canvas
 
 
 def draw_hands(canvas: Canvas, scene: Scene, hands: Sequence[Hand]) -> None:

@@ -1,16 +1,10 @@
 """What the workers do for `/v1/pose`, `/v1/analyze` and `/v1/overlay`."""
 
-from kinesia.contracts.pose import ACCURATE_POSE, POSE, PoseRequest, PoseResult
-from kinesia.contracts.scenes import (
-    ACCURATE_ANALYZE,
-    ACCURATE_OVERLAY,
-    ANALYZE,
-    OVERLAY,
-    Analysis,
-    SceneRequest,
-)
+from kinesia.contracts.pose import POSE, PoseRequest, PoseResult
+from kinesia.contracts.scenes import ANALYZE, OVERLAY, Analysis, SceneRequest
 from kinesia.stores.identities import IdentityStore
 from kinesia_workers.faces.recognition import recognise
+from kinesia_workers.perception.drawing import Canvas
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import image_size
 from kinesia_workers.pose.people import find_people
@@ -24,30 +18,36 @@ from kinesia_workers.scenes.strangers import strangers_in
 
 
 @handles(POSE)
-@handles(ACCURATE_POSE)
 def estimate_poses(worker: Worker, requests: list[PoseRequest]) -> list[PoseResult]:
     limit = worker.settings.max_image_pixels
     pictures = Picture.decode_all([request.image for request in requests], limit)
     options, models = [asked.options for asked in requests], [asked.models for asked in requests]
     found = find_people(worker, pictures, options, models)
     people = describe_people(worker, found, options, models)
-    return list(map(PoseResult, map(image_size, pictures), people))
+    return list(map(PoseResult, map(image_size, pictures), people, [o.quality for o in options]))
 
 
 @handles(ANALYZE)
-@handles(ACCURATE_ANALYZE)
 def analyze(worker: Worker, requests: list[SceneRequest]) -> list[Analysis]:
     return [describe_scene(worker, scene) for scene in _scenes(worker, requests)]
 
 
 @handles_each(OVERLAY)
-@handles_each(ACCURATE_OVERLAY)
 def draw_overlay(worker: Worker, request: SceneRequest) -> bytes:
     [scene] = _scenes(worker, [request])
     analysis = describe_scene(worker, scene)
-    IdentityStore(worker.settings).name_faces(analysis.faces)
+    if request.named:
+        IdentityStore(worker.settings).name_faces(analysis.faces)
+    else:
+        for face in analysis.faces:
+            face.identity = None
     blurred = strangers_in(worker, scene, request.gallery_revision) if request.blur else []
-    return draw_scene(scene, analysis, blurred).jpeg()
+    canvas = Canvas(scene.picture)
+    for region in blurred:
+        canvas.blur(region)
+    if request.draw:
+        draw_scene(canvas, scene, analysis)
+    return canvas.jpeg()
 
 
 def _scenes(worker: Worker, requests: list[SceneRequest]) -> list[Scene]:

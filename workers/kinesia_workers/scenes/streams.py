@@ -3,7 +3,6 @@
 import msgspec
 
 from kinesia.contracts.streams import (
-    LONG_STEP,
     MAX_SKELETON_FRAMES,
     STEP,
     Ending,
@@ -25,7 +24,6 @@ from kinesia_workers.scenes.following.shots import Shot
 
 
 @handles(STEP)
-@handles(LONG_STEP)
 def take_steps(worker: Worker, steps: list[StreamStep]) -> list[bytes]:
     followers = [Follower(worker, step.setup, step.state) for step in steps]
     images = [step.image for step in steps if step.image]

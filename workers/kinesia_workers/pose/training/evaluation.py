@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from kinesia.contracts.pose import Quality
+from kinesia.contracts.presets import Quality
 from kinesia.contracts.reports import Report
 from kinesia.errors import InvalidError, TooLargeError
 from kinesia.formats.bundles import Bundle

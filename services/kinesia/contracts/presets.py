@@ -1,0 +1,61 @@
+"""The presets behind `quality`, and the options that say which people to return."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from kinesia.contracts.operation import Queue
+
+MAX_PEOPLE = 500
+
+Quality = Annotated[
+    Literal["lite", "fast", "accurate"],
+    Meta(
+        description="`lite` gives 17 flat joints at a cost that hardly grows with the number of "
+        "people. `fast` gives 33 joints with depth. `accurate` also finds small people in large "
+        "pictures, and is slower."
+    ),
+]
+PipelineName = Annotated[
+    Literal["lite", "fast", "accurate", "fallback"],
+    Meta(
+        description="The preset that ran. `fallback` stands in for `fast` while the worker lacks "
+        "MoveNet, and misses many people: run `kinesia models pull`, or `kinesia models import` "
+        "on a copy."
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: PipelineName
+    queue: Queue
+
+
+PRESETS = {
+    preset.name: preset
+    for preset in (Preset("lite", "infer"), Preset("fast", "infer"), Preset("accurate", "slow"))
+}
+# Blur must find everyone, so it ignores `quality`.
+BLUR_PRESET = PRESETS["accurate"]
+
+
+class PeopleOptions(Struct, kw_only=True):
+    """How people are found, and which of them are returned."""
+
+    quality: Quality = "fast"
+    max_people: Annotated[
+        int, Meta(ge=1, le=MAX_PEOPLE, description="The most people to return.")
+    ] = 200
+    min_score: Annotated[
+        float, Meta(ge=0, le=1, description="Leave out people whose `score` is lower.")
+    ] = 0.2
+    min_height: Annotated[
+        float,
+        Meta(ge=0, le=1_000_000, description="Leave out people whose box is fewer pixels high."),
+    ] = 0
+
+    @property
+    def preset(self) -> Preset:
+        return PRESETS[self.quality]
