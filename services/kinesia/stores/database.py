@@ -150,6 +150,8 @@ class Database:
         # Switching a new file to WAL does not wait for other processes; it fails.
         with file.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
+            if not file.exists():  # The folder may be one that other users can read.
+                file.touch(0o600)
             self._migrate()
 
     @contextmanager

@@ -35,15 +35,14 @@ def _identify(route: Route) -> Caller:
     own_key = service().settings.api_key
     scheme, _, given = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
     secret = given.strip() if scheme.lower() == "bearer" else ""
-    if own_key is None:
-        check_local()
-    elif hmac.compare_digest(secret.encode(), own_key.encode()):
+    if own_key is not None and hmac.compare_digest(secret.encode(), own_key.encode()):
         return Owner()
     if secret.startswith(SECRET_PREFIX):
         return _holder(digest_of(secret))
     if route.access == "ticket" and (holder := _ticket_holder()):
         return holder
     if own_key is None:
+        check_local()
         return Owner()
     raise UnauthorizedError(
         "The key is missing or wrong. Send the header `Authorization: Bearer <key>`. For the SDK "

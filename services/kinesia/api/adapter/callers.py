@@ -14,7 +14,7 @@ Grant = Scope | Literal["camera"]
 
 
 class Owner:
-    """Whoever has the service's own key or, when it has none, is on its machine."""
+    """Whoever has the service's own key or, when it has none, the user who started it."""
 
     digest = ""
 

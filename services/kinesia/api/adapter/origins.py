@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 from flask import Response, request
 
 from kinesia.api.adapter.service import service
-from kinesia.errors import ForbiddenError
+from kinesia.api.door.link import current_link
+from kinesia.errors import ForbiddenError, UnauthorizedError
 from kinesia.settings import is_loopback
 
 _FORWARDING_HEADERS = (
@@ -16,16 +17,27 @@ _FORWARDING_HEADERS = (
     "HTTP_X_FORWARDED_PROTO",
     "HTTP_X_REAL_IP",
 )
+_GET_A_KEY = (
+    "The service's user makes one with `kinesia keys create`, or starts it with KINESIA_API_KEY "
+    "set. Send it as `Authorization: Bearer <key>`."
+)
 
 
 def check_local() -> None:
-    """With no key, only this machine's own programs are served: no web page, and no proxy."""
+    """Without a key, only the service's own user is served: not another, a web page or a proxy."""
+    if not current_link().is_own_user:
+        raise UnauthorizedError(f"Only the user who started the service needs no key. {_GET_A_KEY}")
     environ = request.environ
     host = environ.get("HTTP_HOST", "localhost")
-    if not _names_loopback(host) or any(header in environ for header in _FORWARDING_HEADERS):
+    # The same user may run the proxy. A bare `proxy_pass` in nginx adds no header, but it speaks
+    # HTTP/1.0, which no browser, curl or SDK does.
+    is_forwarded = environ["SERVER_PROTOCOL"] == "HTTP/1.0" or any(
+        header in environ for header in _FORWARDING_HEADERS
+    )
+    if is_forwarded or not _names_loopback(host):
         raise ForbiddenError(
-            "The request came through a proxy or under another host's name, which needs a key. "
-            "Start the service with KINESIA_API_KEY set."
+            "The request came through a proxy, as HTTP/1.0 or under another host's name, which "
+            f"needs a key. {_GET_A_KEY}"
         )
     check_origin(f"{request.scheme}://{host}")
 

@@ -7,10 +7,12 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
+from functools import cached_property
 from typing import IO, TypeVar, cast
 
 from flask import request
 
+from kinesia.api.door.peers import is_own_user
 from kinesia.errors import KinesiaError
 from kinesia.settings import MEBIBYTE, Settings
 
@@ -69,6 +71,11 @@ class Link:
         self.behind = self._waited = 0.0
         # The route and the error, if the app refused the request as one too many.
         self.overload: tuple[str, KinesiaError] | None = None
+
+    @cached_property
+    def is_own_user(self) -> bool:
+        """Whether the client is run by the same user as the service."""
+        return is_own_user(self.socket)
 
     def rest(self) -> None:
         """A request has ended, and the next begins afresh."""
