@@ -159,6 +159,7 @@ def test_a_redis_that_saves_is_refused(tmp_path):
 
 def test_what_stops_a_start_is_named(small):
     assert "Change --port" in refusal("serve", port=small.settings["port"])
+    assert "Another Kinesia" in refusal("serve", data_dir=small.data_dir)
     assert "KINESIA_API_KEY" in refusal("api", host="0.0.0.0")
     assert "KINESIA_REDIS_URL" in refusal("worker")
     assert "workers" in refusal("serve", workers="none")

@@ -4,12 +4,14 @@ import contextlib
 import secrets
 import socket
 from collections.abc import Callable
+from pathlib import Path
 
 import click
 from msgspec.structs import replace
 from redis import RedisError
 
 from kinesia.errors import InvalidError
+from kinesia.folder_lock import hold_data_folder
 from kinesia.health import url_of
 from kinesia.logs import configure_logging
 from kinesia.parts import api_part, redis_part, worker_parts
@@ -25,27 +27,43 @@ def run_everything(settings: Settings, prepare: Callable[[], object]) -> None:
     configure_logging()
     check_port(settings)
     check_tls(settings)
-    check_stores(settings)
-    prepare()
-    settings = replace(settings, health_queues=settings.queues)
-    if settings.api_key is None and not is_loopback(settings.host):
-        settings = replace(settings, api_key=secrets.token_urlsafe(24))
-        click.echo(
-            f"Other machines can reach {settings.host}, so every caller needs this key. Set the "
-            f"variable to keep it across restarts:\n\n    KINESIA_API_KEY={settings.api_key}\n"
-        )
-    with scratch_folder() as private, Supervisor() as supervisor:
-        if settings.redis_url is None:
-            path = private / "redis.sock"
-            settings = replace(settings, redis_url=f"unix://{path}")
-            supervisor.start(redis_part(path, settings))
-            if not supervisor.watch(until=path.exists):
+    with scratch_folder() as private:
+        own_redis = None if settings.redis_url else private / "redis.sock"
+        redis_url = settings.redis_url or f"unix://{own_redis}"
+        settings = replace(settings, redis_url=redis_url, health_queues=settings.queues)
+        with hold_data_folder(settings):
+            check_stores(settings)
+            prepare()
+            _supervise_everything(_with_key_if_needed(settings), own_redis)
+
+
+def _with_key_if_needed(settings: Settings) -> Settings:
+    if settings.api_key or is_loopback(settings.host):
+        return settings
+    key = secrets.token_urlsafe(24)
+    click.echo(
+        f"Other machines can reach {settings.host}, so every caller needs this key. Set the "
+        f"variable to keep it across restarts:\n\n    KINESIA_API_KEY={key}\n"
+    )
+    return replace(settings, api_key=key)
+
+
+def _supervise_everything(settings: Settings, own_redis: Path | None) -> None:
+    with Supervisor() as supervisor:
+        if own_redis:
+            supervisor.start(redis_part(own_redis, settings))
+            if not supervisor.watch(until=own_redis.exists):
                 return
         roster = Roster(connect_checked(settings))
         supervisor.start(api_part(settings), *worker_parts(settings))
         if supervisor.watch(until=lambda: _is_ready(settings, roster)):
             url = url_of(settings)
             click.echo(f"Kinesia is ready. Its console is at {url}, and its API at {url}/docs.")
+            if settings.api_key is None:
+                click.echo(
+                    "Your own programs need no key. Other users and proxies do: make one with "
+                    f"`kinesia keys create NAME --scope infer --url {url}`."
+                )
             click.echo("Ctrl-C stops it.")
             supervisor.watch()
 
@@ -60,7 +78,8 @@ def run_api(settings: Settings) -> None:
     check_tls(settings)
     check_stores(settings)
     connect_checked(settings).close()
-    Server(settings).run()
+    with hold_data_folder(settings):
+        Server(settings).run()
 
 
 def run_workers(settings: Settings, prepare: Callable[[], object]) -> None:
@@ -68,7 +87,7 @@ def run_workers(settings: Settings, prepare: Callable[[], object]) -> None:
     connect_checked(settings).close()
     check_stores(settings)
     prepare()
-    with Supervisor() as supervisor:
+    with hold_data_folder(settings), Supervisor() as supervisor:
         supervisor.start(*worker_parts(settings))
         click.echo(f"Serving the queues {', '.join(settings.queues)}. Ctrl-C stops the workers.")
         supervisor.watch()

@@ -9,10 +9,11 @@ from redis.exceptions import RedisError, ResponseError
 from redis.retry import Retry
 
 from kinesia.errors import InvalidError
-from kinesia.settings import Settings
+from kinesia.settings import Settings, is_loopback
 
 # Blocking commands must ask for less than this.
 SOCKET_TIMEOUT = 10
+_NO_SAVING = {"save": "", "appendonly": "no"}
 
 
 def redis_url(settings: Settings) -> str:
@@ -30,6 +31,16 @@ def redis_url(settings: Settings) -> str:
         "KINESIA_REDIS_URL must look like redis://:password@host:6379, with the password's "
         "symbols percent-encoded."
     )
+
+
+def redis_address(settings: Settings) -> str:
+    """Which Redis it is: its URL in one spelling, and with no password."""
+    parts = ConnectionPool.from_url(redis_url(settings)).connection_kwargs
+    if "path" in parts:
+        return f"unix://{parts['path']}"
+    host = parts.get("host", "localhost")
+    host = "localhost" if is_loopback(host) else host
+    return f"{host}:{parts.get('port', 6379)}/{parts.get('db', 0)}"
 
 
 def connect(settings: Settings) -> Redis:
@@ -58,14 +69,14 @@ def _refuse_persistence(redis: Redis, settings: Settings) -> None:
     """Images pass through Redis, so one that saves would put them on a disk."""
     if settings.allow_redis_persistence:
         return
-    try:
-        config = redis.config_get("save", "appendonly")
-    except ResponseError:
-        fault = "does not say whether it saves to disk"
-    else:
-        if not config.get("save") and config.get("appendonly") != "yes":
-            return
-        fault = "saves to disk"
+    config: dict[str, object] = {}
+    with suppress(ResponseError):  # Hosted ones refuse CONFIG, or answer it with nothing.
+        for name in _NO_SAVING:  # Before version 7, it takes one name at a time.
+            config |= redis.config_get(name)
+    if config == _NO_SAVING:
+        return
+    saves = any(config.get(name, value) != value for name, value in _NO_SAVING.items())
+    fault = "saves to disk" if saves else "does not say whether it saves to disk"
     raise InvalidError(
         f"The Redis at KINESIA_REDIS_URL {fault}, and images pass through it. Start it with "
         '`--save "" --appendonly no`, or accept the risk: KINESIA_ALLOW_REDIS_PERSISTENCE=true.'
