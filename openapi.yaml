@@ -829,7 +829,7 @@ paths:
       operationId: list_jobs
       tags:
       - jobs
-      summary: List jobs, newest first. Videos show who was where, so only the service's key lists them.
+      summary: List jobs, newest first. A key with scopes gets only those that it started.
       description: 'Scope: `train`.'
       parameters:
       - name: limit
@@ -1728,7 +1728,7 @@ paths:
       tags:
       - service
       summary: Get a ticket for a socket, a feed or an artifact, to which a browser can add no header.
-      description: 'Scope: `infer` or `identities` or `map` or `train` or `metrics` or `camera`.'
+      description: 'Scope: `infer` or `names` or `identities` or `map` or `train` or `metrics` or `camera`.'
       requestBody:
         required: true
         content:
@@ -4421,9 +4421,12 @@ components:
           - type: 'null'
           default: null
         identify:
-          description: If false, it only counts people.
-          type: boolean
-          default: true
+          description: If false, it only counts people. Left out, it stays as it was, and is true for
+            a new camera.
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
       required:
       - x
       - y
@@ -4726,6 +4729,7 @@ components:
       - infer
       - map
       - metrics
+      - names
       - train
       title: Scope
     Score:

@@ -17,6 +17,7 @@ from kinesia_client import (
     NotFoundError,
     UnreachableError,
 )
+from tests.figures import json_lines, zipped
 from tests.footage import video
 from tools.stack import Stack
 
@@ -30,6 +31,7 @@ ADMITTED = {
     "infer": f"""{ANYONE} {STREAMS} {JOBS} estimate_pose classify_posture find_hands find_gestures
         find_faces verify_faces analyze draw_overlay create_video start_game get_game end_game
         list_models get_model list_skeletons""",
+    "names": ANYONE,
     "identities": f"""{ANYONE} create_identity add_photos list_identities get_identity
         update_identity erase_identity export_identities import_identities""",
     "map": f"""{ANYONE} {STREAMS} {CAMERA} put_camera list_cameras delete_camera calibrate_camera
@@ -94,7 +96,7 @@ def test_a_key_reaches_the_routes_of_its_scope_and_no_others(guarded, holder, gr
 
 
 def test_a_kiosks_key_can_neither_follow_nor_erase_nor_feed_the_map(owner, holder, photo):
-    kiosk = holder("infer")
+    kiosk = holder("infer", "names")
     [face] = kiosk.faces(photo).faces
     assert face.identity.name == "Eileen"
     with pytest.raises(AccessError, match="scope `identities`"):
@@ -105,6 +107,55 @@ def test_a_kiosks_key_can_neither_follow_nor_erase_nor_feed_the_map(owner, holde
         kiosk.streams.open(camera="door")
     with owner.streams.open(camera="door") as stream, pytest.raises(AccessError):
         kiosk.streams.get(stream.id)
+
+
+def follow_faces(client, photo, **options):
+    """The last face of a short stream, and the labels of the `identity` events."""
+    with client.streams.open(include=["faces"], **options) as stream:
+        frames = [stream.send(photo, time=number / 10) for number in range(6)]
+    events = [event for frame in frames for event in frame.events] + stream.pending
+    return frames[-1].faces[0], [event.label for event in events if event.type == "identity"]
+
+
+@pytest.mark.parametrize("scopes", [["infer"], ["infer", "identities"], ["infer", "names"]])
+def test_only_a_key_with_names_learns_who_is_in_a_picture(holder, photo, astronaut, scopes):
+    client, names = holder(*scopes), ["Eileen"] * ("names" in scopes)
+    followed, told = follow_faces(client, photo)
+    job = client.videos.create(video([astronaut] * 6), include=["faces"], overlay=False).wait()
+    assert told == [event.label for event in job.summary.events] == names
+    for face in (followed, *client.analyze(photo, include=["faces"]).faces):
+        assert (face.identity and face.identity.name) == next(iter(names), None)
+        assert (face.distance is not None) == bool(names)
+
+
+def test_an_overlay_names_nobody_without_names(owner, holder, photo):
+    drawn = [
+        client.overlay(photo, include=["faces"])
+        for client in (owner, holder("infer", "names"), holder("infer"))
+    ]
+    assert drawn[0] == drawn[1] != drawn[2]
+
+
+def test_embeddings_need_a_cameras_key_or_identities(holder, photo):
+    for client, camera in [(holder("infer", "names"), None), (holder("map"), "door")]:
+        with pytest.raises(AccessError, match="`embeddings` needs"):
+            client.streams.open(embeddings=True, camera=camera)
+    for client, camera in [(holder("infer", "identities"), None), (holder(camera="door"), "door")]:
+        assert follow_faces(client, photo, embeddings=True, camera=camera)[0].embedding
+
+
+def test_a_key_reaches_only_the_streams_and_games_that_it_opened(guarded, owner, holder, photo):
+    kiosk, other = holder("infer"), holder("infer")
+    headers = {"Authorization": f"Bearer {other.key.secret}"}
+    for maker in (kiosk, owner):
+        with maker.games.start() as game:
+            for route in all_routes():
+                if route.resource in ("streams", "games") and "<" in route.path:
+                    url = guarded.url + re.sub("<.*?>", game.id, route.path)
+                    options = {"headers": headers, "content": photo, "trust_env": False}
+                    assert httpx.request(route.method, url, **options).status_code == 403, url
+            assert maker.streams.get(game.id).id == owner.streams.get(game.id).id
+            assert game.send(photo).frame == 0
 
 
 def test_a_cameras_key_reports_for_that_camera_and_learns_no_name(guarded, owner, holder, photo):
@@ -137,15 +188,25 @@ def test_a_cameras_key_reports_for_that_camera_and_learns_no_name(guarded, owner
             assert reply.status_code == 403
 
 
-def test_a_video_is_listed_for_the_owner_alone_and_read_only_with_infer(owner, holder, astronaut):
-    kiosk, trainer = holder("infer"), holder("train")
-    job = kiosk.videos.create(video([astronaut] * 2), overlay=False)
-    assert kiosk.jobs.get(job.id).id == job.id
-    assert job.id in [listed.id for listed in owner.jobs.list()]
-    assert job.id not in [listed.id for listed in trainer.jobs.list()]
-    with pytest.raises(AccessError):
-        trainer.jobs.get(job.id)
-    owner.jobs.delete(job.id)
+def test_a_key_reaches_only_the_jobs_that_it_started(guarded, owner, holder, astronaut):
+    maker, other = holder("infer", "train"), holder("infer", "train")
+    job = maker.videos.create(video([astronaut] * 2), overlay=False).wait()
+    dataset = owner.datasets.create(zipped({"a.jsonl": json_lines(["lying"], 2)}), kind="postures")
+    training = owner.trainings.create(dataset, name="the-owners")
+    assert [listed.id for listed in maker.jobs.list()] == [job.id]
+    assert [listed.id for listed in owner.jobs.list()][:2] == [training.id, job.id]
+    assert [*other.jobs.list(), *other.trainings.list()] == []
+    headers = {"Authorization": f"Bearer {other.key.secret}"}
+    for route in all_routes():
+        for job_id in [job.id, training.id] * ("<job_id>" in route.path):
+            path = route.path.replace("<job_id>", job_id).replace("<name>", "frames.jsonl")
+            reply = httpx.request(
+                route.method, guarded.url + path, headers=headers, trust_env=False
+            )
+            assert reply.status_code == 403, path
+    assert [*job.frames()]
+    maker.jobs.delete(job.id)
+    owner.jobs.delete(training.id)
 
 
 def test_a_ticket_opens_no_more_than_its_key(guarded, owner, holder):

@@ -103,3 +103,22 @@ def test_this_webcam_is_a_camera_and_a_person_is_found(visit, owner, film, astro
     press(page, "Remove this camera")
     press(page, "Remove")
     expect(card(page, "Cameras")).to_contain_text("Add a camera, calibrate it")
+
+
+def test_an_editor_left_open_does_not_turn_naming_back_on(visit, owner):
+    place = {"x": 1, "y": 1, "heading": 0, "field_of_view": 70}
+    owner.cameras.put("hall", **place)
+    page = visit("map", **WIDE)
+    card(page, "Cameras").get_by_role("button", name="hall").click()
+    naming = page.get_by_role("checkbox", name="Name those who agreed")
+    expect(naming).to_be_checked()
+    owner.cameras.put("hall", **place, identify=False)
+    page.get_by_label("Room").fill("lobby")
+    press(page, "Save")
+    expect(naming).not_to_be_checked()
+    assert (owner.cameras.get("hall").room, owner.cameras.get("hall").identify) == ("lobby", False)
+
+    naming.check()
+    press(page, "Save")
+    wait_for(lambda: owner.cameras.get("hall").identify, "naming to be turned on")
+    owner.cameras.delete("hall")

@@ -17,6 +17,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select, text
 
+from kinesia.contracts.jobs import JobQuery
+from kinesia.contracts.keys import NewKey
 from kinesia.contracts.trainings import TRAINING, TrainingRequest
 from kinesia.errors import ConflictError, InvalidError
 from kinesia.formats.embeddings import EMBEDDING_BYTES
@@ -26,6 +28,7 @@ from kinesia.stores.database import Table, now
 from kinesia.stores.datasets import DatasetStore, Part
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.jobs import JobStore, NewJob, work_key
+from kinesia.stores.keys import KeyStore, digest_of
 from kinesia.stores.trainings import plan_training
 from tests.deployment.commands import bare_environment, run_kinesia
 from tests.figures import json_lines, zipped
@@ -288,10 +291,44 @@ def test_records_that_cannot_be_used_change_nothing(occupied, backup, tmp_path, 
 
 
 def test_an_older_backup_is_migrated(original, backup, tmp_path):
-    older = "DROP TABLE keys; DELETE FROM alembic_version WHERE version_num = 'keys_1'"
+    older = "DROP TABLE keys; DELETE FROM alembic_version WHERE version_num LIKE 'keys_%'"
     service = Service(tmp_path / "data")
     service.backups.restore(with_sql(backup, tmp_path, older), replace=False)
     assert service.state() == original.state()
+
+
+@pytest.mark.parametrize("way", ["opened", "restored"])
+def test_keys_from_before_the_scope_names_keep_naming(backup, tmp_path, way):
+    older = with_sql(
+        backup,
+        tmp_path,
+        """ALTER TABLE jobs DROP COLUMN key_id;
+        UPDATE alembic_version SET version_num = 'training_1' WHERE version_num = 'jobs_1';
+        UPDATE alembic_version SET version_num = 'keys_1' WHERE version_num = 'keys_2';
+        INSERT INTO keys VALUES
+            ('1', '2027-01-01 00:00:00', 'kiosk', '["infer","map"]', NULL, 'kiosk'),
+            ('2', '2027-01-01 00:00:00', 'door', '[]', 'door', 'door'),
+            ('3', '2027-01-01 00:00:00', 'viewer', '["map"]', NULL, 'viewer');""",
+    )
+    (folder := tmp_path / "data").mkdir()
+    if way == "opened":
+        (tmp_path / "records.db").rename(folder / "kinesia.db")
+    service = Service(folder)
+    if way == "restored":
+        service.backups.restore(older, replace=False)
+    keys = KeyStore(service.settings)
+    scopes = [keys.with_digest(name).scopes for name in ("kiosk", "door", "viewer")]
+    assert scopes == [["infer", "map", "names"], [], ["map"]]
+    assert len(service.jobs.page(JobQuery()).items) == 1
+
+
+def test_a_key_that_was_made_without_names_is_restored_without(tmp_path):
+    service = Service(tmp_path / "data")
+    keys = KeyStore(service.settings)
+    secret = keys.create(NewKey(name="kiosk", scopes=["infer"])).secret
+    service.backups.save(tmp_path / "backup")
+    service.backups.restore(tmp_path / "backup", replace=True)
+    assert keys.with_digest(digest_of(secret)).scopes == ["infer"]
 
 
 def test_a_file_that_expands_is_refused(occupied, tmp_path):

@@ -112,6 +112,29 @@ def test_a_camera_that_only_counts_recognises_nobody(client, cameras, desk, eile
     assert dot.identity is None
 
 
+def test_a_camera_that_only_counts_stays_so_until_told(cli, cameras, desk):
+    assert cameras.get("desk").identify is True
+    cameras.put("desk", **DESK, identify=False)
+    assert cameras.put("desk", **DESK | {"x": 3}).identify is False
+    moved = cli("cameras", "put", "desk", "--at", 4, 2, "--heading", 90, "--field-of-view", 60)
+    assert moved.returncode == 0, moved.stderr
+    assert (cameras.get("desk").identify, cameras.get("desk").room) == (False, "lab")
+    assert cameras.put("desk", **DESK, identify=True).identify is True
+
+
+def test_a_cameras_stream_names_only_those_who_agreed_to_the_map(client, desk, eileen, photo):
+    def look():
+        with client.streams.open(camera="desk") as stream:
+            frames = [stream.send(photo, time=number / 10) for number in range(4)]
+        [face], events = frames[-1].faces, [event for frame in frames for event in frame.events]
+        told = [event.label for event in events if event.identity]
+        return face.identity and face.identity.name, face.distance is not None, told
+
+    assert look() == ("Eileen", True, ["Eileen"])
+    client.identities.update(eileen, on_map=False)
+    assert look() == (None, False, [])
+
+
 def test_the_feed_shows_an_edge_sighting_come_and_go(client, cameras, desk):
     feed, lens = client.map.follow(), Lens(1, 2, 90)
     assert next(feed).cameras[0].health.state == "silent"

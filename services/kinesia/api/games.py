@@ -1,8 +1,9 @@
 import time
 
+from kinesia.api.adapter.callers import caller
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
-from kinesia.api.streams import close_stream, models_for
+from kinesia.api.streams import close_stream, models_for, own_session
 from kinesia.contracts.games import Game, GameOptions
 from kinesia.contracts.streams import StreamOptions, StreamSetup
 from kinesia.errors import NotFoundError
@@ -25,7 +26,9 @@ def start_game(body: GameOptions) -> Game:
     options = StreamOptions(
         include=["hands"], models=["builtin-hands"], mirrored=body.mirrored, max_people=1
     )
-    game_id = _streams().open(StreamSetup(options, models_for(options), time.time()))
+    game_id = _streams().open(
+        StreamSetup(options, models_for(options), time.time()), caller().key_id
+    )
     with _streams().lease(game_id) as session:
         session.state.play = play = new_play()
     return describe_game(game_id, play)
@@ -34,7 +37,7 @@ def start_game(body: GameOptions) -> Game:
 @resource.get("/v1/games/<game_id>")
 def get_game(game_id: str) -> Game:
     """Get a game's rounds and score."""
-    if (play := _streams().read(game_id).state.play) is None:
+    if (play := own_session(game_id).state.play) is None:
         raise NotFoundError("That stream is not a game. Start one with POST /v1/games.")
     return describe_game(game_id, play)
 

@@ -7,7 +7,7 @@ from flask import Response, request, send_file
 from werkzeug.wsgi import FileWrapper
 
 from kinesia.api.adapter.bodies import RAW
-from kinesia.api.adapter.callers import Owner, caller
+from kinesia.api.adapter.callers import caller
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.catalog import JobKind, declared
@@ -39,31 +39,34 @@ def submit(new: NewJob[Any]) -> Job:
             f"No worker has what this needs. On a worker's machine, run `pip install "
             f"'kinesia[{extras}]'` (in a clone, `make install`), and start it again."
         )
-    job = _store().add(new)
+    job = _store().add(new, caller().key_id)
     service().dispatcher.post(START_JOB, job.id)
     return job
 
 
 def _admitted(job_id: str) -> Job:
-    job = _store().get(job_id)
-    caller().require(declared(JobKind)[job.kind].scope)
+    job, key_id = _store().with_maker(job_id)
+    caller().require_maker(key_id, "job")
+    return job
+
+
+def _presented(job: Job) -> Job:
+    if job.result and (present := declared(JobKind)[job.kind].present):
+        job.result = pkgutil.resolve_name(present)(job.result)
     return job
 
 
 @resource.get("/v1/jobs", scopes=("train",))
 def list_jobs(query: JobQuery) -> Page[Job]:
-    """List jobs, newest first. Videos show who was where, so only the service's key lists them."""
-    others = [name for name, kind in declared(JobKind).items() if kind.scope != "train"]
-    return _store().page(query, hidden=() if isinstance(caller(), Owner) else others)
+    """List jobs, newest first. A key with scopes gets only those that it started."""
+    page = _store().page(query, caller().key_id)
+    return Page([_presented(job) for job in page.items], page.next)
 
 
 @resource.get("/v1/jobs/<job_id>")
 def get_job(job_id: str) -> Job:
     """Get a job's state, its progress and, in the end, its result."""
-    job = _admitted(job_id)
-    if job.result and (present := declared(JobKind)[job.kind].present):
-        job.result = pkgutil.resolve_name(present)(job.result)
-    return job
+    return _presented(_admitted(job_id))
 
 
 @resource.post("/v1/jobs/<job_id>/cancel")

@@ -1,7 +1,9 @@
 from kinesia.api.adapter.bodies import Image
+from kinesia.api.adapter.callers import caller
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.api.models import choose_models
+from kinesia.api.names import name_faces
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Reply
 from kinesia.contracts.presets import BLUR_PRESET
@@ -26,10 +28,10 @@ _MAX_DRAWINGS = 3
 def analyze(image: Image, query: SceneOptions) -> Analysis:
     """Find people, hands and faces at once, with each hand and face tied to its person."""
     operation = ANALYZE.on(query.preset.queue)
-    identities = IdentityStore(service().settings)
-    request = SceneRequest(image, query, _models(query), identities.revision())
+    revision = IdentityStore(service().settings).revision()
+    request = SceneRequest(image, query, _models(query), revision)
     analysis = service().dispatcher.call(operation, request).decode()
-    identities.name_faces(analysis.faces)
+    name_faces(analysis.faces)
     return analysis
 
 
@@ -41,6 +43,7 @@ def draw_overlay(image: Image, query: OverlayOptions) -> Reply[bytes]:
     for _ in range(_MAX_DRAWINGS):
         revision, era = identities.version()
         request = SceneRequest(image, query, _models(query), revision, query.blur, query.draw)
+        request.named = caller().has("names")
         overlay = service().dispatcher.call(operation, request)
         if identities.version().era == era:  # Or it may name someone who was erased meanwhile.
             return overlay

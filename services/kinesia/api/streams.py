@@ -15,6 +15,7 @@ from kinesia.api.adapter.sockets import SOCKET, Message, converse
 from kinesia.api.cameras import camera_store
 from kinesia.api.map import map_store
 from kinesia.api.models import choose_models
+from kinesia.api.names import name_faces, named_events
 from kinesia.catalog import Kind, declared
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Reply
@@ -22,7 +23,6 @@ from kinesia.contracts.sequences import Seconds, Sequence
 from kinesia.contracts.streams import (
     STEP,
     Ending,
-    Event,
     FollowOptions,
     FrameQuery,
     FrameResult,
@@ -33,7 +33,7 @@ from kinesia.contracts.streams import (
     StreamStep,
 )
 from kinesia.contracts.uploads import Upload
-from kinesia.errors import KinesiaError
+from kinesia.errors import ForbiddenError, KinesiaError
 from kinesia.games import advance, describe_game
 from kinesia.places.sightings import faces_by_track, needed_by, sightings_in
 from kinesia.stores.identities import IdentityStore
@@ -80,31 +80,27 @@ def models_for(options: FollowOptions) -> ModelIds:
     return choose_models(options.models, *kinds)
 
 
-def named(events: list[Event]) -> list[Event]:
-    """A worker labels an identity with its id. Those of anyone erased since are left out."""
-    names = IdentityStore(service().settings).names(event.identity for event in events)
-    return [
-        replace(event, label=names[event.identity].name) if event.identity else event
-        for event in events
-        if event.identity is None or event.identity in names
-    ]
-
-
 @resource.post("/v1/streams", status=201)
 def open_stream(body: StreamOptions) -> Stream:
     """Open a stream. It keeps the models that are active now, and expires when left idle."""
-    _admit(body)
+    # A camera's stream puts people on the map, so a key for inference is not enough.
+    caller().require("infer" if body.camera is None else "map", camera=body.camera)
+    if body.embeddings and not caller().has("camera", "identities"):
+        raise ForbiddenError(
+            "An embedding identifies a face, so `embeddings` needs a camera's key or a key with "
+            "the scope `identities`."
+        )
     if body.camera is not None:
         [camera] = map_store().describe({body.camera: camera_store().calibrated(body.camera)})
         body.include = list(dict.fromkeys(body.include + needed_by(camera)))
     setup = StreamSetup(body, models_for(body), time.time())
-    return Stream(_store().open(setup), body, 0)
+    return Stream(_store().open(setup, caller().key_id), body, 0)
 
 
 @resource.get("/v1/streams/<stream_id>")
 def get_stream(stream_id: str) -> Stream:
     """Get a stream's options. This also puts off its expiry."""
-    session = _session(stream_id)
+    session = own_session(stream_id)
     return Stream(stream_id, session.setup.options, session.state.frames)
 
 
@@ -127,7 +123,7 @@ def open_stream_socket(stream_id: str) -> Response:
     Each gets the reply of /frames, or a problem. An image that is still waiting when the next
     arrives is dropped, and counted in `dropped`. Skeletons never are.
     """
-    _session(stream_id)
+    own_session(stream_id)
 
     def answer(message: Message) -> bytes:
         data = message.data
@@ -144,7 +140,7 @@ def open_stream_socket(stream_id: str) -> Response:
 @resource.post("/v1/streams/<stream_id>/reset")
 def reset_stream(stream_id: str) -> None:
     """Forget a stream's tracks, counts and votes."""
-    _session(stream_id)
+    own_session(stream_id)
     with _store().lease(stream_id, overtake=True) as session:
         session.state.memory = b""
 
@@ -152,23 +148,18 @@ def reset_stream(stream_id: str) -> None:
 @resource.delete("/v1/streams/<stream_id>")
 def close_stream(stream_id: str) -> Ending:
     """Close a stream, and get the events that were still pending."""
-    _session(stream_id)
+    own_session(stream_id)
     ending = Ending([])
     with _store().lease(stream_id, overtake=True, last=True) as session:
         if session.state.memory:
             reply = _step(session, StreamStep(session.setup, session.state))
             ending = Reply(reply, Ending).decode()
-    return ending
+    return Ending(named_events(ending.events, on_map=session.setup.options.camera is not None))
 
 
-def _admit(options: StreamOptions) -> None:
-    """A camera's stream puts people on the map, so a key for inference is not enough."""
-    caller().require("infer" if options.camera is None else "map", camera=options.camera)
-
-
-def _session(stream_id: str) -> Session:
+def own_session(stream_id: str) -> Session:
     session = _store().read(stream_id)
-    _admit(session.setup.options)
+    caller().require_maker(session.key_id, "stream")
     return session
 
 
@@ -185,17 +176,16 @@ def _is_image(data: bytes | str) -> bool:
 
 def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> bytes:
     with _store().lease(stream_id) as session:
+        caller().require_maker(session.key_id, "stream")
         setup = session.setup
-        _admit(setup.options)
         at = round(arrived - setup.opened, 3) if frame.time is None else frame.time
         step = StreamStep(setup, session.state, frame.image, frame.sequence, at, dropped)
         camera, play = setup.options.camera, session.state.play
         if not ("faces" in setup.options.include or camera or play):
             return _step(session, step)
         optics = camera_store().calibrated(camera) if camera else None
-        setup.identify = not optics or optics.placement.identify
-        identities = IdentityStore(service().settings)
-        step.gallery_revision = identities.revision()
+        setup.identify = not optics or bool(optics.placement.identify)
+        step.gallery_revision = IdentityStore(service().settings).revision()
         result = Reply(_step(session, step), FrameResult).decode()
         if play:
             advance(play, (hand.gesture.label for hand in result.hands), result.time)
@@ -203,18 +193,10 @@ def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> b
         if camera and optics and result.image:
             seen = sightings_in(result, result.image, setup.options.mirrored)
             map_store().observe(camera, optics, seen, _matches(result))
-    if not caller().has("infer"):
-        _leave_nameless(result)
-    identities.name_faces(result.faces)
-    result.events = named(result.events)
+    # A camera's stream says who is where, just as the map does.
+    name_faces(result.faces, on_map=camera is not None)
+    result.events = named_events(result.events, on_map=camera is not None)
     return msgspec.json.encode(result)
-
-
-def _leave_nameless(result: FrameResult) -> None:
-    """Whoever takes a camera's key must not learn from it who is in a picture."""
-    result.events = [event for event in result.events if event.identity is None]
-    for face in result.faces:
-        face.identity = face.distance = None
 
 
 def _matches(result: FrameResult) -> dict[int, str | None]:

@@ -4,12 +4,11 @@ import msgspec
 
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
-from kinesia.api.jobs import can_run, submit
+from kinesia.api.jobs import can_run, list_jobs, submit
 from kinesia.catalog import Recipe, declared
 from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.jobs import Job, JobQuery
 from kinesia.contracts.trainings import TRAINING, RecipeInfo, TrainingRequest
-from kinesia.stores.jobs import JobStore
 from kinesia.stores.trainings import plan_training
 
 resource = Resource("trainings", "train")
@@ -29,7 +28,7 @@ def create_training(body: TrainingRequest) -> Job:
 def list_trainings(query: PageQuery) -> Page[Job]:
     """List the jobs that are trainings, newest first."""
     wanted = JobQuery(kind=TRAINING.name, limit=query.limit, after=query.after)
-    return JobStore(service().settings).page(wanted)
+    return list_jobs(wanted)
 
 
 @resource.get("/v1/recipes")

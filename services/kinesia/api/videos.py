@@ -8,7 +8,8 @@ from kinesia.api.adapter.bodies import UploadForm
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.api.jobs import submit
-from kinesia.api.streams import models_for, named
+from kinesia.api.names import named_events
+from kinesia.api.streams import models_for
 from kinesia.contracts.jobs import Job
 from kinesia.contracts.streams import Event
 from kinesia.contracts.videos import VIDEO, VideoForm, VideoOptions, VideoOrder
@@ -39,4 +40,4 @@ def create_video(form: Annotated[VideoForm, UploadForm()], query: VideoOptions) 
 
 def with_names(result: dict[str, Any]) -> dict[str, Any]:
     """A job stores only ids, so its names are looked up each time that it is read."""
-    return result | {"events": to_builtins(named(convert(result["events"], list[Event])))}
+    return result | {"events": to_builtins(named_events(convert(result["events"], list[Event])))}

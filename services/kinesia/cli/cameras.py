@@ -39,7 +39,7 @@ def put(client: "Kinesia", name: str, at: tuple[float, float], **placement: Any)
     An option that is left out stays as it was. A calibration that no longer holds is dropped.
     """
     old = next((camera for camera in client.cameras.list() if camera.name == name), None)
-    kept: Any = {option: getattr(old, option) for option in placement} if old else {}
+    kept: Any = {"tilt": old.tilt, "room": old.room} if old else {}
     kept |= {option: value for option, value in placement.items() if value is not None}
     echo_table(_HEADINGS, [_row(client.cameras.put(name, x=at[0], y=at[1], **kept))])
 

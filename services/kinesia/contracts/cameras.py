@@ -29,7 +29,13 @@ class Placement(Struct, kw_only=True, forbid_unknown_fields=True):
     field_of_view: Annotated[float, Meta(ge=5, le=170, description="The horizontal one.")]
     tilt: Annotated[float, Meta(ge=-90, le=90, description="How far it looks down.")] = 0
     room: Annotated[str, Meta(min_length=1, max_length=100)] | None = None
-    identify: Annotated[bool, Meta(description="If false, it only counts people.")] = True
+    identify: Annotated[
+        bool | None,
+        Meta(
+            description="If false, it only counts people. Left out, it stays as it was, and is "
+            "true for a new camera."
+        ),
+    ] = None
 
 
 class CameraHealth(Struct):
@@ -48,6 +54,7 @@ class CameraHealth(Struct):
 class Camera(Placement, kw_only=True):
     """A camera. `calibrated` lists what it can place people by."""
 
+    identify: Annotated[bool, Meta(description="If false, it only counts people.")] = True
     name: str
     calibrated: list[Literal["face", "feet"]]
     health: CameraHealth

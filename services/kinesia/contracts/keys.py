@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from kinesia.contracts.common import Time
 
-Scope = Literal["infer", "identities", "map", "train", "metrics"]
+Scope = Literal["infer", "names", "identities", "map", "train", "metrics"]
 
 
 class NewKey(Struct, kw_only=True, forbid_unknown_fields=True):

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
@@ -48,11 +49,11 @@ class CameraStore(Store):
         with self.database.write(adds=True) as session:
             if row := session.get(CameraRow, name, with_for_update=True):
                 optics = row.read()
-                optics.move(placement)
+                optics.move(_settled(placement, optics.placement.identify))
             elif session.scalars(select(func.count(CameraRow.name))).one() >= MAX_CAMERAS:
                 raise ConflictError(f"{MAX_CAMERAS} cameras are the limit. Delete one first.")
             else:
-                row, optics = CameraRow(name=name), Optics(placement)
+                row, optics = CameraRow(name=name), Optics(_settled(placement, True))
             row.write(optics)
             session.add(row)
         return optics
@@ -106,6 +107,11 @@ class PlanStore(Store):
     def delete(self) -> None:
         with self.database.write() as session:
             session.execute(delete(PlanRow))
+
+
+def _settled(placement: Placement, identify: bool | None) -> Placement:
+    """A change that does not mention `identify` must not undo someone's choice to turn it off."""
+    return placement if placement.identify is not None else replace(placement, identify=identify)
 
 
 def _find(session: Session, name: str, *, lock: bool = False) -> CameraRow:

@@ -32,6 +32,7 @@ class JobRow(Record):
     __tablename__ = "jobs"
 
     kind: Mapped[str]
+    key_id: Mapped[str | None]  # of the key with scopes that started it
     request: Mapped[dict[str, Any]]
     extras: Mapped[list[Any]]
     datasets: Mapped[list[Any]]
@@ -111,11 +112,12 @@ def work_key(job_id: str, *names: str) -> str:
 
 
 class JobStore(StoreWithFiles):
-    def add(self, job: NewJob[Any]) -> Job:
+    def add(self, job: NewJob[Any], key_id: str | None = None) -> Job:
         """Accept a job. A worker's sweep will find it, even if no message is sent."""
         row = JobRow(
             id=new_id(),
             kind=job.kind.name,
+            key_id=key_id,
             request=msgspec.to_builtins(job.request),
             extras=list(job.extras),
             datasets=list(job.datasets),
@@ -127,14 +129,20 @@ class JobStore(StoreWithFiles):
             return row.describe()
 
     def get(self, job_id: str) -> Job:
-        with self.database.read() as session:
-            return find(session, JobRow, job_id).describe()
+        return self.with_maker(job_id)[0]
 
-    def page(self, query: JobQuery, hidden: Collection[str] = ()) -> Page[Job]:
-        wanted = {"state": query.state, "kind": query.kind}
+    def with_maker(self, job_id: str) -> tuple[Job, str | None]:
+        """A job, and the id of the key that started it."""
+        with self.database.read() as session:
+            row = find(session, JobRow, job_id)
+            return row.describe(), row.key_id
+
+    def page(self, query: JobQuery, key_id: str | None = None) -> Page[Job]:
+        """With a `key_id`, only the jobs that this key started."""
+        wanted = {"state": query.state, "kind": query.kind, "key_id": key_id}
         rows = select(JobRow).filter_by(**{key: value for key, value in wanted.items() if value})
         with self.database.read() as session:
-            found, cursor = newest(session, JobRow, rows.where(JobRow.kind.not_in(hidden)), query)
+            found, cursor = newest(session, JobRow, rows, query)
             return Page([row.describe() for row in found], cursor)
 
     def count(self, state: str) -> int:

@@ -34,19 +34,20 @@ end
 _OPEN = """
 redis.call('ZREMRANGEBYSCORE', KEYS[2], 0, now)
 if redis.call('ZCARD', KEYS[2]) >= tonumber(ARGV[2]) then return false end
-redis.call('HSET', KEYS[1], 'setup', ARGV[3], 'state', ARGV[4], 'version', 0, 'leased', 0)
+redis.call('HSET', KEYS[1], 'setup', ARGV[3], 'state', ARGV[4], 'key', ARGV[5])
+redis.call('HSET', KEYS[1], 'version', 0, 'leased', 0)
 keep()
 return true
 """
 _READ = """
-local row = redis.call('HMGET', KEYS[1], 'setup', 'state', 'leased')
+local row = redis.call('HMGET', KEYS[1], 'setup', 'state', 'leased', 'key')
 if not row[1] then return false end
 keep()
 if ARGV[2] == 'read' or (ARGV[2] == 'lease' and tonumber(row[3]) > now) then
-    return {row[1], row[2], 0}
+    return {row[1], row[2], 0, row[4]}
 end
 redis.call('HSET', KEYS[1], 'leased', now + ARGV[3])
-return {row[1], row[2], redis.call('HINCRBY', KEYS[1], 'version', 1)}
+return {row[1], row[2], redis.call('HINCRBY', KEYS[1], 'version', 1), row[4]}
 """
 _RELEASE = """
 if redis.call('HGET', KEYS[1], 'version') ~= ARGV[1] then return false end
@@ -60,16 +61,17 @@ class Session:
     setup: StreamSetup
     state: StreamState
     version: int
+    key_id: str | None  # of the key with scopes that opened it
 
 
 class StreamStore:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._redis, self._settings = redis, settings
 
-    def open(self, setup: StreamSetup) -> str:
+    def open(self, setup: StreamSetup, key_id: str | None) -> str:
         stream_id = secrets.token_hex(12)
         rows = map(msgspec.msgpack.encode, (setup, StreamState()))
-        if not self._run(_OPEN, stream_id, self._settings.max_streams, *rows):
+        if not self._run(_OPEN, stream_id, self._settings.max_streams, *rows, key_id or ""):
             raise UnavailableError(
                 f"{self._settings.max_streams} streams are open, which is the limit. Delete those "
                 "that have ended, or raise KINESIA_MAX_STREAMS."
@@ -111,7 +113,9 @@ class StreamStore:
                 "There is no such stream: it was deleted, Redis restarted, or it expired after "
                 f"{self._settings.stream_idle:g} s without a frame. Open another."
             )
-        return Session(_SETUP.decode(row[0]), _STATE.decode(row[1]), row[2])
+        setup, state, version, key_id = row
+        maker = key_id.decode() if key_id else None
+        return Session(_SETUP.decode(setup), _STATE.decode(state), version, maker)
 
     def _release(self, stream_id: str, session: Session, *fields: Any) -> bool:
         return bool(self._redis.eval(_RELEASE, 1, _key(stream_id), session.version, *fields))

@@ -17,12 +17,16 @@ class Owner:
     """Whoever has the service's own key or, when it has none, the user who started it."""
 
     digest = ""
+    key_id = None
 
     def has(self, *grants: Grant) -> bool:
         return True
 
     def require(self, *grants: Grant, camera: str | None = None) -> None:
         """Raise unless the caller has one of these, or the key of this camera."""
+
+    def require_maker(self, key_id: str | None, thing: str) -> None:
+        """Raise unless the caller may reach what was made with this key."""
 
     def confirm(self) -> None:
         """Raise if the caller's key has been revoked. What stays open asks now and then."""
@@ -40,6 +44,10 @@ class KeyHolder:
             raise UnauthorizedError("The key is wrong, or was revoked. Ask for a new one.")
         return cls(store, digest, key)
 
+    @property
+    def key_id(self) -> str:
+        return self.key.id
+
     def has(self, *grants: Grant) -> bool:
         return any(
             self.key.camera is not None if grant == "camera" else grant in self.key.scopes
@@ -56,6 +64,12 @@ class KeyHolder:
         ]
         cure = " or ".join(needs) or "the service's own key"
         raise ForbiddenError(f"This key may not do that. Use {cure}.")
+
+    def require_maker(self, key_id: str | None, thing: str) -> None:
+        if key_id != self.key_id:
+            raise ForbiddenError(
+                f"This key did not make that {thing}. Use the key that did, or the service's own."
+            )
 
     def confirm(self) -> None:
         self.find(self.store, self.digest)

@@ -48,7 +48,8 @@ export function cameraEditor(camera, { floor, markers, isTaken, actions }, signa
   const placement = () => ({
     ...Object.fromEntries(measures.map((entry) => [entry.name, entry.valueAsNumber || 0])),
     room: room.value.trim() || null,
-    identify: identify.checked,
+    // A tick that was only left alone is not sent, since someone may have taken it off elsewhere.
+    ...(!(identify.checked && start.identify) && { identify: identify.checked }),
   });
 
   function move(change) {
