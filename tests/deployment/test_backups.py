@@ -15,8 +15,10 @@ from datetime import timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from redis import Redis
 from sqlalchemy import select, text
 
+from benchmarks.galleries import made_up_people, write_backup
 from kinesia.contracts.jobs import JobQuery
 from kinesia.contracts.keys import NewKey
 from kinesia.contracts.trainings import TRAINING, TrainingRequest
@@ -26,13 +28,15 @@ from kinesia.settings import Settings
 from kinesia.stores.backups import BackupStore
 from kinesia.stores.database import Table, now
 from kinesia.stores.datasets import DatasetStore, Part
+from kinesia.stores.gallery import TEMPLATES_KEY
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.jobs import JobStore, NewJob, work_key
 from kinesia.stores.keys import KeyStore, digest_of
 from kinesia.stores.trainings import plan_training
+from kinesia_client import Kinesia
 from tests.deployment.commands import bare_environment, run_kinesia
 from tests.figures import json_lines, zipped
-from tools.stack import wait_for
+from tools.stack import Stack, wait_for
 
 MANIFEST = "kinesia-backup.json"
 EXAMPLES = zipped({"examples.jsonl": json_lines(["lying"], 2)})
@@ -131,7 +135,7 @@ def test_the_commands_bring_back_every_row_and_file(original, tmp_path):
     assert "identities: 1, jobs: 1, files: 3" in kinesia(original.folder, "backup", file).stdout
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert "add --replace" in kinesia(original.folder, "backup", file).stderr
-    assert "Anyone erased" in kinesia(new, "restore", file).stdout
+    assert "identities: 1, jobs: 1" in kinesia(new, "restore", file).stdout
     assert Service(new).state() == original.state()
     assert sorted(tmp_path.iterdir()) == [file, new]
 
@@ -149,6 +153,48 @@ def test_data_is_replaced_only_when_told_and_then_leaves_no_trace(original, back
     assert service.identities.version().era > version.revision
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert not any(b"Zebedee" in file.read_bytes() for file in files)
+
+
+def test_a_restore_undoes_no_choice_for_privacy(tmp_path):
+    place = {"x": 0, "y": 0, "heading": 0, "field_of_view": 60}
+    with Stack(workers=1, queues="infer") as stack, Kinesia(stack.url) as client:
+        client.identities.restore(write_backup(tmp_path / "people", made_up_people(3)))
+        erased, private, named = (
+            client.identities.update(person, on_map=True) for person in [*client.identities.list()]
+        )
+        revoked, kept = (client.keys.create(name, ["map"]) for name in ("revoked", "kept"))
+        for name in ("counting", "naming"):
+            client.cameras.put(name, **place)
+        options = [tmp_path / "monday", "--data-dir", stack.data_dir]
+        assert run_kinesia(bare_environment(tmp_path), "backup", *options).returncode == 0
+
+        client.identities.erase(erased)
+        client.identities.update(private, on_map=False)
+        client.keys.revoke(revoked)
+        client.cameras.put("counting", **place, identify=False)
+        (redis := Redis.from_url(stack.redis_url)).set(TEMPLATES_KEY, b"the former gallery")
+        for _ in range(2):  # The first restore must not lose the record of them.
+            said = run_kinesia(bare_environment(tmp_path), "restore", "--replace", *options).stdout
+            assert "erased or revoked since: 2" in said
+            on_map = {person.id: person.on_map for person in client.identities.list()}
+            assert on_map == {private.id: False, named.id: True}
+            assert [key.id for key in client.keys.list()] == [kept.id]
+            assert [camera.identify for camera in client.cameras.list()] == [False, True]
+        assert redis.get(TEMPLATES_KEY) != b"the former gallery"
+        stored = b"".join(path.read_bytes() for path in stack.data_dir.glob("kinesia.db*"))
+        assert erased.id.encode() not in stored
+
+
+def test_a_later_backup_carries_the_revocations_to_another_machine(tmp_path):
+    service, elsewhere = Service(tmp_path / "data"), Service(tmp_path / "elsewhere")
+    keys = KeyStore(service.settings)
+    key = keys.create(NewKey(name="lost", scopes=["infer"]))
+    service.backups.save(tmp_path / "monday")
+    keys.revoke(key.id)
+    service.backups.save(tmp_path / "tuesday")
+    for day in ("tuesday", "monday"):
+        elsewhere.backups.restore(tmp_path / day, replace=False)
+    assert KeyStore(elsewhere.settings).with_digest(digest_of(key.secret)) is None
 
 
 def test_a_job_that_was_running_starts_again_under_an_attempt_never_used(tmp_path):
@@ -303,6 +349,8 @@ def test_keys_from_before_the_scope_names_keep_naming(backup, tmp_path, way):
         backup,
         tmp_path,
         """ALTER TABLE jobs DROP COLUMN key_id;
+        DROP TABLE removals;
+        DELETE FROM alembic_version WHERE version_num = 'removals_1';
         UPDATE alembic_version SET version_num = 'training_1' WHERE version_num = 'jobs_1';
         UPDATE alembic_version SET version_num = 'keys_1' WHERE version_num = 'keys_2';
         INSERT INTO keys VALUES

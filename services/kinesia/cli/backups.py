@@ -12,6 +12,7 @@ from kinesia.cli.serve import data_option
 from kinesia.errors import KinesiaError
 
 if TYPE_CHECKING:
+    from kinesia.settings import Settings
     from kinesia.stores.backups import Summary
 
 
@@ -49,21 +50,32 @@ def backup(file: Path, replace: bool, **options: object) -> None:
 @data_option
 def restore(file: Path, replace: bool, **options: object) -> None:
     """Bring back what `kinesia backup` saved. The service may keep running."""
-    from redis import RedisError
-
     from kinesia.settings import Settings
     from kinesia.stores.backups import BackupStore
-    from kinesia.stores.gallery import SVM_KEY, TEMPLATES_KEY
-    from kinesia.stores.redis import connect
 
     settings = Settings.load(**options)
     with _attended(file):
         summary = BackupStore(settings).restore(file, replace=replace)
-    with suppress(KinesiaError, RedisError):  # No worker would read them now, but they are faces.
-        connect(settings).delete(TEMPLATES_KEY, SVM_KEY)
+    _drop_former_gallery(settings)
     click.echo(f"Restored the state of {summary.created:%F %T} UTC ({_describe(summary)}).")
-    if "identities" in summary.rows or "keys" in summary.rows:
-        click.echo("Anyone erased, and any key revoked, since then is back. Remove them again.")
+    if summary.left_out:
+        click.echo(f"Left out, because they were erased or revoked since: {summary.left_out:,}.")
+
+
+def _drop_former_gallery(settings: "Settings") -> None:
+    """No worker would use it now, but it holds faces."""
+    from msgspec.structs import replace
+    from redis import RedisError
+
+    from kinesia.folder_lock import private_redis_url
+    from kinesia.stores.gallery import SVM_KEY, TEMPLATES_KEY, make_workers_forget
+    from kinesia.stores.redis import connect
+
+    url = settings.redis_url or private_redis_url(settings)
+    with suppress(KinesiaError, RedisError):  # The service may not be running.
+        redis = connect(replace(settings, redis_url=url))
+        redis.delete(TEMPLATES_KEY, SVM_KEY)
+        make_workers_forget(redis)
 
 
 @contextmanager

@@ -19,7 +19,14 @@ from kinesia.formats.backups import (
     write_backup,
 )
 from kinesia.scratch import scratch_folder
-from kinesia.stores.contents import copy_rows, count_rows, held_keys, refuse_data, restore_rows
+from kinesia.stores.contents import (
+    copy_rows,
+    count_rows,
+    held_keys,
+    keep_privacy_choices,
+    refuse_data,
+    restore_rows,
+)
 from kinesia.stores.database import Database, Store, now
 from kinesia.stores.files import LONGEST_STORING, LooseRow
 from kinesia.stores.identities import IdentityRow
@@ -37,6 +44,7 @@ class Summary(NamedTuple):
     rows: dict[str, int]
     files: int
     lost: Collection[str] = ()
+    left_out: int = 0  # erased people and revoked keys, which a restore did not bring back
 
 
 class BackupStore(Store):
@@ -84,10 +92,11 @@ class BackupStore(Store):
                 _loosen(session, added, now() + LONGEST_STORING)
             try:
                 self._restore_files(keys, backup)
-                with _blamed_on(path), copy.read() as source, self.database.write() as target:
+                with _blamed_on(path), copy.write() as source, self.database.write() as target:
                     if not replace:
                         refuse_data(target)
                     before = held_keys(target)
+                    left_out = keep_privacy_choices(source, target)
                     restore_rows(source, target)
                     _loosen(target, replaced := before - held_keys(target), now())
                     rows = count_rows(target)
@@ -99,7 +108,7 @@ class BackupStore(Store):
             self._restore_files(keys - set(self.blobs.keys()), backup)
         self._delete_loose(replaced)
         self.database.scrub(IdentityRow)
-        return Summary(backup.manifest.created, rows, len(keys))
+        return Summary(backup.manifest.created, rows, len(keys), left_out=left_out)
 
     def _save_files(self, keys: Set[str], backup: BackupWriter, scratch: Path) -> Iterator[str]:
         """Yields those that were still there."""

@@ -1,21 +1,25 @@
 """A database as a whole: the rows of every table, and the files that they rely on."""
 
 from sqlalchemy import Table as Schema
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from kinesia.discovery import modules_in
 from kinesia.errors import ConflictError
 from kinesia.formats.bundles import bundle_key
+from kinesia.stores.cameras import CameraRow
 from kinesia.stores.database import Table
 from kinesia.stores.datasets import DatasetRow
 from kinesia.stores.files import LooseRow
 from kinesia.stores.gallery import GalleryRow, lock_gallery
+from kinesia.stores.identities import IdentityRow
 from kinesia.stores.jobs import UNFINISHED, Claim, JobRow, work_key
+from kinesia.stores.keys import KeyRow
 from kinesia.stores.models import ModelRow
+from kinesia.stores.removals import RemovalRow, removed_among
 
 # These have rows even in a service that holds nothing of its user's.
-_BOOKKEEPING = (GalleryRow.__tablename__, LooseRow.__tablename__)
+_BOOKKEEPING = (GalleryRow.__tablename__, LooseRow.__tablename__, RemovalRow.__tablename__)
 _ROWS_AT_ONCE = 200
 
 
@@ -28,6 +32,29 @@ def copy_rows(source: Session, target: Session) -> None:
         rows = source.execute(select(table), execution_options={"yield_per": _ROWS_AT_ONCE})
         for some in rows.mappings().partitions(_ROWS_AT_ONCE):
             target.execute(insert(table), [dict(row) for row in some])
+
+
+def keep_privacy_choices(backup: Session, present: Session) -> int:
+    """Change a backup's rows so that restoring them undoes no choice for privacy made since.
+
+    Gives how many erased people and revoked keys it took out.
+    """
+    left_out = 0
+    for table in (IdentityRow, KeyRow):
+        for record_id in removed_among(present, backup.scalars(select(table.id)).all()):
+            backup.execute(delete(table).filter_by(id=record_id))
+            left_out += 1
+    for digest in present.scalars(select(RemovalRow.digest)):
+        backup.merge(RemovalRow(digest=digest))
+    for identity_id in present.scalars(select(IdentityRow.id).filter_by(on_map=False)):
+        backup.execute(update(IdentityRow).filter_by(id=identity_id).values(on_map=False))
+    for camera in present.scalars(select(CameraRow)).all():
+        if not camera.read().placement.identify and (saved := backup.get(CameraRow, camera.name)):
+            optics = saved.read()
+            optics.placement.identify = False
+            saved.write(optics)
+    backup.flush()
+    return left_out
 
 
 def restore_rows(source: Session, target: Session) -> None:

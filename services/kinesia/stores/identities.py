@@ -22,6 +22,7 @@ from kinesia.errors import ConflictError, InvalidError
 from kinesia.formats.embeddings import EMBEDDING_BYTES, are_embeddings, unpack
 from kinesia.stores.database import Record, Store, find, new_id, newest, now
 from kinesia.stores.gallery import GalleryRow, Version, end_era, lock_gallery, make_workers_forget
+from kinesia.stores.removals import cancel_removals, record_removal
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -99,6 +100,7 @@ class IdentityStore(Store):
             with self.database.write() as session:
                 lock_gallery(session).unscrubbed = new_id()
                 session.delete(find(session, IdentityRow, identity_id))
+                record_removal(session, identity_id)
                 end_era(session, redis)
             make_workers_forget(redis)
         finally:  # Even after a 404, so that repeating an interrupted erasure completes it.
@@ -167,6 +169,7 @@ class IdentityStore(Store):
             if new:
                 rows = [asdict(identity) | {"revision": revision} for identity in new.values()]
                 session.execute(insert(IdentityRow), rows)
+                cancel_removals(session, new)
         return ImportSummary(len(new), len(saved) - len(new))
 
 

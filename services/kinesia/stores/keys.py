@@ -11,6 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.keys import IssuedKey, Key, NewKey
 from kinesia.stores.database import Record, Store, find, newest
+from kinesia.stores.removals import record_removal
 
 # It lets people and secret scanners tell what a leaked key opens.
 SECRET_PREFIX = "kinesia_"
@@ -55,3 +56,4 @@ class KeyStore(Store):
     def revoke(self, key_id: str) -> None:
         with self.database.write() as session:
             session.delete(find(session, KeyRow, key_id, lock=True))
+            record_removal(session, key_id)
