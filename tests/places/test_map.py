@@ -7,7 +7,8 @@ import redis
 from PIL import Image
 
 from kinesia.cli.edge import Uplink
-from kinesia.cli.sources import RETRY_SECONDS, pictures_from
+from kinesia.cli.feed import Feed
+from kinesia.cli.sources import RETRY_SECONDS, Picture, pictures_from
 from kinesia.stores.map import CROWD_KEY
 from kinesia_client import ConflictError, InvalidRequestError, NotFoundError
 from tests.footage import video
@@ -162,6 +163,32 @@ def test_watch_as_an_edge(cli, client, stack, cameras, desk, eileen, astronaut, 
     assert dot.identity.name == "Eileen"
     cameras.put("bare", **DESK)
     assert "/v1/cameras/bare/calibration" in cli(*edge, "bare").stderr
+
+
+def test_an_edge_sends_nothing_in_plain_http_unless_asked(cli, stack, cameras, desk, tmp_path):
+    (tmp_path / "desk.mp4").write_bytes(video([Image.new("RGB", (64, 64))]))
+    # It reaches this machine's own service, under a name that is not loopback's.
+    remote = stack.url.replace("127.0.0.1", "0.0.0.0")
+    edge = ["watch", tmp_path / "desk.mp4", "--edge", "--camera", "desk"]
+    for urls in (["--url", remote, "--edge-url", stack.url], ["--edge-url", remote]):
+        assert "add --allow-http" in cli(*edge, *urls).stderr
+    assert cameras.get("desk").health.last_seen is None
+    assert "under another host's name" in cli(*edge, *urls, "--allow-http").stderr
+
+
+def test_an_edge_stops_making_embeddings_once_its_camera_only_counts(
+    client, cameras, desk, photo, monkeypatch
+):
+    monkeypatch.setattr("kinesia.cli.edge.CHECK_SECONDS", 0)
+    embedded, pictures = [], [Picture(photo, number / 10) for number in range(3)]
+    with Uplink(client, "desk") as uplink:
+        feed = Feed(client, lambda: uplink.stream_options({"include": None}))
+        for result, identify in zip(feed.send(pictures), [False, True, True], strict=True):
+            embedded.append(result.faces[0].embedding is not None)
+            cameras.put("desk", **DESK, identify=identify)
+            uplink.send(result, mirrored=False)
+        feed.stream.close()
+    assert embedded == [True, False, True]
 
 
 def test_an_edge_reconnects(client, cameras, desk, photo, capsys):

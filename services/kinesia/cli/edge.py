@@ -11,6 +11,7 @@ from kinesia.cli.sources import RETRY_SECONDS
 from kinesia.contracts.cameras import Camera
 from kinesia.contracts.streams import FrameResult
 from kinesia.places.sightings import needed_by, sightings_in
+from kinesia.settings import is_loopback
 
 if TYPE_CHECKING:
     from kinesia_client import Kinesia
@@ -18,6 +19,17 @@ if TYPE_CHECKING:
     from kinesia_client.types import Receipt
 
 _REPLY_SECONDS = 30
+# How often the centre is asked whether the camera was changed.
+CHECK_SECONDS = 2
+
+
+def refuse_plain_http(*clients: "Kinesia") -> None:
+    for url in (client._transport.http.base_url for client in clients):
+        if url.scheme == "http" and not is_loopback(url.host):
+            raise click.UsageError(
+                f"--edge would send face embeddings to or from {url.host} unencrypted. Give an "
+                "https:// address. On a network that you trust, such as a VPN, add --allow-http."
+            )
 
 
 class Uplink(ExitStack):
@@ -26,7 +38,7 @@ class Uplink(ExitStack):
     def __init__(self, centre: "Kinesia", name: str) -> None:
         super().__init__()
         self._cameras = centre.cameras
-        self._camera = msgspec.convert(centre.cameras.get(name), Camera, from_attributes=True)
+        self._read_camera(name)
         self._socket: Socket[Receipt] | None = self._connect()
         self._retry_at: float | None = None
 
@@ -43,6 +55,11 @@ class Uplink(ExitStack):
             return
         try:
             self._socket = self._socket or self._connect()
+            if time.monotonic() > self._check_at:
+                self._read_camera(self._camera.name)
+            if not self._camera.identify:  # The frame may have been read before that was chosen.
+                for face in frame.faces:
+                    face.embedding = None
             self._socket.send_json(sightings_in(frame, frame.image, mirrored))
             self._socket.receive(_REPLY_SECONDS)
             self._retry_at = None
@@ -51,6 +68,10 @@ class Uplink(ExitStack):
                 click.echo(f"{error} Trying the centre again until it answers.", err=True)
             self.close()
             self._socket, self._retry_at = None, time.monotonic() + RETRY_SECONDS
+
+    def _read_camera(self, name: str) -> None:
+        self._camera = msgspec.convert(self._cameras.get(name), Camera, from_attributes=True)
+        self._check_at = time.monotonic() + CHECK_SECONDS
 
     def _connect(self) -> "Socket[Receipt]":
         return self.enter_context(self._cameras.socket(self._camera.name))

@@ -9,16 +9,17 @@ import click
 from kinesia.cli.sources import RETRY_SECONDS, Picture
 
 if TYPE_CHECKING:
-    from kinesia_client.streams import OpenStream
+    from kinesia_client import Kinesia
     from kinesia_client.types import FrameResult
 
 
 class Feed:
     """A stream that outlasts the service's outages, and is opened again if it was lost in one."""
 
-    def __init__(self, open_stream: Callable[[], "OpenStream"]) -> None:
-        self._open = open_stream
-        self.stream = open_stream()
+    def __init__(self, client: "Kinesia", options: Callable[[], dict[str, Any]]) -> None:
+        """`options` is asked before each picture, and a change in them starts a new stream."""
+        self._streams, self._options = client.streams, options
+        self._open()
 
     def send(self, pictures: Iterable[Picture]) -> Iterator["FrameResult"]:
         from kinesia_client import ConflictError, NotFoundError, UnavailableError, UnreachableError
@@ -27,8 +28,12 @@ class Feed:
             is_down = is_lost = False
             while True:
                 try:
+                    if not is_lost and self._options() != self._opened_with:
+                        self.stream.close()
+                        is_lost = True
                     if is_lost:
-                        self.stream, is_lost = self._open(), False
+                        self._open()
+                        is_lost = False
                     yield self.stream.send(*picture)
                     break
                 except NotFoundError:
@@ -40,6 +45,10 @@ class Feed:
                         click.echo(f"{error} Trying again until it answers.", err=True)
                     is_down = True
                     time.sleep(RETRY_SECONDS)
+
+    def _open(self) -> None:
+        self._opened_with = self._options()
+        self.stream = self._streams.open(**self._opened_with)
 
     def __enter__(self) -> "Feed":
         return self

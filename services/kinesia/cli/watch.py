@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kinesia.cli.connection import with_client
-from kinesia.cli.edge import Uplink
+from kinesia.cli.edge import Uplink, refuse_plain_http
 from kinesia.cli.feed import Feed
 from kinesia.cli.following import event_line, follow_options
 from kinesia.cli.options import json_option
@@ -30,6 +30,9 @@ if TYPE_CHECKING:
     default="http://127.0.0.1:8000",
     help="The Kinesia on this machine, for --edge. If it has a key, set KINESIA_EDGE_KEY.",
 )
+@click.option(
+    "--allow-http", is_flag=True, help="Let --edge reach another machine without encryption."
+)
 @click.option("--frames", is_flag=True, help="Print every frame's result as JSON, not only events.")
 @json_option
 @with_client
@@ -40,6 +43,7 @@ def watch(
     edge_url: str,
     *,
     edge: bool,
+    allow_http: bool,
     frames: bool,
     as_json: bool,
     **options: Any,
@@ -62,10 +66,14 @@ def watch(
     with ExitStack() as opened:
         uplink = None
         if edge:
-            uplink = opened.enter_context(Uplink(client, options.pop("camera")))
+            centre = client
             client = opened.enter_context(Kinesia(edge_url, os.environ.get("KINESIA_EDGE_KEY", "")))
-            options = uplink.stream_options(options)
-        feed = opened.enter_context(Feed(lambda: client.streams.open(**options)))
+            if not allow_http:
+                refuse_plain_http(centre, client)
+            uplink = opened.enter_context(Uplink(centre, options.pop("camera")))
+        feed = opened.enter_context(
+            Feed(client, lambda: uplink.stream_options(options) if uplink else options)
+        )
         if not (as_json or frames):
             click.echo(f"Watching for {', '.join(feed.stream.options.include)}.", err=True)
         with suppress(KeyboardInterrupt):
