@@ -1968,6 +1968,21 @@ paths:
       - trainings
       summary: List the ways to train a model, with their options.
       description: 'Scope: `train`.'
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
       responses:
         '200':
           description: OK

@@ -1,3 +1,4 @@
+import base64
 import re
 import socket
 import subprocess
@@ -6,6 +7,7 @@ import httpx
 import pytest
 import yaml
 
+from kinesia.api.app import all_routes
 from kinesia_client import AccessError, Kinesia
 from tools.stack import Stack
 
@@ -27,6 +29,46 @@ def test_errors_are_problems_that_name_the_cause(http, photo, method, path, stat
     assert reply.headers["Content-Type"] == "application/problem+json"
     assert reply.status_code == reply.json()["status"] == status
     assert detail in reply.json()["detail"]
+
+
+@pytest.mark.parametrize("route", all_routes(), ids=lambda route: route.function.__name__)
+def test_every_route_refuses_an_unknown_option(http, route):
+    reply = http.request(route.method, re.sub("<.*?>", "none", route.path) + "?zzz=1")
+    assert reply.status_code == 422
+    assert "no option `zzz`" in reply.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("path", "parts", "detail"),
+    [
+        ("/v1/overlay?blurred=true", {}, "Did you mean `blur`?"),
+        ("/v1/overlay?anonymise=true", {}, "`blur`"),
+        ("/v1/overlay", {"blur": "true"}, "as `?blur=…`"),
+        ("/v1/overlay", {"zzz": "1"}, "no part `zzz`. Use one of: `image`."),
+        ("/v1/identities?on_map=true", {"name": "E"}, "takes none in its URL"),
+        ("/v1/identities", {"name": "E", "map": "true"}, "Did you mean `on_map`?"),
+    ],
+)
+def test_an_unknown_name_is_refused_with_the_nearest(http, photo, path, parts, detail):
+    in_form = http.post(path, data=parts, files={"image": photo})
+    in_json = http.post(path, json={**parts, "image": base64.b64encode(photo).decode()})
+    for reply in (in_form, in_json):
+        assert reply.status_code == 422
+        assert detail in reply.json()["detail"].replace("field", "part")
+
+
+def test_unknown_names_in_an_upload_and_in_json_get_the_nearest(http):
+    upload = http.post("/v1/videos", data={"overlays": "false"}, files={"video": b"film"})
+    assert "Did you mean `overlay`?" in upload.json()["detail"]
+    assert "Did you mean `models`?" in http.post("/v1/streams", json={"model": []}).json()["detail"]
+
+
+def test_recipes_come_in_pages_as_other_lists_do(http):
+    whole = http.get("/v1/recipes").json()
+    first = http.get("/v1/recipes?limit=2").json()
+    rest = http.get("/v1/recipes", params={"after": first["next"]}).json()
+    assert (len(first["items"]), rest["next"]) == (2, None)
+    assert first["items"] + rest["items"] == whole["items"]
 
 
 def test_the_docs_need_nothing_from_elsewhere(http):

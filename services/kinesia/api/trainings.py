@@ -32,10 +32,14 @@ def list_trainings(query: PageQuery) -> Page[Job]:
 
 
 @resource.get("/v1/recipes")
-def list_recipes() -> Page[RecipeInfo]:
+def list_recipes(query: PageQuery) -> Page[RecipeInfo]:
     """List the ways to train a model, with their options."""
     recipes = sorted(declared(Recipe).values(), key=lambda r: (r.kind, not r.default, r.name))
-    return Page([_describe(recipe) for recipe in recipes])
+    names = [recipe.name for recipe in recipes]
+    rest = recipes[names.index(query.after) + 1 :] if query.after in names else recipes
+    page = rest[: query.limit]
+    cursor = page[-1].name if len(rest) > len(page) else None
+    return Page([_describe(recipe) for recipe in page], cursor)
 
 
 def _describe(recipe: Recipe) -> RecipeInfo:

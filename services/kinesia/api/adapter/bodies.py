@@ -13,7 +13,7 @@ from typing import IO, Annotated, Any, ClassVar, TypeVar
 import msgspec
 from flask import request
 
-from kinesia.api.adapter.fields import choices_for, fields_of, fill
+from kinesia.api.adapter.fields import cure_for, fields_of, fill
 from kinesia.api.adapter.multipart import read_parts
 from kinesia.api.adapter.reading import body_chunks, read_body, too_large
 from kinesia.api.adapter.service import service
@@ -142,7 +142,7 @@ def decode_json(data: bytes, kind: Any) -> Any:
     try:
         return msgspec.json.decode(data, type=kind)
     except msgspec.ValidationError as error:
-        cure = choices_for(kind, error)
+        cure = cure_for(kind, error)
         raise InvalidError(f"The body is wrong: {str(error)[:300]}.{cure}") from error
     except (ValueError, RecursionError) as error:
         raise MalformedError(

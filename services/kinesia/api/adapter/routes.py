@@ -16,14 +16,19 @@ from flask import Response, request
 
 from kinesia.api.adapter.bodies import JSON, Body, JsonBody
 from kinesia.api.adapter.callers import Grant
-from kinesia.api.adapter.fields import fields_of, fill
+from kinesia.api.adapter.fields import UnknownNameError, fields_of, fill, resembled
 from kinesia.api.adapter.service import service
 from kinesia.contracts.operation import Reply
+from kinesia.errors import InvalidError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Who may call: those with the key; those with a ticket too; or anyone.
 Access = Literal["key", "ticket", "open"]
+
+
+class _NoOptions(msgspec.Struct):
+    """The query of a route that declares none."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +70,12 @@ class Route:
         if self.access != "open":
             usual = self.body[2].connection if self.body else "requests"
             service().connections["sockets" if self.long_lived else usual].claim()
+        query = self._read_query()
         if self.query:
-            arguments["query"] = _read_query(self.query)
+            arguments["query"] = query
         if self.body:
             name, kind, body = self.body
-            arguments[name] = body.read(kind)
+            arguments[name] = self._read_body(body, kind)
         result = self.function(**arguments)
         if isinstance(result, Response):
             return result
@@ -77,6 +83,32 @@ class Route:
             return Response(status=204)
         content = result.body if isinstance(result, Reply) else msgspec.json.encode(result)
         return Response(content, self.status, content_type=self.media)
+
+    def _read_query(self) -> Any:
+        """A list is given by repeating its name, or with commas."""
+        kind = self.query or _NoOptions
+        fields = fields_of(kind)
+        values = {
+            name: [item.strip() for text in given for item in text.split(",") if item]
+            if name in fields and fields[name].repeats
+            else given
+            for name, given in request.args.lists()
+            if not (name == "ticket" and self.access == "ticket")
+        }
+        return fill(kind, values, "option")
+
+    def _read_body(self, body: Body, kind: Any) -> Any:
+        try:
+            return body.read(kind)
+        except UnknownNameError as error:
+            is_form = isinstance(kind, msgspec.StructMeta)
+            options = fields_of(self.query or _NoOptions).keys()
+            near = resembled(error.name, options - (fields_of(kind).keys() if is_form else set()))
+            if not near:
+                raise
+            raise InvalidError(
+                f"The body takes no `{error.name}`. Options go in the URL, as `?{near[0]}=…`."
+            ) from error
 
 
 class Resource:
@@ -110,15 +142,3 @@ class Resource:
 
     def delete(self, path: str, **details: Any) -> Callable[[Function], Function]:
         return self.route("DELETE", path, **details)
-
-
-def _read_query(kind: Any) -> Any:
-    """A list is given by repeating its name, or with commas."""
-    fields = fields_of(kind)
-    values = {
-        name: [item.strip() for text in given for item in text.split(",") if item]
-        if name in fields and fields[name].repeats
-        else given
-        for name, given in request.args.lists()
-    }
-    return fill(kind, values, "option")
