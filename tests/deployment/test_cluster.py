@@ -14,6 +14,7 @@ from kinesia.stores.roster import Roster, WorkerInfo
 from kinesia_client import AccessError, NotFoundError, UnavailableError
 from tests.deployment.cluster import STORES
 from tests.deployment.commands import bare_environment, faults, run_kinesia
+from tests.faces.conftest import admiral  # noqa: F401
 from tests.figures import figure, json_lines, upload
 from tests.footage import video
 from tools.stack import wait_for
@@ -160,7 +161,14 @@ def test_a_store_that_is_down_is_a_503_until_it_is_back(cluster, training, tmp_p
 
 
 def test_a_backup_goes_to_sqlite_and_a_folder_and_back_under_running_workers(
-    cluster, one, other, training, eileen, photo, tmp_path
+    cluster,
+    one,
+    other,
+    training,
+    eileen,
+    photo,
+    admiral,  # noqa: F811
+    tmp_path,
 ):
     def succeed(environment, *arguments):
         done = run_kinesia(environment, *arguments)
@@ -171,24 +179,32 @@ def test_a_backup_goes_to_sqlite_and_a_folder_and_back_under_running_workers(
         return [list(kind.list()) for kind in kinds], training.artifact("class_scores.png")
 
     one.cameras.put("Tür", **DESK)
-    kiosk = cluster.client("api2", one.keys.create("kiosk", ["infer"]).secret)
+    key = one.keys.create("kiosk", ["infer"])
+    kiosk = cluster.client("api2", key.secret)
     before, inside = everything(), cluster["api"].environment
     laptop = bare_environment(tmp_path, KINESIA_DATA_DIR=tmp_path / "data")
     succeed(inside, "backup", tmp_path / "there")
     succeed(laptop, "restore", tmp_path / "there")
     succeed(laptop, "backup", tmp_path / "back")
 
-    one.identities.erase(eileen)
-    one.identities.create("Her twin", photo, consent=True)
+    one.identities.update(eileen, name="Renamed")
+    one.identities.create("A newcomer", admiral, consent=True)
     one.models.delete("signals")
     one.jobs.delete(training)
     one.cameras.delete("Tür")
-    assert names_seen(other, photo) == {"Her twin"}
+    assert names_seen(other, admiral) == {"A newcomer"}
     succeed(inside, "restore", tmp_path / "back", "--replace")
     assert names_seen(other, photo) == {eileen.name}
+    assert names_seen(other, admiral) == {None}
     assert everything() == before
     [person] = kiosk.posture([figure("cheering")], model="signals").people
     assert person.posture.label == "cheering"
+
+    one.identities.erase(eileen)
+    one.keys.revoke(key)
+    succeed(inside, "restore", tmp_path / "back", "--replace")
+    assert names_seen(other, photo) == {None}
+    assert key.id not in [listed.id for listed in other.keys.list()]
     one.cameras.delete("Tür")
 
 

@@ -69,7 +69,7 @@ def _refuse_persistence(redis: Redis, settings: Settings) -> None:
     """Images pass through Redis, so one that saves would put them on a disk."""
     if settings.allow_redis_persistence:
         return
-    config: dict[str, object] = {}
+    config: dict[str | None, str | None] = {}
     with suppress(ResponseError):  # Hosted ones refuse CONFIG, or answer it with nothing.
         for name in _NO_SAVING:  # Before version 7, it takes one name at a time.
             config |= redis.config_get(name)
