@@ -2848,9 +2848,11 @@ components:
       description: 'A face in an image. `identity` is null unless it is someone who enrolled.
 
 
-        `distance` is to the nearest enrolled person, and null if there is none or the face is too
+        A face that is too small, blurred, dark or covered is not `usable`: it is never named, and
 
-        small to compare. `person` is its body''s position in `people`, where both were included.'
+        `reason` says why. `distance` is to the nearest enrolled person, and null if there is none or
+
+        the face is not usable. `person` is its body''s position in `people`, where both were included.'
       type: object
       properties:
         box:
@@ -2869,6 +2871,12 @@ components:
           anyOf:
           - type: number
           - type: 'null'
+        usable:
+          type: boolean
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
         person:
           anyOf:
           - type: integer
@@ -2879,6 +2887,8 @@ components:
       - keypoints
       - identity
       - distance
+      - usable
+      - reason
       - person
     FaceAtDistance:
       title: FaceAtDistance
@@ -5090,6 +5100,12 @@ components:
           anyOf:
           - type: number
           - type: 'null'
+        usable:
+          type: boolean
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
         person:
           anyOf:
           - type: integer
@@ -5108,6 +5124,8 @@ components:
       - keypoints
       - identity
       - distance
+      - usable
+      - reason
       - person
       - track
       - embedding

@@ -1,6 +1,6 @@
-"""Setting up galleries to measure and test: made-up people in any number, and the SVM."""
+"""Setting up galleries to measure and test: made-up people, poor embeddings, and the SVM."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -15,6 +15,12 @@ from kinesia.stores.database import new_id, now
 from kinesia.stores.gallery import SVM_KEY
 from kinesia.stores.identities import IdentityStore
 from kinesia_workers.faces import caches
+from kinesia_workers.faces.embedding import ALL_LOOKS, embed_faces
+from kinesia_workers.faces.portraits import main_face
+from kinesia_workers.perception.faces.outputs import FACE_LANDMARKER, MIN_PRESENCE
+from kinesia_workers.perception.faces.search import likely_faces
+from kinesia_workers.perception.pictures import Picture, View
+from kinesia_workers.runtime.engine import Engine
 from tools.stack import Stack, wait_for
 
 
@@ -26,6 +32,21 @@ def made_up_people(count: int, most_photos: int = 1) -> Iterator[SavedIdentity]:
         yield SavedIdentity(
             new_id(), f"Nobody {number}.", now(), False, EMBEDDING_NETWORK, embeddings
         )
+
+
+def unjudged_person(engine: Engine, name: str, photos: Sequence[bytes]) -> SavedIdentity | None:
+    """Someone as an older backup may hold them: each face as first fitted, however poor it is."""
+    seen = []
+    for photo in photos:
+        picture = Picture.decode(photo, Settings().max_image_pixels)
+        [places] = likely_faces(engine, [picture])
+        fitted = FACE_LANDMARKER.locate(engine, [View(picture, place) for place in places])
+        if faces := [face for face in fitted if face.score >= MIN_PRESENCE]:
+            seen.append((picture, main_face(picture, faces)))
+    embeddings = pack(embed_faces(engine, seen, ALL_LOOKS))
+    return (
+        SavedIdentity(new_id(), name, now(), True, EMBEDDING_NETWORK, embeddings) if seen else None
+    )
 
 
 def write_backup(path: Path, people: Iterable[SavedIdentity]) -> Path:

@@ -3,6 +3,8 @@
 import zlib
 from pathlib import Path
 
+CREDIT = "Fitted on Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller, 2007)."
+
 
 def person(photo: Path) -> str:
     return photo.parent.name

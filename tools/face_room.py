@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
 
-from benchmarks.lfw import is_held_out, person
+from benchmarks.lfw import CREDIT, is_held_out, person
 from kinesia.settings import Settings
 from kinesia_workers.faces.distances import ROOM_FILE, RoomModel, directions
 from kinesia_workers.faces.embedding import embed_faces
@@ -21,7 +21,6 @@ from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.worker import Worker
 
-CREDIT = "Fitted on Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller, 2007)."
 NEIGHBOURS = 3
 # The regression shrinks its predictions. This much more did best in cross-validation.
 GAIN = 1.4

@@ -44,5 +44,6 @@ def _summarise(result: "FacesResult") -> str:
     lines = [counted(len(result.faces), "face")]
     for face in result.faces:
         who = f"{face.identity.name} (distance {face.distance:.2f})" if face.identity else "unknown"
+        who += f". {face.reason}" if face.reason else ""
         lines.append(f"  at ({face.box.x:.0f}, {face.box.y:.0f})  {who}")
     return "\n".join(lines)

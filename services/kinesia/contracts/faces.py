@@ -33,8 +33,9 @@ class NamedIdentity(Struct):
 class Face(Struct):
     """A face in an image. `identity` is null unless it is someone who enrolled.
 
-    `distance` is to the nearest enrolled person, and null if there is none or the face is too
-    small to compare. `person` is its body's position in `people`, where both were included.
+    A face that is too small, blurred, dark or covered is not `usable`: it is never named, and
+    `reason` says why. `distance` is to the nearest enrolled person, and null if there is none or
+    the face is not usable. `person` is its body's position in `people`, where both were included.
     """
 
     box: Box
@@ -42,6 +43,8 @@ class Face(Struct):
     keypoints: list[Keypoint]
     identity: NamedIdentity | None
     distance: float | None
+    usable: bool = True
+    reason: str | None = None
     person: int | None = None
 
 

@@ -13,9 +13,12 @@ from kinesia.formats.keypoints import Floats
 from kinesia.stores.gallery import Version
 from kinesia.stores.identities import IdentityStore
 
+# It rises when the same embeddings would give other arrays, since Redis may outlive an upgrade.
+_FORMAT = 2
+
 
 class Derived(NamedTuple):
-    """A vector and a number for each id, as of a version."""
+    """A vector and some numbers for each id, as of a version."""
 
     version: Version
     ids: list[str]
@@ -25,7 +28,7 @@ class Derived(NamedTuple):
 
 def save(store: IdentityStore, redis: Redis, key: str, derived: Derived) -> None:
     version, ids, vectors, numbers = derived
-    value = msgspec.msgpack.encode((version, ids, pack(vectors), pack(numbers)))
+    value = msgspec.msgpack.encode((_FORMAT, version, ids, pack(vectors), pack(numbers)))
     with contextlib.suppress(OutOfMemoryError):  # It is only a cache.
         store.cache(redis, key, value, version.era)
 
@@ -35,9 +38,12 @@ def load(redis: Redis, key: str, current: Version) -> Derived | None:
     value = redis.get(key)
     if not isinstance(value, bytes):
         return None
-    version, ids, vectors, numbers = msgspec.msgpack.decode(
-        value, type=tuple[Version, list[str], memoryview, memoryview]
-    )
-    if version.era != current.era or version.revision > current.revision:
+    try:
+        saved_format, version, ids, vectors, numbers = msgspec.msgpack.decode(
+            value, type=tuple[int, Version, list[str], memoryview, memoryview]
+        )
+    except msgspec.ValidationError:
+        return None
+    if saved_format != _FORMAT or version.era != current.era or version.revision > current.revision:
         return None
     return Derived(version, ids, unpack(vectors).copy(), np.frombuffer(numbers, "<f4").copy())

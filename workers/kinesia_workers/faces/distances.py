@@ -17,7 +17,7 @@ from kinesia.formats.keypoints import Floats
 SAME_PERSON = 0.58
 ROOM_FILE = Path(__file__).with_name("room.json")
 # It keeps distances on the scale of dlib's own, which its users know.
-_USUAL_ROOM = 0.7
+USUAL_ROOM = 0.7
 _MAX_LOG_ROOM = 0.15
 
 
@@ -44,7 +44,7 @@ def directions(embeddings: Floats) -> Floats:
 
 def room(embeddings: Floats) -> Floats:
     weights, bias = _room_model()
-    return _USUAL_ROOM * np.exp(np.clip(embeddings @ weights + bias, -_MAX_LOG_ROOM, _MAX_LOG_ROOM))
+    return USUAL_ROOM * np.exp(np.clip(embeddings @ weights + bias, -_MAX_LOG_ROOM, _MAX_LOG_ROOM))
 
 
 def distances(embeddings: Floats, others: Floats) -> Floats:

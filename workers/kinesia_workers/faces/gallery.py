@@ -49,15 +49,25 @@ class Gallery:
         with self._lock:
             return len(self._current(revision))
 
-    def match(self, embeddings: Floats, revision: int) -> list[Match]:
+    def match(
+        self, embeddings: Floats, revision: int, penalty: Floats | None = None
+    ) -> list[Match]:
+        """`penalty` stretches the distances of each embedding."""
+        penalty = np.ones(len(embeddings), np.float32) if penalty is None else penalty
         with self._lock:
             if not len(self._current(revision)):
                 return [Match()] * len(embeddings)
+            parts = (
+                slice(at, at + _FACES_AT_ONCE) for at in range(0, len(penalty), _FACES_AT_ONCE)
+            )
             return [
-                match
-                for first in range(0, len(embeddings), _FACES_AT_ONCE)
-                for match in self._match(embeddings[first : first + _FACES_AT_ONCE])
+                match for part in parts for match in self._match(embeddings[part], penalty[part])
             ]
+
+    def has_only_poor_photos(self, identity_id: str, revision: int) -> bool:
+        with self._lock:
+            row = self._current(revision).rows.get(identity_id)
+            return row is not None and self._templates.is_poor(row)
 
     def distances_to(self, identity_id: str, embeddings: Floats, revision: int) -> Floats | None:
         """From each embedding to one person, unless they have been erased."""
@@ -87,8 +97,9 @@ class Gallery:
                 svm = fit_svm(self._store.embeddings_since(0), version)
                 caches.save(self._store, self._redis, SVM_KEY, svm)
 
-    def _match(self, embeddings: Floats) -> list[Match]:
+    def _match(self, embeddings: Floats, penalty: Floats) -> list[Match]:
         distances = self._templates.distances(embeddings)
+        distances *= penalty[:, None]
         if svm := self._current_svm():
             rows = [self._templates.rows[chosen] for chosen in classify(svm, embeddings)]
         else:
@@ -117,7 +128,7 @@ class Gallery:
             self._version, self._templates = cached.version, Templates(*cached[1:])
         else:
             people = Templates.of(self._store.embeddings_since(0))
-            cached = caches.Derived(version, people.ids, people.directions, people.room)
+            cached = caches.Derived(version, people.ids, people.directions, people.scales)
             caches.save(self._store, self._redis, TEMPLATES_KEY, cached)
             self._version, self._templates = version, people
 

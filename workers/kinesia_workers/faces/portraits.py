@@ -14,7 +14,8 @@ from kinesia.formats.keypoints import Floats
 from kinesia_workers.faces.distances import SAME_PERSON, distances
 from kinesia_workers.faces.embedding import ALL_LOOKS, embed_faces
 from kinesia_workers.faces.gallery import gallery_of
-from kinesia_workers.faces.recognition import can_be_named
+from kinesia_workers.perception.faces.outputs import quality_of
+from kinesia_workers.perception.faces.quality import MIN_WIDTH
 from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
@@ -27,19 +28,21 @@ _ANOTHER_PERSON = "The photo shows another person than {}. Enrol each person apa
 
 
 def embed_portrait(worker: Worker, image: bytes, *, to_enrol: bool = False) -> Floats:
-    """The embedding of a photo's main face. To be enrolled, it must be alone and clear."""
+    """The embedding of a photo's main face. It must be clear and, to be enrolled, alone."""
     picture = Picture.decode(image, worker.settings.max_image_pixels)
-    [faces] = find_faces(worker.engine, [picture], [100], tilings=1)
+    [faces] = find_faces(worker.engine, [picture], [100], tilings=1, every_way_up=True)
     if not faces:
         raise InvalidError("No face was found. Use a photo of a face from the front, from nearby.")
     face = main_face(picture, faces)
     rivals = sum(other.region.size > _BYSTANDER_SHARE * face.region.size for other in faces)
     if to_enrol and rivals > 1:
         raise InvalidError(f"The photo shows {rivals} faces. Crop it to the one person.")
-    if not can_be_named(face) or (to_enrol and face.box.width < _MIN_ENROLLED_WIDTH):
+    if face.box.width < (_MIN_ENROLLED_WIDTH if to_enrol else MIN_WIDTH):
         raise InvalidError(
             f"The face is too small, at {face.box.width:.0f} pixels wide. Use a closer photo."
         )
+    if reason := quality_of(face).reason:
+        raise InvalidError(f"{reason} Use a sharp, well-lit photo of the whole face, from nearby.")
     embedding: Floats = embed_faces(worker.engine, [(picture, face)], ALL_LOOKS)[0]
     return embedding
 
@@ -57,7 +60,8 @@ def review_photos(worker: Worker, request: ReviewRequest) -> Review:
 
     gallery, revision = gallery_of(worker.settings), request.gallery_revision
     embeddings = np.array(list(usable.values()))
-    if request.identity_id is None:
+    # Poor embeddings cannot tell who the person is, and clear photos are the way to mend them.
+    if request.identity_id is None or gallery.has_only_poor_photos(request.identity_id, revision):
         fits, whom = _majority(embeddings), "the other photos do"
     elif (gaps := gallery.distances_to(request.identity_id, embeddings, revision)) is not None:
         fits, whom = gaps <= SAME_PERSON, "the one enrolled"

@@ -7,6 +7,7 @@ from kinesia.contracts.faces import Face, NamedIdentity
 from kinesia_workers.faces.distances import naming_threshold
 from kinesia_workers.faces.embedding import ALL_LOOKS, ROUGH_EMBEDDER, embed_faces
 from kinesia_workers.faces.gallery import Match, gallery_of
+from kinesia_workers.perception.faces.outputs import quality_of
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.results import box_result, keypoint_results
@@ -15,14 +16,12 @@ from kinesia_workers.runtime.networks.face import FACE_EMBEDDER
 from kinesia_workers.runtime.specs import ModelSpec
 from kinesia_workers.runtime.worker import Worker
 
-# Narrower faces all begin to look alike.
-_MIN_NAMED_WIDTH = 20
 # One rough look settles most faces. More could move only one that is this near the threshold.
 _CLOSE_BELOW, _CLOSE_ABOVE = 0.02, 0.06
 
 
 def can_be_named(face: Figure) -> bool:
-    return face.box.width >= _MIN_NAMED_WIDTH
+    return quality_of(face).reason is None
 
 
 def recognise(
@@ -61,5 +60,7 @@ def describe_face(face: Figure, match: Match, mirrored: bool, person: int | None
         keypoints=keypoint_results((face.sides_swapped() if mirrored else face).keypoints),
         identity=NamedIdentity(match.identity_id, "") if match.identity_id else None,
         distance=None if match.distance is None else round(match.distance, 4),
+        usable=can_be_named(face),
+        reason=quality_of(face).reason,
         person=person,
     )

@@ -10,6 +10,7 @@ from kinesia.formats.keypoints import Floats
 from kinesia.stores.gallery import Version
 from kinesia_workers.faces.caches import Derived
 from kinesia_workers.faces.distances import directions
+from kinesia_workers.faces.penalties import clearest, penalties
 
 # Training time grows with the square of the gallery, and passes some seconds here.
 MAX_SVM_PEOPLE = 500
@@ -22,7 +23,8 @@ def svm_suits(people: int) -> bool:
 def fit_svm(people: Sequence[tuple[str, bytes]], version: Version) -> Derived:
     from sklearn.svm import LinearSVC
 
-    photos = [unpack(packed) for _, packed in people]
+    stored = [unpack(packed) for _, packed in people]
+    photos = [rows[clearest(penalties(rows))] for rows in stored]
     classes = np.repeat(np.arange(len(people)), [len(rows) for rows in photos])
     svm = LinearSVC(C=10, class_weight="balanced", tol=1e-2, random_state=0)
     with warnings.catch_warnings():

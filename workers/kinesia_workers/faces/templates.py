@@ -1,4 +1,8 @@
-"""Each enrolled person as one row: the mean of their photos' embeddings."""
+"""Each enrolled person as one row: the mean of their photos' embeddings.
+
+Poor embeddings stay in the database. Here they are left out, unless the person has no others, and
+then that person is held farther from every face.
+"""
 
 from collections.abc import Sequence
 from typing import Self
@@ -9,29 +13,36 @@ from kinesia.contracts.faces import EMBEDDING_SIZE
 from kinesia.formats.embeddings import EMBEDDING_BYTES, unpack
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.faces.distances import directions, distances_to, room
+from kinesia_workers.faces.penalties import POOR, clearest, penalties
 
 
 class Templates:
-    def __init__(self, ids: Sequence[str], directions: Floats, room: Floats) -> None:
+    def __init__(self, ids: Sequence[str], directions: Floats, scales: Floats) -> None:
         self.ids = list(ids)
         self.rows = dict(zip(ids, range(len(ids)), strict=True))
-        # These two may be longer than `ids`, so that one more person costs no copy.
-        self.directions, self.room = directions, room
+        # These two may be longer than `ids`, so that one more person costs no copy. A row of
+        # `scales` is the room around the person, and their penalty.
+        self.directions, self.scales = directions, scales.reshape(-1, 2)
 
     @classmethod
     def of(cls, people: Sequence[tuple[str, bytes]]) -> Self:
         """From each person's id and packed embeddings."""
         photos = np.array([len(packed) // EMBEDDING_BYTES for _, packed in people], np.intp)
-        sums = np.zeros((len(people), EMBEDDING_SIZE), np.float32)
+        means = np.zeros((len(people), EMBEDDING_SIZE), np.float32)
+        counts, penalty = np.zeros((2, len(people)), np.float32)
         for count in np.unique(photos).tolist():
             [rows] = np.nonzero(photos == count)
             alike = unpack(b"".join([people[row][1] for row in rows.tolist()]))
-            sums[rows] = alike.reshape(len(rows), count, -1).sum(axis=1)
-        counts = photos.astype(np.float32)
+            each_penalty = penalties(alike).reshape(len(rows), count)
+            used = clearest(each_penalty)
+            counts[rows] = used.sum(axis=1)
+            shares = used / counts[rows, None]
+            means[rows] = np.einsum("pi,pij->pj", shares, alike.reshape(len(rows), count, -1))
+            penalty[rows] = (shares * each_penalty).sum(axis=1)
         # A mean of few photos is noisy, and so lies farther from everyone. Five is the usual.
         allowance = (1 + 0.09 * (1 / counts - 1 / 5)) ** 2
         ids = [identity_id for identity_id, _ in people]
-        return cls(ids, directions(sums), room(sums / counts[:, None]) * allowance)
+        return cls(ids, directions(means), np.column_stack([room(means) * allowance, penalty]))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -40,17 +51,24 @@ class Templates:
         for identity_id in changed.ids:
             if self.rows.setdefault(identity_id, len(self)) == len(self):
                 self.ids.append(identity_id)
-        if len(self) > len(self.room):
-            spare = len(self) - len(self.room) + len(self) // 8
+        if len(self) > len(self.scales):
+            spare = len(self) - len(self.scales) + len(self) // 8
             self.directions = np.pad(self.directions, ((0, spare), (0, 0)))
-            self.room = np.pad(self.room, (0, spare))
+            self.scales = np.pad(self.scales, ((0, spare), (0, 0)))
         rows = [self.rows[identity_id] for identity_id in changed.ids]
-        self.directions[rows], self.room[rows] = changed.directions, changed.room
+        self.directions[rows], self.scales[rows] = changed.directions, changed.scales
 
     def distances(self, embeddings: Floats, only: int | None = None) -> Floats:
         """From each embedding to each person, or to the one in a row."""
         rows = slice(len(self)) if only is None else slice(only, only + 1)
-        return distances_to(embeddings, self.directions[rows], self.room[rows])
+        room_around, penalty = self.scales[rows].T
+        gaps = distances_to(embeddings, self.directions[rows], room_around)
+        gaps *= penalty
+        return gaps
+
+    def is_poor(self, row: int) -> bool:
+        """Whether all of a person's embeddings are poor."""
+        return bool(self.scales[row, 1] > POOR)
 
     def wipe(self) -> None:
         """Freed memory keeps its bytes, so overwrite them first."""

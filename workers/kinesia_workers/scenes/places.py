@@ -17,6 +17,7 @@ from kinesia.errors import InvalidError
 from kinesia.formats.embeddings import unpack
 from kinesia.places.sightings import face_box
 from kinesia_workers.faces.gallery import Match, gallery_of
+from kinesia_workers.faces.penalties import penalties
 from kinesia_workers.faces.recognition import describe_face
 from kinesia_workers.perception.decoding import ImageFile
 from kinesia_workers.perception.faces.search import find_faces
@@ -40,8 +41,9 @@ def measure_face(worker: Worker, photo: FacePhoto) -> Sightings:
 
 @handles_each(MATCH)
 def match_embeddings(worker: Worker, request: MatchRequest) -> list[str | None]:
-    gallery = gallery_of(worker.settings)
-    matches = gallery.match(unpack(request.embeddings), request.gallery_revision)
+    """These come without their pixels, so a poor face is told by its embedding."""
+    gallery, embeddings = gallery_of(worker.settings), unpack(request.embeddings)
+    matches = gallery.match(embeddings, request.gallery_revision, penalties(embeddings))
     return [match.identity_id for match in matches]
 
 

@@ -1,12 +1,14 @@
 """Reading the outputs of MediaPipe's face networks."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import Skeleton
 from kinesia_workers.perception.detection import Detection, Detector, sigmoid
+from kinesia_workers.perception.faces.quality import NO_FACE, Quality, judge_face
 from kinesia_workers.perception.landmarks import Bounds, Figure, Landmarker
 from kinesia_workers.perception.pictures import View
 from kinesia_workers.perception.regions import Region
@@ -38,6 +40,18 @@ FACE12 = Skeleton(
 )
 _KEPT = list(_MESH_POINTS.values())
 _CROP_SCALE = 1.5
+# The mesh's score from which it holds a face.
+MIN_PRESENCE = 0.5
+
+
+@dataclass(frozen=True)
+class FaceFigure(Figure):
+    quality: Quality
+
+
+def quality_of(face: Figure) -> Quality:
+    """A figure that the face mesh did not make was never judged, so it must not be named."""
+    return face.quality if isinstance(face, FaceFigure) else NO_FACE
 
 
 def face_region(face: Detection) -> Region:
@@ -58,11 +72,13 @@ def read_face(view: View, outputs: Sequence[Floats]) -> Figure:
     score = sigmoid(presence).item()
     keypoints = Keypoints(FACE12, mesh[_KEPT], np.full(len(FACE12), score, np.float32))
     eyes = keypoints.joint("right_eye_outer")[:2], keypoints.joint("left_eye_outer")[:2]
-    return Figure(
+    box = Bounds.around(np.array([low, high]), 0, view.picture)
+    return FaceFigure(
         keypoints,
         score,
-        Bounds.around(np.array([low, high]), 0, view.picture),
+        box,
         _level((low + high) / 2, max((high - low).max(), 1), *eyes),
+        judge_face(view.picture, keypoints, box.width) if score >= MIN_PRESENCE else NO_FACE,
     )
 
 

@@ -1,8 +1,10 @@
 """Finding every face in a picture, near and far."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,22 +12,42 @@ from kinesia_workers.perception.detection import Detection, Detector
 from kinesia_workers.perception.faces.outputs import (
     FACE_LANDMARKER,
     FAR_FACES,
+    MIN_PRESENCE,
     NEAR_FACES,
     face_region,
+    quality_of,
+)
+from kinesia_workers.perception.faces.rotation import (
+    OTHER_WAYS,
+    fit_upright,
+    is_upright,
+    may_be_misread,
+    refit,
 )
 from kinesia_workers.perception.landmarks import Figure, largest_first
 from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Engine
 
-_MIN_PRESENCE = 0.5
 _MAX_TILINGS = 3
 _MIN_NEAR, _MIN_FAR = 0.6, 0.45
+# A detection this weak is no face as it stands, but may be one that is upside down.
+_MIN_WEAK = 0.4
+# How many times as wide as such a hint the picture is searched again around it.
+_HINT_MARGIN = 8
+_MAX_REFITS = 3
+_CLEARLY_BETTER = 0.1
+_QUARTER = math.pi / 2
 _PADDING = 2
 # The far detector sees a face a twentieth as wide as its view. Views larger than this are tiled.
 _LARGEST_VIEW = 720
 # Tiles overlap by a sixth, which holds any face that was too small for the view before.
 _TILE_SCALE, _TILE_STEP = 0.55, 5 / 6
+
+
+class _Detections(NamedTuple):
+    likely: list[Detection]
+    weak: list[Detection]
 
 
 @dataclass
@@ -47,7 +69,7 @@ class _Search:
 
     def consider(self, figures: Sequence[Figure]) -> None:
         for face in figures:
-            if face.score >= _MIN_PRESENCE and face.box.area and self._is_new(face.region):
+            if face.score >= MIN_PRESENCE and face.box.area and self._is_new(face.region):
                 self.found.append(face)
 
     def _is_new(self, region: Region) -> bool:
@@ -59,11 +81,22 @@ def find_faces(
     pictures: Sequence[Picture],
     max_faces: Sequence[int],
     tilings: int = _MAX_TILINGS,
+    *,
+    every_way_up: bool = False,
 ) -> list[list[Figure]]:
-    """The faces in each picture, largest first. Each tiling finds faces about half as wide."""
-    places = likely_faces(engine, pictures, tilings)
-    searches = [_Search(*asked) for asked in zip(pictures, places, strict=True)]
+    """The faces in each picture, whichever way up they are, largest first.
+
+    Each tiling finds faces about half as wide. `every_way_up` is for a picture that should hold a
+    face: until one is found, it is searched again turned by each quarter.
+    """
+    detections = _detect(engine, pictures, tilings)
+    searches = [_Search(p, _regions(detections[p].likely)) for p in pictures]
     FACE_LANDMARKER.pursue(engine, searches)
+    for search in searches:
+        _add_rotated(engine, search, detections[search.picture], tilings)
+        for quarters in (2, 1, 3) if every_way_up else ():
+            if not any(map(is_upright, search.found)):
+                _search_views(engine, search, _views(search.picture, tilings, quarters))
     return [
         largest_first(search.found)[:wanted]
         for search, wanted in zip(searches, max_faces, strict=True)
@@ -77,22 +110,75 @@ def likely_faces(
 
     `doubt` lowers the score that is asked for.
     """
-    found: dict[Picture, list[Detection]] = {picture: [] for picture in pictures}
+    detections = _detect(engine, pictures, tilings, doubt)
+    return [_regions(detections[picture].likely) for picture in pictures]
 
-    def look(detector: Detector, min_score: float, views: list[View]) -> None:
-        seen = detector.detect(engine, views, min_score - doubt)
+
+def _detect(
+    engine: Engine, pictures: Sequence[Picture], tilings: int, doubt: float = 0
+) -> dict[Picture, _Detections]:
+    found = {picture: _Detections([], []) for picture in pictures}
+
+    def run(detector: Detector, min_score: float, views: list[View]) -> None:
+        seen = detector.detect(engine, views, min(_MIN_WEAK, min_score - doubt))
         for view, detections in zip(views, seen, strict=True):
-            found[view.picture] += detections
+            likely, weak = found[view.picture]
+            for face in detections:
+                (likely if face.score >= min_score - doubt else weak).append(face)
 
-    look(FAR_FACES, _MIN_FAR, [view for picture in found for view in _views(picture, tilings)])
+    run(FAR_FACES, _MIN_FAR, [view for picture in found for view in _views(picture, tilings)])
     # The far detector doubts a face that fills its picture. One that overflows needs a margin too.
     for padding in (1, _PADDING):
-        lost = [p for p in found if not any(face.score >= _MIN_NEAR for face in found[p])]
-        look(NEAR_FACES, _MIN_NEAR, [View(p, p.whole.scaled(padding)) for p in lost])
-    return [
-        [face_region(face) for face in sorted(found[picture], key=lambda face: -face.score)]
-        for picture in pictures
-    ]
+        lost = [p for p in found if not any(face.score >= _MIN_NEAR for face in found[p].likely)]
+        run(NEAR_FACES, _MIN_NEAR, [View(p, p.whole.scaled(padding)) for p in lost])
+    return found
+
+
+def _add_rotated(engine: Engine, search: _Search, detections: _Detections, tilings: int) -> None:
+    """Find the faces that lie on their side or upside down, and refit any that were misread.
+
+    The detectors take such a face for an upright one, or barely notice it. Searching each picture
+    in every direction would be slow, so only those two signs lead to a closer search.
+    """
+    picture = search.picture
+    misread = largest_first(filter(may_be_misread, search.found))
+    for face in misread[:_MAX_REFITS]:
+        _keep_better(search, refit(engine, picture, face.region, OTHER_WAYS))
+    hint = max(chain(*detections), key=lambda face: face.score, default=None)
+    if hint and not search.found and hint.score >= _MIN_NEAR:
+        _keep_better(search, refit(engine, picture, face_region(hint), [math.pi]))
+    if hint and all(map(may_be_misread, search.found)):
+        around = face_region(hint).scaled(_HINT_MARGIN)
+        region = around if around.size < picture.whole.size else picture.whole
+        _search_views(engine, search, [View(picture, region._replace(angle=math.pi))])
+
+    # One rotated face suggests that the whole picture is, and that it hides others.
+    upright = largest_first(filter(is_upright, search.found))
+    if upright and (quarters := round(upright[0].region.angle / _QUARTER)):
+        _search_views(engine, search, _views(picture, tilings, quarters))
+
+
+def _search_views(engine: Engine, search: _Search, views: list[View]) -> None:
+    seen = chain.from_iterable(FAR_FACES.detect(engine, views, _MIN_FAR))
+    _keep_better(search, fit_upright(engine, search.picture, _regions(seen)))
+
+
+def _keep_better(search: _Search, faces: Sequence[Figure]) -> None:
+    """Add faces, each in the place of any that was fitted clearly worse."""
+    for face in faces:
+        rivals = [other for other in search.found if _overlap(face.region, other.region)]
+        drift = quality_of(face).drift
+        if all(drift < quality_of(rival).drift - _CLEARLY_BETTER for rival in rivals):
+            search.found = [f for f in search.found if not _overlap(face.region, f.region)] + [face]
+
+
+def _overlap(one: Region, other: Region) -> bool:
+    """Looser than `same_place`, since a mesh that is upside down sits off the face's centre."""
+    return same_place(one.scaled(1.4), other.scaled(1.4))
+
+
+def _regions(detections: Iterable[Detection]) -> list[Region]:
+    return [face_region(face) for face in sorted(detections, key=lambda face: -face.score)]
 
 
 def same_place(one: Region, other: Region) -> bool:
@@ -100,14 +186,15 @@ def same_place(one: Region, other: Region) -> bool:
     return math.hypot(one.x - other.x, one.y - other.y) < max(one.size, other.size) / 4
 
 
-def _views(picture: Picture, tilings: int) -> list[View]:
+def _views(picture: Picture, tilings: int, quarters: int = 0) -> list[View]:
+    """The whole picture and its tiles, turned by some quarters of a circle."""
     regions, size = [picture.whole], picture.whole.size
     for _ in range(tilings):
         if size > _LARGEST_VIEW:
             size *= _TILE_SCALE
             across, down = (_tile_centres(length, size) for length in picture.size)
             regions += [Region(x, y, size) for y in down for x in across]
-    return [View(picture, region) for region in regions]
+    return [View(picture, region._replace(angle=quarters * _QUARTER)) for region in regions]
 
 
 def _tile_centres(length: int, size: float) -> list[float]:

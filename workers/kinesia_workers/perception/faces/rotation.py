@@ -1,0 +1,52 @@
+"""Fitting the mesh to a face that is not upright in its picture."""
+
+import math
+from collections.abc import Sequence
+from itertools import chain
+
+from kinesia_workers.perception.faces.outputs import (
+    FACE_LANDMARKER,
+    NEAR_FACES,
+    face_region,
+    quality_of,
+)
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pictures import Picture, View
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.engine import Engine
+
+_MARGIN = 1.6
+_MIN_SCORE = 0.7
+_MAX_TURNED = 0.3
+# A face that is unusable anyway is worth another try on less evidence.
+_MAX_TURNED_IF_POOR = 0.03
+# The near detector tells which way is up to nearly 90° either side, so these cover the other ways.
+OTHER_WAYS = (math.tau / 3, -math.tau / 3)
+
+
+def is_upright(face: Figure) -> bool:
+    """Whether the mesh lies on the face the right way round."""
+    return quality_of(face).turned < _MAX_TURNED
+
+
+def may_be_misread(face: Figure) -> bool:
+    quality = quality_of(face)
+    return quality.turned > (_MAX_TURNED_IF_POOR if quality.reason else _MAX_TURNED)
+
+
+def refit(engine: Engine, picture: Picture, place: Region, angles: Sequence[float]) -> list[Figure]:
+    """The face at a place, from the surest of the near detector's views of it at some angles."""
+    views = [View(picture, place.scaled(_MARGIN)._replace(angle=angle)) for angle in angles]
+    seen = chain.from_iterable(NEAR_FACES.detect(engine, views, _MIN_SCORE))
+    surest = sorted(seen, key=lambda face: -face.score)[:1]
+    return fit_upright(engine, picture, [face_region(face) for face in surest])
+
+
+def fit_upright(engine: Engine, picture: Picture, regions: Sequence[Region]) -> list[Figure]:
+    """The faces in regions whose angle is rough. The first fit corrects it for the second."""
+    faces: list[Figure] = []
+    for _ in range(2):
+        fitted = FACE_LANDMARKER.locate(engine, [View(picture, region) for region in regions])
+        faces = [face for face in fitted if face.box.area and is_upright(face)]
+        regions = [face.region for face in faces]
+    return faces
