@@ -27,8 +27,8 @@ def recolour(pixels: Floats, random: Generator) -> Floats:
     if random.random() < 0.4:
         pixels += random.uniform(0, 2) * (pixels - _gaussian(pixels, random.uniform(0.8, 2)))
     haze = random.uniform(0, 0.3) * (random.random() < 0.3)
-    pixels = (1 - haze) * pixels + haze * 200
-    return np.clip(pixels, 0, 255)
+    hazy: Floats = np.clip((1 - haze) * pixels + haze * 200, 0, 255)
+    return hazy
 
 
 def dress(pixels: Floats, random: Generator, face: Keypoints) -> Floats:
