@@ -517,12 +517,40 @@ paths:
       operationId: find_gestures
       tags:
       - gestures
-      summary: Cut a sequence of one person's joints, or a Kinect .log, into gestures, and name each.
-      description: 'The bytes say which it is, so a .log may also be sent as `text/plain`.
+      summary: Cut a sequence of one person's joints into gestures, and name each.
+      description: 'It may also be another tool''s results, a table, or a TRC, NTU or Kinect .log file.
+        The bytes say
+
+        which it is, whatever the content type.
 
 
         Scope: `infer`.'
       parameters:
+      - name: skeleton
+        in: query
+        description: By default, it is told from the joints' names or shape.
+        schema:
+          $ref: '#/components/schemas/BodyLayout'
+      - name: space
+        in: query
+        description: '`pixels` have y down, `fractions` are shares of the picture''s sides, and `world`
+          is measured in a room with y up. By default, it is told from the numbers.'
+        schema:
+          $ref: '#/components/schemas/Space'
+      - name: width
+        in: query
+        description: The picture's, in pixels.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000000
+      - name: height
+        in: query
+        description: The picture's, in pixels.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000000
       - name: segment
         in: query
         description: False takes the sequence as one gesture.
@@ -546,6 +574,13 @@ paths:
             pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
           maxItems: 8
           default: []
+      - name: fps
+        in: query
+        description: For a file that has neither this nor times.
+        schema:
+          type: number
+          minimum: 1
+          maximum: 10000
       requestBody:
         required: true
         content:
@@ -1433,12 +1468,37 @@ paths:
       tags:
       - posture
       summary: Name the posture of people whose joints are known, and measure their joint angles.
-      description: 'An OpenPose, AlphaPose or COCO results file, or a reply of /v1/pose, can be sent as
-        it is.
+      description: 'A reply of /v1/pose, the results of another tool, or a table of joints can be sent
+        as it is.
 
 
         Scope: `infer`.'
       parameters:
+      - name: skeleton
+        in: query
+        description: By default, it is told from the joints' names or shape.
+        schema:
+          $ref: '#/components/schemas/BodyLayout'
+      - name: space
+        in: query
+        description: '`pixels` have y down, `fractions` are shares of the picture''s sides, and `world`
+          is measured in a room with y up. By default, it is told from the numbers.'
+        schema:
+          $ref: '#/components/schemas/Space'
+      - name: width
+        in: query
+        description: The picture's, in pixels.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000000
+      - name: height
+        in: query
+        description: The picture's, in pixels.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000000
       - name: model
         in: query
         description: '`NAME`, or `NAME@2` for one version. Each model replaces the active one of its own
@@ -1450,11 +1510,6 @@ paths:
             pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}(@[0-9]{1,9})?$
           maxItems: 8
           default: []
-      - name: skeleton
-        in: query
-        description: For a file that names none.
-        schema:
-          $ref: '#/components/schemas/BodyLayout'
       requestBody:
         required: true
         content:
@@ -2209,10 +2264,14 @@ components:
     BodyLayout:
       type: string
       enum:
+      - azure32
       - blazepose33
       - body25
       - coco17
+      - h36m17
+      - halpe26
       - kinect20
+      - kinect25
       - openpose18
       title: BodyLayout
     Box:
@@ -3148,6 +3207,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Gesture'
+        notes:
+          description: Cautions on how the file was read.
+          type: array
+          items:
+            type: string
+          default: []
       required:
       - gestures
     GivenJoint:
@@ -3271,9 +3336,16 @@ components:
           - type: 'null'
           default: null
         skeleton:
-          description: By default, it is told from the count of joints.
+          description: By default, it is told from the joints' names or shape.
           anyOf:
           - $ref: '#/components/schemas/BodyLayout'
+          - type: 'null'
+          default: null
+        space:
+          anyOf:
+          - $ref: '#/components/schemas/Space'
+            description: '`pixels` have y down, `fractions` are shares of the picture''s sides, and `world`
+              is measured in a room with y up. By default, it is told from the numbers.'
           - type: 'null'
           default: null
         box:
@@ -3881,9 +3953,16 @@ components:
           - type: 'null'
           default: null
         skeleton:
-          description: By default, it is told from the count of joints.
+          description: By default, it is told from the joints' names or shape.
           anyOf:
           - $ref: '#/components/schemas/BodyLayout'
+          - type: 'null'
+          default: null
+        space:
+          anyOf:
+          - $ref: '#/components/schemas/Space'
+            description: '`pixels` have y down, `fractions` are shares of the picture''s sides, and `world`
+              is measured in a room with y up. By default, it is told from the numbers.'
           - type: 'null'
           default: null
         box:
@@ -4505,6 +4584,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/PersonPosture'
+        notes:
+          description: What the file should also have said.
+          type: array
+          items:
+            type: string
+          default: []
       required:
       - people
     Prediction:
@@ -4770,16 +4855,44 @@ components:
       - computer
     Sequence:
       title: Sequence
-      description: 'One person''s joints, frame by frame, with either `fps` or `times`.
-
-
-        `kinect20` is in metres with y up; the other layouts are in pixels with y down.'
+      description: One person's joints, frame by frame, with either `fps` or `times`.
       type: object
       properties:
         skeleton:
-          description: Told from the number of joints unless given.
           anyOf:
           - $ref: '#/components/schemas/BodyLayout'
+            description: By default, it is told from the joints' names or shape.
+          - type: 'null'
+          default: null
+        space:
+          anyOf:
+          - $ref: '#/components/schemas/Space'
+            description: '`pixels` have y down, `fractions` are shares of the picture''s sides, and `world`
+              is measured in a room with y up. By default, it is told from the numbers.'
+          - type: 'null'
+          default: null
+        width:
+          anyOf:
+          - description: The picture's, in pixels.
+            type: integer
+            minimum: 1
+            maximum: 1000000
+          - type: 'null'
+          default: null
+        height:
+          anyOf:
+          - description: The picture's, in pixels.
+            type: integer
+            minimum: 1
+            maximum: 1000000
+          - type: 'null'
+          default: null
+        joint_names:
+          description: The joints' names, if they follow no layout's order.
+          anyOf:
+          - type: array
+            items:
+              type: string
           - type: 'null'
           default: null
         fps:
@@ -4800,8 +4913,8 @@ components:
           - type: 'null'
           default: null
         frames:
-          description: Each frame's joints in the layout's order, as [x, y], [x, y, z] or keypoint objects.
-            An unknown joint is null, (0, 0) or (-1, -1); so may a frame be.
+          description: Each frame's joints in the layout's order, as [x, y], [x, y, score], [x, y, z]
+            or objects. An unknown joint is null, (0, 0) or (-1, -1); so may a frame be.
           type: array
           items:
             anyOf:
@@ -4901,6 +5014,13 @@ components:
       - height
       - people
       additionalProperties: false
+    Space:
+      type: string
+      enum:
+      - fractions
+      - pixels
+      - world
+      title: Space
     Stream:
       title: Stream
       description: An open stream, and how many frames it has answered.

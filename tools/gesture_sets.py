@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from kinesia.formats.gesture_sets import label_in_name
-from kinesia.formats.skeleton_logs import read_log
+from kinesia.formats.keypoint_files import read_joints
+from kinesia.formats.sequences import recording_in
 from kinesia.formats.skeletons import KINECT20
 
 Line = dict[str, Any]
@@ -95,7 +96,7 @@ def write_lines(path: Path, lines: Iterable[Line]) -> Path:
 
 
 def _log_line(path: Path) -> Line:
-    recording = read_log(path.read_text())
+    recording = recording_in(read_joints(path.read_bytes()))
     return {
         "skeleton": KINECT20.name,
         "label": label_in_name(path.name),

@@ -31,6 +31,35 @@ def test_train_and_test_folders_are_sides():
     assert found == [("sit", None, True), ("sit", None, False)]
 
 
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [
+        ("training_set", "test_set"),
+        ("Train Data", "validation"),
+        ("seg_train", "seg_test"),
+        ("trainset", "testset"),
+        ("train/train", "test/test"),
+    ],
+)
+def test_the_sides_may_have_longer_names(train, test):
+    found = places(f"{train}/sit/a.jpg", f"{test}/lie/a.jpg")
+    assert sorted(found) == [("lie", None, True), ("sit", None, False)]
+
+
+def test_a_class_is_no_side_for_having_such_a_word():
+    assert places("strength_training/a.jpg", "test_pose/a.jpg") == [
+        ("strength_training", None, False),
+        ("test_pose", None, False),
+    ]
+
+
+@pytest.mark.parametrize("strays", ["a.jpg", "old/a.jpg", "docs/a.pdf docs/b.pdf docs/c.txt"])
+def test_stray_files_beside_the_classes_change_no_label(strays):
+    photos = [f"photos/{label}/{at}.jpg" for label in ("lie", "sit") for at in range(3)]
+    labels = [label for label, _, _ in places(*photos, *strays.split())]
+    assert labels == [None] * len(strays.split()) + ["lie"] * 3 + ["sit"] * 3
+
+
 def test_names_from_a_mac_are_read_as_they_were_typed():
     decomposed = "Zoe\N{COMBINING DIAERESIS}".encode()
     packed = zipped({"?????/a.jpg": b""}).replace(b"?????", decomposed)

@@ -12,6 +12,7 @@ from tests.performers import as_log, perform
     ("names", "given", "labels"),
     [
         ("all/clap_1 all/clap_2 all/wave_1 all/wave_2", None, "clap clap wave wave"),
+        ("all/clap_1 all/clap_2 all/wave_1 all/wave_2 wave", None, "clap clap wave wave wave"),
         ("all/ann_1 all/ann_2 all/bob_1 all/bob_2", "wave", "wave wave wave wave"),
         ("clap/ann_1 clap/bob_1 wave/ann_1 wave/bob_1", None, "clap clap wave wave"),
         ("wave/ann wave/bob wave/cy", None, "wave wave wave"),

@@ -1,13 +1,13 @@
-import msgspec
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kinesia.contracts.keypoint_files import GivenPeople, KeypointFile
 from kinesia.errors import InvalidError
 from kinesia.formats.angles import ANGLE_NAMES, joint_angles
-from kinesia.formats.keypoint_files import read_people
+from kinesia.formats.keypoint_files import people_in, read_joints
 from kinesia.formats.skeletons import COCO17, OPENPOSE18
 from tests.figures import figure
 
@@ -20,7 +20,10 @@ KNEE = COCO17.index["left_knee"]
 
 
 def read(document):
-    return read_people(msgspec.convert(document, KeypointFile | GivenPeople))
+    file = read_joints(json.dumps(document).encode(), prefers_metres=True)
+    people = people_in(file)
+    file.raise_first_fault()
+    return people.keypoints
 
 
 def knee_angle(document):
@@ -95,7 +98,7 @@ def test_people_of_different_layouts_keep_their_order():
         ({"keypoints": [1] * 42}, "42 numbers fit no `skeleton`"),
         ({"keypoints": [[1, 2]] * 21}, "No `skeleton` has 21 joints"),
         ({"keypoints": BODY.tolist(), "skeleton": "body25"}, "body25 has 25 joints"),
-        ({"keypoints": [[1, 2]] * 16 + [[1, 2, 3]]}, "Every joint must be"),
+        ({"keypoints": [[1, 2]] * 16 + [[1]]}, "Every joint must be"),
         ({"keypoints": [[1, 2]] * 16 + [3]}, "mixes"),
         ({"keypoints": [{"name": "tail", "x": 1, "y": 1}]}, "names"),
         ([{"keypoints": BODY.tolist()}, {"keypoints": [1]}], r"people\[1\]"),

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from scipy.io import savemat
 
 from kinesia.contracts.datasets import Rejection
@@ -15,6 +16,7 @@ from kinesia.errors import InvalidError
 from kinesia.formats import matlab, pose_sets
 from kinesia.formats.archives import open_archive
 from kinesia.formats.pose_annotations import read_coco, read_mat
+from tests.images import encode
 
 
 def mat(compressed=False, **variables):
@@ -105,6 +107,53 @@ def test_each_annotation_file_finds_the_photos_beside_it(tmp_path):
     found = read_zip(tmp_path, files | {"set/train/a.jpg": "", "set/valid/a.JPG": ""})
     sides = [(str(example.data.photo), example.held_out) for example in found]
     assert sides == [("set/train/a.jpg", False), ("set/valid/a.JPG", True)]
+
+
+def test_cvats_subsets_have_their_own_photos(tmp_path):
+    files = {f"annotations/person_keypoints_{name}.json": coco() for name in ("test", "train")}
+    found = read_zip(tmp_path, files | {"images/test/a.jpg": "", "images/train/a.jpg": ""})
+    sides = [(str(example.data.photo), example.held_out) for example in found]
+    assert sides == [("images/test/a.jpg", True), ("images/train/a.jpg", False)]
+
+
+def test_lsps_photos_with_joints_drawn_on_them_are_passed_over(tmp_path):
+    photos = {"images/im0001.jpg": "", "visualized/im0001.jpg": ""}
+    [found] = read_zip(tmp_path, {"joints.mat": mat(joints=np.ones((3, 14, 1))), **photos})
+    assert str(found.data.photo) == "images/im0001.jpg"
+
+
+@pytest.mark.parametrize("folders", ["{kind}/{side}", "{side}/{kind}"])
+def test_a_yolo_folder(tmp_path, folders):
+    (turned := Image.Exif())[0x0112] = 6
+    files = {"data.yaml": "kpt_shape: [2, 3]\nkpt_names:\n  0: [WristLeft, WristRight]"}
+    for side in ("train", "val"):
+        images, labels = (folders.format(kind=kind, side=side) for kind in ("images", "labels"))
+        files[f"{images}/a.jpg"] = encode(Image.new("RGB", (200, 100)), exif=turned)
+        files[f"{labels}/a.txt"] = "0 0.5 0.5 0.2 0.4 0.25 0.5 2 0.1 0.1 0\r\n"
+    train, test = read_zip(tmp_path, files)
+    assert (train.held_out, test.held_out) == (False, True)
+    person = test.data.annotation
+    assert (person.image_size, person.box.tolist()) == ((100, 200), [40, 60, 60, 140])
+    assert person.keypoints.skeleton.joints == ("left_wrist", "right_wrist")
+    np.testing.assert_equal(person.keypoints.xy, [[25, 100], [np.nan, np.nan]])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("0 0.5 0.5 0.2 0.4", "kpt_shape"),
+        ("0" + " 50" * 55, "in pixels"),
+        ("0" + " 0.5" * 55, None),
+    ],
+    ids=["boxes", "pixels", "coco"],
+)
+def test_yolo_labels_with_no_description_are_cocos_or_refused(tmp_path, line, cause):
+    photo = encode(Image.new("RGB", (8, 8)))
+    [found] = read_zip(tmp_path, {"labels/a.txt": line, "images/a.jpg": photo})
+    if cause:
+        assert cause in found.reason
+    else:
+        assert found.data.annotation.keypoints.skeleton.name == "coco17"
 
 
 def test_a_name_that_fits_two_photos_is_not_guessed(tmp_path):

@@ -1,29 +1,31 @@
 import json
 
-import msgspec
 import numpy as np
 import pytest
 
-from kinesia.contracts.sequences import Sequence
 from kinesia.errors import InvalidError
 from kinesia.formats.gesture_sets import label_in_name
-from kinesia.formats.sequences import EncodedSequence, decode_sequence, read_sequence
-from kinesia.formats.skeleton_logs import read_log
+from kinesia.formats.keypoint_files import read_joints
+from kinesia.formats.sequences import EncodedSequence, decode_sequence, read_sequence, recording_in
 from kinesia.formats.skeletons import COCO17, KINECT20
+from tests.figures import figure
 from tests.performers import as_log, perform
 
 FRAMES = perform(["wave"])[0][40:45]
 LOG = as_log(FRAMES)
-POINTS = [[10.0 + at, 20.0 + at] for at in range(17)]
+POINTS = figure("standing").round().tolist()
 
 
 def read(frames, **fields):
-    """Both ways of decoding must agree."""
+    """A stream and /v1/gestures must agree."""
     text = json.dumps({"fps": 30, "frames": frames, **fields}).encode()
-    lazily = read_sequence(decode_sequence(text, EncodedSequence)).keypoints
-    at_once = read_sequence(msgspec.json.decode(text, type=Sequence)).keypoints
-    np.testing.assert_array_equal(lazily.points, at_once.points)
-    return lazily
+    streamed = read_sequence(decode_sequence(text, EncodedSequence)).keypoints
+    np.testing.assert_array_equal(streamed.points, recording_in(read_joints(text)).keypoints.points)
+    return streamed
+
+
+def read_log(text):
+    return recording_in(read_joints(text.encode()))
 
 
 @pytest.mark.parametrize(
@@ -52,9 +54,12 @@ def test_scores_come_from_objects_or_from_their_own_rows():
     assert joints.scores[:, 0].tolist() == [0.25, 0.5, 1]
 
 
-def test_named_joints_out_of_order_are_refused():
-    with pytest.raises(InvalidError, match="'right_ankle' where coco17 has 'nose'"):
-        read([[{"x": 1, "y": 2, "name": name} for name in reversed(COCO17.joints)]])
+def test_named_joints_may_come_in_any_order_and_number():
+    named = [{"x": x, "y": y, "name": n} for n, (x, y) in zip(COCO17.joints, POINTS, strict=True)]
+    joints = read([named[::-1], named[5:]])
+    assert joints.xy[0].tolist() == POINTS
+    assert joints.xy[1, 5:].tolist() == POINTS[5:]
+    assert joints.scores[1].tolist() == [0] * 5 + [1] * 12
 
 
 def test_a_log_has_the_right_side_towards_minus_x_and_negative_depths():

@@ -14,6 +14,7 @@ from kinesia.formats.skeletons import COCO17
 from kinesia.stores.datasets import Part
 from tests.figures import figure, json_lines
 from tests.formats.test_pose_sets import coco, flic, mat
+from tests.formats.written import NAMED_COLUMNS, long_table, ntu, table, trc
 from tests.hands.drawn import hand_joints
 from tests.images import encode
 from tests.performers import as_log, filmed, perform
@@ -48,6 +49,7 @@ SEQUENCES = [
 ]
 LOG = as_log(_FRAMES, 10)
 
+_POINTS = np.array([_BODY] * 2)
 _ROW = ",".join(map(str, np.ravel(_BODY)))
 _HAND = {"labels": ["five"], "landmarks": [(hand_joints("five") / 400 + 0.5).round(3).tolist()]}
 _SEGMENTS = [{"start": 2, "end": 9, "label": "punch"}]
@@ -62,6 +64,30 @@ DATASETS = [
     ("gestures", {"punch_01.log": LOG}),
     ("gestures", {"a.jsonl": SEQUENCES[2] | {"label": "rest", "subject": 1}}),
     ("gestures", {"a.jsonl": {"segments": _SEGMENTS, **SEQUENCES[0]}}),
+    ("postures", {"a.csv": table(_POINTS, header=NAMED_COLUMNS, label="sit")}),
+    ("postures", {"sit/a.csv": long_table(_POINTS)}),
+    (
+        "postures",
+        {
+            "sit/a.json": {
+                "meta_info": {
+                    "keypoint_id2name": {str(at): name for at, name in enumerate(COCO17.joints)}
+                },
+                "instance_info": [
+                    {
+                        "frame_id": 1,
+                        "instances": [{"keypoints": _BODY, "keypoint_scores": [0.9] * 17}],
+                    }
+                ],
+            }
+        },
+    ),
+    ("gestures", {"punch_01.trc": trc(_FRAMES[:4])}),
+    ("gestures", {"punch_01.skeleton": ntu([[body] for body in _FRAMES[:3]])}),
+    (
+        "poses",
+        {"data.yaml": "kpt_shape: [1, 2]", "labels/a.txt": "0" + " 0.5" * 6, "images/a.jpg": _DOT},
+    ),
     ("poses", {"examples.mat": flic(), "zoë.jpg": _DOT}),
     ("poses", {"examples.mat": flic(compressed=True), "zoë.jpg": _DOT}),
     ("poses", {"joints.mat": mat(joints=np.arange(42.0).reshape(3, 14, 1)), "im0001.jpg": _DOT}),

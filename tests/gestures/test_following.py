@@ -48,7 +48,7 @@ def test_pieces_give_exactly_the_result_of_the_whole(model, seed, fps, pause, lo
     frames[rng.random(len(frames)) < lost] = np.nan
     steps = rng.uniform(0.5, 1.5, len(frames)) / fps
     steps[rng.integers(len(steps), size=3)] = 0, -4, 30
-    joints, times = Keypoints.of(KINECT20, frames), steps.cumsum()
+    joints, times = Keypoints.of(KINECT20, frames, space="world"), steps.cumsum()
 
     whole = model.find(Recording(joints, times))
 
@@ -64,7 +64,7 @@ def test_a_gesture_is_given_out_within_a_second_and_the_state_stays_small(model)
     frames, segments = perform(["clap"] * 8, fps=15, pause=4)
     times = np.arange(len(frames)) / 15
     gestures, given_at, largest = in_pieces(
-        model, Keypoints.of(KINECT20, frames), times, range(1, len(frames))
+        model, Keypoints.of(KINECT20, frames, space="world"), times, range(1, len(frames))
     )
     assert [gesture.label for gesture in gestures] == ["clap"] * 8
     assert all(at <= segment["end"] + 15 for at, segment in zip(given_at, segments, strict=True))
@@ -76,7 +76,7 @@ def test_a_wave_that_never_stops_is_still_cut_and_bounds_the_state(model):
     endless = np.tile(frames[9:17], (100, 1, 1))
     times = np.arange(len(endless)) / 15
     gestures, _, largest = in_pieces(
-        model, Keypoints.of(KINECT20, endless), times, range(5, len(times), 5)
+        model, Keypoints.of(KINECT20, endless, space="world"), times, range(5, len(times), 5)
     )
     assert len(gestures) >= 8
     assert {gesture.label for gesture in gestures} == {"wave"}
@@ -86,7 +86,7 @@ def test_a_wave_that_never_stops_is_still_cut_and_bounds_the_state(model):
 def test_empty_frames_end_a_gesture_without_waiting_for_the_person_to_return(model):
     frames, (clap,) = perform(["clap"])
     frames = np.concatenate([frames[: clap["end"]], np.full((45, 20, 3), np.nan)])
-    joints, state = Keypoints.of(KINECT20, frames), Following()
+    joints, state = Keypoints.of(KINECT20, frames, space="world"), Following()
     found = model.follow(state, joints, np.arange(len(frames)) / 30)
     assert [gesture.label for gesture in found] == ["clap"]
     assert model.finish(state) == []
@@ -100,7 +100,7 @@ def test_empty_frames_end_a_gesture_without_waiting_for_the_person_to_return(mod
 )
 def test_senseless_joints_still_give_real_scores(model, seed, values):
     points = np.random.default_rng(seed).choice(values, (40, 20, 3))
-    recording = Recording(Keypoints.of(KINECT20, points), np.arange(40) / 15)
+    recording = Recording(Keypoints.of(KINECT20, points, space="world"), np.arange(40) / 15)
     with np.errstate(over="raise", invalid="raise", divide="raise"):
         gestures = model.find(recording) + model.name_whole(recording)
     assert all(0 <= other.score <= 1 for g in gestures for other in g.alternatives)

@@ -14,7 +14,7 @@ from kinesia_client.references import segment
 from kinesia_client.transport import Calls
 from kinesia_client.types import Dataset, Page
 
-_TEXT = {".csv", ".json", ".jsonl", ".log", ".tsv", ".txt"}
+_TEXT = {".csv", ".json", ".jsonl", ".log", ".skeleton", ".trc", ".tsv", ".txt"}
 
 
 class DatasetCalls(Calls):

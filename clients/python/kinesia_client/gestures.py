@@ -1,11 +1,14 @@
 """Body gestures."""
 
-from typing import Unpack
+from typing import Any, Unpack, cast
 
+from kinesia_client.files import is_file
 from kinesia_client.references import ModelInput
 from kinesia_client.sequences import SequenceFields, SequenceInput, sequence_bytes
 from kinesia_client.transport import Calls
 from kinesia_client.types import GesturesResult
+
+_QUERY_FIELDS = ("fps", "skeleton", "space", "width", "height")
 
 
 class GestureCalls(Calls):
@@ -20,9 +23,19 @@ class GestureCalls(Calls):
     ) -> GesturesResult:
         """The gestures in one person's movement, in order.
 
-        `sequence` is a JSON or Kinect .log file, a mapping, or just the frames, with `fps` or
-        `times`: an array of frames × joints × 2 or 3, or a person from `pose` (or None) for each.
+        Args:
+            sequence: A file of joints, a folder with a JSON file for each frame, a mapping, or
+                just the frames: an array of frames × joints × 2 to 4, or a person from `pose`
+                (or None) for each.
+            segment: False takes the whole sequence as one gesture.
+            mirrored: The joints are of a selfie view, and their sides are yet to swap.
+            model: A trained model, in place of the active one.
+            **fields: What the sequence leaves out: `fps` or `times`, `skeleton` or `joint_names`,
+                `scores`, `space`, and the picture's `width` and `height`.
         """
-        query = {"segment": segment, "mirrored": mirrored, "model": model}
+        query: dict[str, Any] = {"segment": segment, "mirrored": mirrored, "model": model}
+        if is_file(sequence):  # A file is sent as it is, so these go beside it.
+            given = cast(dict[str, Any], fields)
+            query |= {name: given.pop(name) for name in _QUERY_FIELDS if name in given}
         body = sequence_bytes(sequence, fields)
         return self._transport.call(GesturesResult, "POST", "/v1/gestures", query, content=body)

@@ -5,27 +5,47 @@ from typing import Any
 
 import msgspec
 
-from kinesia_client.files import file_bytes, is_file
+from kinesia_client.files import is_file
 from kinesia_client.references import ModelInput
+from kinesia_client.sequences import joint_file_bytes
 from kinesia_client.transport import Calls, json_bytes
-from kinesia_client.types import BodyLayout, PostureResult
+from kinesia_client.types import BodyLayout, PostureResult, Space
 
 
 class PostureCalls(Calls):
     def posture(
-        self, joints: Any, *, skeleton: BodyLayout | None = None, model: ModelInput | None = None
+        self,
+        joints: Any,
+        *,
+        skeleton: BodyLayout | None = None,
+        space: Space | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        model: ModelInput | None = None,
     ) -> PostureResult:
         """The posture and the joint angles of people whose joints are known.
 
-        `joints` is a keypoint file (or its parsed JSON), a result of `pose`, or numbers
-        as a list or an array: one person's, or (people, joints, 2 or 3).
+        Args:
+            joints: Another tool's file of joints (or its parsed JSON), a result of `pose`, or
+                numbers as a list or an array: one person's, or (people, joints, 2 to 4).
+            skeleton: The joints' layout, if neither their names nor their shape tells it.
+            space: What the coordinates mean, if the numbers do not tell it.
+            width: The picture's width, which joints that are fractions of it need.
+            height: Its height.
+            model: A trained model, in place of the active one.
         """
         if is_file(joints):
-            body = file_bytes(joints)
+            body = joint_file_bytes(joints)
         else:
             plain = msgspec.to_builtins(joints, enc_hook=lambda array: array.tolist())
             body = json_bytes(_as_file(plain))
-        query = {"skeleton": skeleton, "model": model}
+        query = {
+            "skeleton": skeleton,
+            "space": space,
+            "width": width,
+            "height": height,
+            "model": model,
+        }
         return self._transport.call(PostureResult, "POST", "/v1/posture", query, content=body)
 
 

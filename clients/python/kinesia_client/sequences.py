@@ -1,12 +1,15 @@
 """Sequences of joints, in whatever form a program holds them."""
 
 import gzip
+import os
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict, cast
 
-from kinesia_client.files import FileInput, file_bytes, is_file
+from kinesia_client.files import FileInput, as_path, file_bytes, is_file
 from kinesia_client.transport import json_bytes
-from kinesia_client.types import BodyLayout
+from kinesia_client.types import BodyLayout, Space
 
 SequenceInput = FileInput | Mapping[str, Any] | Iterable[Any]
 
@@ -16,6 +19,23 @@ class SequenceFields(TypedDict, total=False):
     times: Iterable[float]
     skeleton: BodyLayout
     scores: Iterable[Any]
+    joint_names: Iterable[str]
+    space: Space
+    width: int
+    height: int
+
+
+def joint_file_bytes(file: FileInput) -> bytes:
+    """A file's bytes, gunzipped. A folder with a JSON file for each frame becomes their list."""
+    if isinstance(file, str | os.PathLike) and as_path(file).is_dir():
+        paths = [path for path in as_path(file).glob("*.json") if not path.name.startswith(".")]
+        if not paths:
+            raise FileNotFoundError(f"The folder {file} holds no .json file.")
+        # By their numbers, so that frame 10 follows frame 9.
+        paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
+        return b"[%b]" % b",".join(path.read_bytes().removeprefix(BOM_UTF8) for path in paths)
+    content = file_bytes(file)
+    return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
 
 
 def sequence_bytes(sequence: SequenceInput, fields: SequenceFields) -> bytes:
@@ -23,8 +43,7 @@ def sequence_bytes(sequence: SequenceInput, fields: SequenceFields) -> bytes:
     if is_file(sequence):
         if fields:
             raise TypeError(f"A file says for itself what its {' and '.join(fields)} should be.")
-        content = file_bytes(sequence)
-        return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        return joint_file_bytes(sequence)
     if isinstance(sequence, Mapping):
         return json_bytes({**sequence, **fields})
     # A frame may be a person from `pose`, whose keypoints are what counts.

@@ -15,7 +15,18 @@ class Page(Struct, Generic[T]):
     next: str | None = None
 
 
-BodyLayout = Literal["blazepose33", "body25", "coco17", "kinect20", "openpose18"]
+BodyLayout = Literal[
+    "azure32",
+    "blazepose33",
+    "body25",
+    "coco17",
+    "h36m17",
+    "halpe26",
+    "kinect20",
+    "kinect25",
+    "openpose18",
+]
+Space = Literal["fractions", "pixels", "world"]
 Quality = Literal["accurate", "fast", "lite"]
 Move = Literal["paper", "rock", "scissors"]
 Winner = Literal["computer", "draw", "player"]
@@ -423,6 +434,8 @@ class Gesture(Struct, kw_only=True):
 
 class GesturesResult(Struct, kw_only=True):
     gestures: list[Gesture]
+    notes: list[str] = []
+    """Cautions on how the file was read."""
 
 
 class Prediction(Struct, kw_only=True):
@@ -656,6 +669,8 @@ class PostureResult(Struct, kw_only=True):
     """An answer for each person, in the order in which they were given."""
 
     people: list[PersonPosture]
+    notes: list[str] = []
+    """What the file should also have said."""
 
 
 class Analysis(Struct, kw_only=True):

@@ -25,9 +25,10 @@ SequenceOrLog = Annotated[bytes, RawBody(((JSON, Sequence), (RAW, Upload)))]
 
 @resource.post("/v1/gestures")
 def find_gestures(sequence: SequenceOrLog, query: GesturesOptions) -> Reply[GesturesResult]:
-    """Cut a sequence of one person's joints, or a Kinect .log, into gestures, and name each.
+    """Cut a sequence of one person's joints into gestures, and name each.
 
-    The bytes say which it is, so a .log may also be sent as `text/plain`.
+    It may also be another tool's results, a table, or a TRC, NTU or Kinect .log file. The bytes say
+    which it is, whatever the content type.
     """
     models = choose_models(query.model, GESTURE_SETS.name)
     operation = GESTURES if len(sequence) <= _QUICK_BYTES else LONG_GESTURES

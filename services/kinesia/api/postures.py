@@ -1,7 +1,10 @@
+from typing import Annotated
+
+from kinesia.api.adapter.bodies import JSON, RawBody
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.api.models import choose_models
-from kinesia.contracts.keypoint_files import GivenPeople, KeypointFile
+from kinesia.contracts.keypoint_files import MAX_PEOPLE, GivenPeople, KeypointFile
 from kinesia.contracts.operation import Reply
 from kinesia.contracts.postures import (
     BULK_POSTURE,
@@ -11,21 +14,34 @@ from kinesia.contracts.postures import (
     PostureRequest,
     PostureResult,
 )
-from kinesia.formats.keypoint_files import read_people
+from kinesia.errors import InvalidError, MalformedError
+from kinesia.formats.joint_json import NotJsonError
+from kinesia.formats.keypoint_files import people_in, read_joints
 
 resource = Resource("posture", "infer")
 
 _MOST_QUICK_PEOPLE = 3000
 
+# Only JSON is described, since generated clients cannot choose between a union and a file.
+AnyJoints = Annotated[bytes, RawBody(((JSON, KeypointFile | GivenPeople),))]
+
 
 @resource.post("/v1/posture")
-def classify_posture(body: KeypointFile | GivenPeople, query: PostureQuery) -> Reply[PostureResult]:
+def classify_posture(joints: AnyJoints, query: PostureQuery) -> Reply[PostureResult]:
     """Name the posture of people whose joints are known, and measure their joint angles.
 
-    An OpenPose, AlphaPose or COCO results file, or a reply of /v1/pose, can be sent as it is.
+    A reply of /v1/pose, the results of another tool, or a table of joints can be sent as it is.
     """
     models = choose_models(query.model, POSTURES.name)
-    people = read_people(body, query.skeleton)
-    request = PostureRequest(people.points.tobytes(), people.scores.tobytes(), models)
-    operation = POSTURE if len(people) <= _MOST_QUICK_PEOPLE else BULK_POSTURE
+    try:
+        file = read_joints(joints or b"{}", query, prefers_metres=True)
+    except NotJsonError as error:
+        raise MalformedError(error.detail) from error
+    if len(file.bodies) > MAX_PEOPLE:
+        raise InvalidError(f"It holds over {MAX_PEOPLE:,} people. Send it in parts.")
+    people = people_in(file)
+    file.raise_first_fault()
+    points, scores = people.keypoints.points.tobytes(), people.keypoints.scores.tobytes()
+    request = PostureRequest(points, scores, models, people.in_fractions.nonzero()[0].tolist())
+    operation = POSTURE if len(file.bodies) <= _MOST_QUICK_PEOPLE else BULK_POSTURE
     return service().dispatcher.call(operation, request)

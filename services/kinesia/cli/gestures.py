@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli.batches import files_argument, send_files
+from kinesia.cli.batches import send_files
 from kinesia.cli.connection import with_client
+from kinesia.cli.joints import joint_files
 from kinesia.cli.options import json_option, mirrored_option, model_option
 from kinesia.cli.output import counted
 
@@ -17,16 +18,21 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@files_argument
+@joint_files
 @click.option(
     "--segment/--whole", default=True, help="Cut each file up, or take it as one gesture."
 )
+@click.option("--fps", type=float, help="The frame rate, for a file that gives no times.")
 @mirrored_option
 @model_option
 @json_option
 @with_client
 def gestures(client: "Kinesia", files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Find body gestures in JSON sequences or Kinect logs."""
+    """Find body gestures in files of joints.
+
+    A FILE is JSON, a table, a TRC, NTU or Kinect .log file, or a folder with a JSON file for each
+    frame.
+    """
     send_files(files, partial(client.gestures, **options), _summarise, as_json=as_json)
 
 
@@ -36,4 +42,4 @@ def _summarise(result: "GesturesResult") -> str:
         best = ", ".join(f"{other.label} {other.score:.2f}" for other in gesture.alternatives)
         frames = f"{gesture.start}-{gesture.end}"
         lines.append(f"  frames {frames:<13} {gesture.label or '(unknown)':<12} {best}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *(f"  {note}" for note in result.notes)])

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli.batches import files_argument, send_files
+from kinesia.cli.batches import send_files
 from kinesia.cli.connection import with_client
+from kinesia.cli.joints import joint_files
 from kinesia.cli.options import json_option, model_option
 
 if TYPE_CHECKING:
@@ -16,15 +17,15 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@files_argument
+@joint_files
 @model_option
 @json_option
 @with_client
 def posture(client: "Kinesia", files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Name the postures in OpenPose, AlphaPose or COCO files."""
+    """Name the postures in files of joints: other tools' JSON, tables, TRC or NTU."""
     send_files(files, partial(client.posture, **options), _summarise, as_json=as_json)
 
 
 def _summarise(result: "PostureResult") -> str:
     labels = ((one.posture and one.posture.label) or "unknown" for one in result.people)
-    return ", ".join(labels) or "nobody"
+    return "\n  ".join([", ".join(labels) or "nobody", *result.notes])

@@ -8,8 +8,8 @@ import click
 
 _KIND_BY_NAME = {
     "postures": r"X_.*\.txt",
-    "gestures": r".*\.(log|avi|mkv|mov|mp4|webm)",
-    "poses": r".*\.mat",
+    "gestures": r".*\.(log|skeleton|trc|avi|mkv|mov|mp4|webm)",
+    "poses": r".*\.mat|person_keypoints_.*\.json|data\.ya?ml",
 }
 _KIND_BY_FIELD = {"gestures": b'"frames"', "postures": b'"keypoints"'}
 

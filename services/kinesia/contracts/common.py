@@ -7,7 +7,19 @@ from msgspec import Meta, Struct
 
 T = TypeVar("T")
 
-BodyLayout = Literal["blazepose33", "coco17", "openpose18", "body25", "kinect20"]
+BodyLayout = Literal[
+    "blazepose33",
+    "coco17",
+    "openpose18",
+    "body25",
+    "kinect20",
+    "kinect25",
+    "azure32",
+    "halpe26",
+    "h36m17",
+]
+# What coordinates mean. `Keypoints` describes each.
+Space = Literal["pixels", "fractions", "world"]
 
 # Bounded, so that NaN and infinity are refused.
 MAX_COORDINATE = 1e9

@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from kinesia.catalog import Kind, Recipe
 from kinesia.contracts.common import Alternative
+from kinesia.contracts.keypoint_files import JointOptions
 from kinesia.contracts.models import ModelChoices, ModelIds
 from kinesia.contracts.operation import Operation
+from kinesia.contracts.sequences import Fps
 from kinesia.contracts.trainings import TrainingOptions
 
 
@@ -26,16 +28,20 @@ class Gesture(Struct):
     alternatives: list[Alternative]
 
 
-class GesturesResult(Struct):
+class GesturesResult(Struct, omit_defaults=True):
     gestures: list[Gesture]
+    notes: Annotated[list[str], Meta(description="Cautions on how the file was read.")] = []
 
 
-class GesturesOptions(Struct, kw_only=True):
+class GesturesOptions(JointOptions, kw_only=True):
     segment: Annotated[bool, Meta(description="False takes the sequence as one gesture.")] = True
     mirrored: Annotated[
         bool, Meta(description="The joints are of a selfie view, and their sides are yet to swap.")
     ] = False
-    model: ModelChoices = []
+    model: ModelChoices = field(default_factory=list)
+    fps: Annotated[Fps, Meta(description="For a file that has neither this nor times.")] | None = (
+        None
+    )
 
 
 class GesturesRequest(Struct):
@@ -83,8 +89,8 @@ class SoftmaxOptions(RegressionOptions, kw_only=True):
 GESTURE_SETS = Kind(
     "gestures",
     "A gestures dataset is JSON lines of sequences, each with a `label` or with `segments`, or "
-    "Kinect .log files, in a folder for each label or named like wave_01.log, or a folder of "
-    "video clips for each label.",
+    "tables, TRC, NTU or Kinect .log files, in a folder for each label or named like wave_01.log, "
+    "or a folder of video clips for each label.",
     read="kinesia.formats.gesture_sets:read",
     evaluate="kinesia_workers.gestures.training.evaluation:evaluate",
     part="gestures",

@@ -1,12 +1,32 @@
-"""Joints as other tools write them. Fields that are not named here are ignored."""
+"""Joints as other tools write them. These are the usual forms; the guide lists the rest."""
 
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from kinesia.contracts.common import BodyLayout, Box, Coordinate, ImageSize
+from kinesia.contracts.common import BodyLayout, Box, Coordinate, ImageSize, Space
 
 MAX_PEOPLE = 100_000
+
+_Side = Annotated[int, Meta(ge=1, le=1_000_000, description="The picture's, in pixels.")]
+_SPACE = Meta(
+    description="`pixels` have y down, `fractions` are shares of the picture's sides, and `world` "
+    "is measured in a room with y up. By default, it is told from the numbers."
+)
+
+
+class JointOptions(Struct, kw_only=True):
+    """What a file of joints may leave out. What the file does say outranks these."""
+
+    skeleton: (
+        Annotated[
+            BodyLayout, Meta(description="By default, it is told from the joints' names or shape.")
+        ]
+        | None
+    ) = None
+    space: Annotated[Space, _SPACE] | None = None
+    width: _Side | None = None
+    height: _Side | None = None
 
 
 class GivenJoint(Struct, gc=False):
@@ -37,8 +57,10 @@ class GivenPerson(Struct, kw_only=True):
     pose_keypoints_2d: GivenJoints | None = None
     pose_keypoints: GivenJoints | None = None
     skeleton: Annotated[
-        BodyLayout | None, Meta(description="By default, it is told from the count of joints.")
+        BodyLayout | None,
+        Meta(description="By default, it is told from the joints' names or shape."),
     ] = None
+    space: Annotated[Space, _SPACE] | None = None
     box: Box | list[float] | None = None
 
 

@@ -5,15 +5,15 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from kinesia.catalog import Kind, Recipe
-from kinesia.contracts.common import BodyLayout, Prediction
+from kinesia.contracts.common import Prediction
+from kinesia.contracts.keypoint_files import JointOptions
 from kinesia.contracts.models import ModelChoices, ModelIds
 from kinesia.contracts.operation import Operation
 from kinesia.contracts.trainings import Epochs, MlpOptions, TrainingOptions, Widths
 
 
-class PostureQuery(Struct, kw_only=True):
-    model: ModelChoices = []
-    skeleton: Annotated[BodyLayout, Meta(description="For a file that names none.")] | None = None
+class PostureQuery(JointOptions, kw_only=True):
+    model: ModelChoices = field(default_factory=list)
 
 
 class PersonPosture(Struct, gc=False):
@@ -23,10 +23,11 @@ class PersonPosture(Struct, gc=False):
     angles: dict[str, float | None]
 
 
-class PostureResult(Struct):
+class PostureResult(Struct, omit_defaults=True):
     """An answer for each person, in the order in which they were given."""
 
     people: list[PersonPosture]
+    notes: Annotated[list[str], Meta(description="What the file should also have said.")] = []
 
 
 class PostureRequest(Struct):
@@ -35,6 +36,8 @@ class PostureRequest(Struct):
     points: bytes
     scores: bytes
     models: ModelIds
+    # The positions of the people whose joints are fractions of a picture of unknown size.
+    in_fractions: list[int] = []
 
 
 class PostureOptions(MlpOptions, kw_only=True):
@@ -62,7 +65,8 @@ BULK_POSTURE = Operation("bulk_posture", "slow", PostureRequest, PostureResult)
 POSTURES = Kind(
     "postures",
     "A postures dataset is a folder of photos for each label, JSON lines with `label` and "
-    "`keypoints`, or X_*.txt and Y_*.txt files with an optional labels.txt.",
+    "`keypoints`, a table of joints with a class column, or X_*.txt and Y_*.txt files with an "
+    "optional labels.txt.",
     read="kinesia.formats.posture_sets:read",
     evaluate="kinesia_workers.postures.training.evaluation:evaluate",
 )

@@ -28,7 +28,12 @@ def _ends() -> list[list[int]]:
 
 
 def joint_angles(body: Keypoints) -> Floats:
-    """Degrees, (..., `ANGLE_NAMES`): 180 when straight, NaN when a joint is unseen."""
+    """Degrees, (..., `ANGLE_NAMES`): 180 when straight, NaN when a joint is unseen.
+
+    Fractions give no angles, because the picture's proportions change every one of them.
+    """
+    if body.space == "fractions":
+        return np.full((*body.scores.shape[:-1], len(ANGLE_NAMES)), np.nan)
     points = body.to(_LIMBS).seen().points.astype(np.float64)
     arms = points[..., _ends(), :] - points[..., : len(ANGLE_NAMES), None, :]
     # An angle is flat unless all three of its joints have depth.

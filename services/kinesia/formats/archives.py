@@ -14,6 +14,7 @@ from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from kinesia.errors import InvalidError, TooLargeError
+from kinesia.formats.folders import places_of
 
 MAX_FILES = 500_000
 MAX_FILE_BYTES = 512 << 20
@@ -27,8 +28,6 @@ _PHOTO = re.compile(r"\.(avif|bmp|gif|hei[cf]|jfif|jpe?g|mpo|png|tiff?|webp)")
 _LITTER = re.compile(
     r"\..*|__macosx|thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\.(txt|md|pdf))?", re.IGNORECASE
 )
-_SIDES = {"train": False, "training": False, "test": True, "testing": True}
-_SIDES |= dict.fromkeys(("val", "valid", "validation"), True)
 _UNIX = 3
 _UTF8_NAME_FLAG = 0x800
 ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, gzip.BadGzipFile, NotImplementedError, UnicodeError)
@@ -58,6 +57,10 @@ class File:
     @property
     def is_photo(self) -> bool:
         return bool(_PHOTO.fullmatch(self.suffix))
+
+    @property
+    def has_garbled_path(self) -> bool:
+        return _is_garbled(self.path, self._entry)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -98,20 +101,17 @@ def open_archive(
         raise InvalidError(f"The zip is damaged or cut short ({error}). Pack it again.") from error
     with archive:
         size = zipped.stat().st_size if isinstance(zipped, Path) else zipped.seek(0, io.SEEK_END)
-        entries = _safe_entries(archive, size)
-        depth = _wrapping_depth([name.parent.parts for name in entries])
+        entries = sorted(_safe_entries(archive, size), key=lambda named: named[0])
         files = []
-        for name, entry in sorted(entries.items()):
-            folders = name.parent.parts[depth:]
-            held_out = _SIDES.get(folders[0].lower()) if folders else None
-            below = iter(folders if held_out is None else folders[1:])
+        for (name, entry), place in zip(entries, places_of([n for n, _ in entries]), strict=True):
+            below = iter(place.folders)
             shown, shown_by = label or next(below, None), person or next(below, None)
             allowance = entry.compress_size * MAX_EXPANSION + _ALWAYS_ALLOWED_BYTES // len(entries)
-            files.append(File(name, shown, shown_by, bool(held_out), allowance, archive, entry))
+            files.append(File(name, shown, shown_by, place.held_out, allowance, archive, entry))
         yield files
 
 
-def _safe_entries(archive: ZipFile, packed_bytes: int) -> dict[PurePosixPath, ZipInfo]:
+def _safe_entries(archive: ZipFile, packed_bytes: int) -> list[tuple[PurePosixPath, ZipInfo]]:
     listed = archive.infolist()
     if len(listed) > MAX_FILES:
         raise TooLargeError(f"The zip holds over {MAX_FILES:,} files. Upload it in parts.")
@@ -140,8 +140,16 @@ def _safe_entries(archive: ZipFile, packed_bytes: int) -> dict[PurePosixPath, Zi
             )
         is_file = name.parts and not entry.filename.endswith(("/", "\\"))
         if is_file and not any(_LITTER.fullmatch(part) for part in name.parts):
-            entries[name] = entry
-    return entries
+            # Names that are not UTF-8 may look the same, and still be those of different files.
+            entries[name, _is_garbled(name, entry) and entry.filename] = name, entry
+    return list(entries.values())
+
+
+def _is_garbled(name: PurePosixPath, entry: ZipInfo) -> bool:
+    """Whether a name is in a code page, which a zip does not identify, and so may be misread."""
+    if entry.flag_bits & _UTF8_NAME_FLAG or entry.filename.isascii():
+        return False
+    return entry.create_system != _UNIX or "\N{REPLACEMENT CHARACTER}" in str(name)
 
 
 def _name_of(entry: ZipInfo) -> PurePosixPath:
@@ -150,14 +158,3 @@ def _name_of(entry: ZipInfo) -> PurePosixPath:
         # macOS writes UTF-8 without saying so, and `zipfile` then assumes DOS's code page.
         name = name.encode("cp437", "replace").decode(errors="replace")
     return PurePosixPath(normalize("NFC", name.replace("\\", "/")))
-
-
-def _wrapping_depth(folders: list[tuple[str, ...]]) -> int:
-    """How many leading folders only wrap others, and so name no class."""
-    depth = 0
-    while any(len(parts) > depth + 1 for parts in folders):
-        names = {parts[depth] for parts in folders if len(parts) > depth}
-        if len(names) > 1 or names.pop().lower() in _SIDES:
-            break
-        depth += 1
-    return depth

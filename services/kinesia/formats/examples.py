@@ -1,18 +1,24 @@
 """What a dataset's reader makes of its files."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO, Generic, Self, TypeVar
+from typing import IO, TYPE_CHECKING, Generic, Self, TypeVar
 
 from kinesia.contracts.datasets import MAX_LABEL_LENGTH, Rejection
 from kinesia.errors import InvalidError
 from kinesia.formats.archives import File
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
 
 T = TypeVar("T")
 
 PHOTO_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
 JPEG_START = b"\xff\xd8"
 _JPEG_HEAD_BYTES = 64 * 1024
+_MOST_JPEG_METADATA_BYTES, _MOST_EXIF_BLOCKS = 2 << 20, 100
+_NOT_AN_IMAGE = "It is not a readable image. Save it again as a JPEG."
 
 
 @dataclass(frozen=True)
@@ -57,21 +63,50 @@ def labelled_photo(file: File) -> Example[File]:
         raise InvalidError("It has no label. Put it in a folder named after what it shows.")
     with file.open() as stream:
         if photo_format(stream) is None:
-            raise InvalidError("It is not a readable image. Save it again as a JPEG.")
+            raise InvalidError(_NOT_AN_IMAGE)
     return Example.of(file, file)
 
 
 def photo_format(stream: IO[bytes]) -> str | None:
     """Such as `jpeg`, going by the header; None if it is no image."""
-    import pi_heif
-    from PIL import Image
-
-    pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
     head = stream.read(_JPEG_HEAD_BYTES)
     # Pillow's time grows with the square of a JPEG's metadata, so a worker judges a long one.
     if head.startswith(JPEG_START) and len(head) == _JPEG_HEAD_BYTES:
         return "jpeg"
+    image = _header(stream)
+    return str(image.format).lower() if image else None
+
+
+def photo_size(file: File) -> tuple[int, int]:
+    """A photo's width and height when it is upright, going by its header."""
+    from PIL import ExifTags, Image
+
+    with file.open() as stream:
+        head = stream.read(_MOST_JPEG_METADATA_BYTES)
+        if head.startswith(JPEG_START):
+            is_usual = head.count(b"Exif\0\0") <= _MOST_EXIF_BLOCKS
+            image = _header(io.BytesIO(head)) if is_usual else None
+        else:
+            image = _header(stream)
+        if image is None:
+            raise InvalidError(f"{file}: {_NOT_AN_IMAGE}")
+        try:
+            # The base class reads only the header, whereas a PNG's method would decode the pixels.
+            orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+        except Exception:  # Damaged metadata turns nothing.
+            orientation = None
+    is_turned = (
+        orientation in (5, 6, 7, 8) and image.format != "TIFF"
+    )  # Pillow turns a TIFF itself.
+    return (image.height, image.width) if is_turned else image.size
+
+
+def _header(stream: IO[bytes]) -> "ImageFile | None":
+    import pi_heif
+    from PIL import Image
+
+    pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
     try:
-        return str(Image.open(stream, formats=PHOTO_FORMATS).format).lower()
+        return Image.open(stream, formats=PHOTO_FORMATS)
     except Exception:  # Pillow's readers raise many types on damaged files.
         return None

@@ -1,36 +1,47 @@
-"""A `gestures` dataset: JSON lines of clips and runs, Kinect `.log` files, and videos."""
+"""A `gestures` dataset: JSON lines of clips and runs, other files of joints, and videos."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct
 
 from kinesia.contracts.datasets import Rejection
 from kinesia.errors import InvalidError
 from kinesia.formats.archives import File
+from kinesia.formats.conventions import Stated
 from kinesia.formats.examples import Example, each_file
-from kinesia.formats.sequences import EncodedSequence, Recording, decode_sequence, read_sequence
-from kinesia.formats.skeleton_logs import read_log
+from kinesia.formats.joint_files import Body, JointFile
+from kinesia.formats.joint_json import JsonReader, decode_document
+from kinesia.formats.keypoint_files import is_json, read_joints
+from kinesia.formats.labels import text_of
+from kinesia.formats.sequences import Recording, recording_in
 from kinesia.formats.texts import json_entries
 
-_NAMED = re.compile(r"(?:track_)?(.*?)[-_ (]*\d*\)?(?:\.log|\.txt)(?:\.gz)?", re.IGNORECASE)
-_STARTS_AS_JSON = re.compile(r"\s*+(\[\s*+)?\{")
+_NAMED = re.compile(
+    r"(?:track_)?(.*?)[-_ (]*\d*\)?\.(?:log|txt|csv|tsv|trc|skeleton)(?:\.gz)?", re.IGNORECASE
+)
+# NTU RGB+D's names give the setup, camera, performer, repetition and action.
+_NTU_NAME = re.compile(r"S\d{3}C\d{3}(P\d{3})R\d{3}(A\d{3})\.skeleton")
 _VIDEO = re.compile(r"\.(3gp|avi|flv|gif|m2?ts|m4v|mkv|mov|mp4|mpe?g|ogv|ts|webm|wmv)")
 
 
 class Segment(Struct):
     start: Annotated[int, Meta(ge=0)]
     end: int
-    label: str | int
+    label: str | int | float
 
 
-class Line(EncodedSequence, kw_only=True):
-    label: str | int | None = None
+class _Line(Struct):
+    """What a line of JSON says beside its frames."""
+
+    label: str | int | float | None = None
     segments: list[Segment] | None = None
-    subject: str | int | None = None
-    person: str | int | None = None
+    subject: str | int | float | None = None
+    person: str | int | float | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,7 @@ def read(files: list[File]) -> Iterator[Example[Any] | Rejection]:
 
 def _only_wraps(files: list[File]) -> bool:
     """Whether they share one folder, and their names sort them into several gestures."""
+    files = [file for file in files if file.label]  # A stray file may lie beside the folder.
     folders = {file.label if file.label in file.path.parts else None for file in files}
     named = {label_in_name(file.path.name) for file in files} - {None}
     return len(folders) == 1 and None not in folders and 1 < len(named) <= len(files) / 2
@@ -57,6 +69,8 @@ def _only_wraps(files: list[File]) -> bool:
 
 def label_in_name(name: str) -> str | None:
     """`high_kick` for `track_high_kick_03.log`."""
+    if ntu := _NTU_NAME.match(name):
+        return ntu[2]
     match = _NAMED.fullmatch(name)
     return (match and match[1]) or None
 
@@ -68,13 +82,10 @@ def _read_file(file: File) -> Iterator[Example[Any] | Rejection]:
         yield Example.of(file, file)
         return
     if file.is_photo:
-        raise InvalidError("It is a photo. A gesture is a video, JSON lines or a Kinect .log.")
+        raise InvalidError("It is a photo. A gesture is a video, or a file of joints over time.")
     text = file.text()
-    if not _STARTS_AS_JSON.match(text):
-        recording = read_log(text)
-        if not (label := file.label or label_in_name(file.path.name)):
-            raise InvalidError("It has no label. Name it like wave_01.log, or put it in a folder.")
-        yield Example(str(file), Performance(recording), label, file.person, file.held_out)
+    if not is_json(text[:1000].encode()):
+        yield from _read_table(file, read_joints(text.encode()))
         return
     for item, entry in json_entries(str(file), text):
         try:
@@ -85,22 +96,67 @@ def _read_file(file: File) -> Iterator[Example[Any] | Rejection]:
 
 def _read_line(item: str, text: bytes, file: File) -> list[Example[Performance]]:
     """What a line says outranks the file's folders."""
-    line = decode_sequence(text, Line)
-    recording = read_sequence(line)
-    person = next((str(who) for who in (line.subject, line.person) if who is not None), file.person)
-    if not line.segments:
-        label = file.label if line.label is None else str(line.label)
-        if label is None:
-            raise InvalidError("It has no label. Give it a `label`, or `segments`.")
-        return [Example(item, Performance(recording), label, person, file.held_out)]
-    examples = []
-    for segment in line.segments:
-        if not segment.start < segment.end <= len(line.frames):
+    document, joints = decode_document(text), JointFile()
+    JsonReader(joints, prefers_metres=False).read(document, Stated())
+    recording = recording_in(joints)
+    try:
+        line = msgspec.convert(document, _Line) if isinstance(document, dict) else _Line()
+    except msgspec.ValidationError as error:
+        raise InvalidError(f"The sequence is wrong: {error!s:.300}.") from error
+    person = text_of(line.subject) or text_of(line.person) or file.person
+    if line.segments:
+        return _segments(Example(item, recording, None, person, file.held_out), line.segments)
+    label = file.label if line.label is None else text_of(line.label)
+    if label is None:
+        raise InvalidError("It has no label. Give it a `label`, or `segments`.")
+    return [Example(item, Performance(recording), label, person, file.held_out)]
+
+
+def _segments(run: Example[Recording], segments: list[Segment]) -> list[Example[Performance]]:
+    examples, frames = [], len(run.data.times)
+    for segment in segments:
+        if not segment.start < segment.end <= frames:
             raise InvalidError(
                 f"Its segment from {segment.start} to {segment.end} is not within its "
-                f"{len(line.frames)} frames. Count in frames from 0, with `end` exclusive."
+                f"{frames} frames. Count in frames from 0, with `end` exclusive."
             )
-        gesture = Performance(recording, (segment.start, segment.end))
-        name = f"{item}, frame {segment.start}"
-        examples.append(Example(name, gesture, str(segment.label), person, file.held_out))
+        gesture = Performance(run.data, (segment.start, segment.end))
+        name = f"{run.item}, frame {segment.start}"
+        examples.append(Example(name, gesture, text_of(segment.label), run.person, run.held_out))
     return examples
+
+
+def _read_table(file: File, joints: JointFile) -> Iterator[Example[Performance]]:
+    """One clip, unless a class column makes it a run of gestures, or several clips in a row."""
+    whole = recording_in(joints)
+    ntu = _NTU_NAME.match(file.path.name)
+    person = file.person or (ntu[1] if ntu else None)
+    if not any(body.label or body.clip for body in joints.bodies):
+        if not (label := file.label or label_in_name(file.path.name)):
+            raise InvalidError("It has no label. Name it like wave_01.log, or put it in a folder.")
+        person = next((body.person for body in joints.bodies), None) or person
+        yield Example(str(file), Performance(whole), label, person, file.held_out)
+        return
+    rows = [*{body.frame: body for body in joints.bodies}.values()]
+    starts = [at for at in range(1, len(rows)) if _starts_clip(rows, whole, at)]
+    for start, end in pairwise([0, *starts, len(rows)]):
+        first = rows[start]
+        recording = Recording(whole.keypoints[start:end], whole.times[start:end])
+        item, who = f"{file}, line {first.place}", first.person or person
+        segments, at = [], 0
+        for label, members in groupby(row.label or file.label for row in rows[start:end]):
+            length = len([*members])
+            segments += [Segment(at, at + length, label)] if label else []
+            at += length
+        if not segments:
+            raise InvalidError(f"Line {first.place} has no label. Fill in the `class` column.")
+        if segments[0].end - segments[0].start == end - start:
+            yield Example(item, Performance(recording), str(segments[0].label), who, file.held_out)
+        else:
+            yield from _segments(Example(item, recording, None, who, file.held_out), segments)
+
+
+def _starts_clip(rows: list[Body], whole: Recording, at: int) -> bool:
+    before, row = rows[at - 1], rows[at]
+    goes_back = bool(whole.times[at] < whole.times[at - 1])
+    return goes_back or (before.clip, before.person) != (row.clip, row.person)

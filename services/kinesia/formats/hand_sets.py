@@ -14,8 +14,9 @@ from kinesia.errors import InvalidError
 from kinesia.formats.archives import File
 from kinesia.formats.examples import Example, each_file, labelled_photo
 from kinesia.formats.keypoints import Floats
+from kinesia.formats.labels import text_of
 from kinesia.formats.skeletons import HAND21
-from kinesia.formats.texts import json_fault
+from kinesia.formats.texts import json_fault, with_nulls
 
 _MASK_ENDING = ".mask.png"
 _NO_GESTURE = ("no_gesture", "none")
@@ -48,7 +49,7 @@ class _Annotation(msgspec.Struct):
     landmarks: list[list[list[Coordinate]] | None] | None = None
     hand_landmarks: list[list[list[Coordinate]] | None] | None = None
     leading_hand: Literal["left", "right"] | None = None
-    user_id: str | int | None = None
+    user_id: str | int | float | None = None
 
 
 def is_gesture(label: str) -> bool:
@@ -85,7 +86,7 @@ def _stem(file: File) -> PurePosixPath:
 
 
 def _read_annotations(file: File) -> Found:
-    text = file.text().encode()
+    text = with_nulls(file.text().encode())
     try:
         images = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
     except (msgspec.DecodeError, RecursionError) as error:
@@ -104,7 +105,7 @@ def _read_hands(item: str, image: _Annotation, file: File) -> Found:
     if len(hands) != len(image.labels):
         yield Rejection(item, "It needs `landmarks` for each of its `labels`. Send photos instead.")
         return
-    person = file.person if image.user_id is None else str(image.user_id).strip()
+    person = (text_of(image.user_id) or "").strip() or file.person
     labels = [label.strip() for label in image.labels]
     gestures = sum(map(is_gesture, labels))
     for number, (label, joints) in enumerate(zip(labels, hands, strict=True), 1):

@@ -6,6 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from kinesia.contracts.common import Space
+from kinesia.formats.joint_names import positions_in
 from kinesia.formats.skeletons import STAND_INS, Skeleton
 
 Floats = NDArray[np.floating[Any]]
@@ -19,22 +21,33 @@ class Keypoints:
     """Joints in one layout, under any leading axes: none for one body, people, or frames.
 
     `points` is (..., joints, 3). An unknown joint has NaN for x and y and scores 0; z is NaN
-    wherever there is no depth.
+    wherever there is no depth. z grows away from the camera, and `space` gives the other axes:
+
+    - `pixels`: x to the right and y down, in one unit. Any depth is a network's estimate.
+    - `fractions`: the same, as shares of the sides of a picture whose size is unknown.
+    - `world`: measured in a room, with a Kinect's axes: x to the sensor's left and y up.
     """
 
     skeleton: Skeleton
     points: Floats
     scores: Floats
+    space: Space = "pixels"
 
     @classmethod
-    def of(cls, skeleton: Skeleton, points: Floats, scores: Floats | None = None) -> Self:
+    def of(
+        cls,
+        skeleton: Skeleton,
+        points: Floats,
+        scores: Floats | None = None,
+        space: Space = "pixels",
+    ) -> Self:
         """From 2D or 3D points. Without scores, every known joint scores 1."""
         padded = np.full((*points.shape[:-1], 3), np.nan, np.float32)
         padded[..., : points.shape[-1]] = points
         known = np.isfinite(padded[..., :2]).all(axis=-1)
         padded[~known] = np.nan
         given = 1 if scores is None else scores
-        return cls(skeleton, padded, np.where(known, given, 0).astype(np.float32))
+        return cls(skeleton, padded, np.where(known, given, 0).astype(np.float32), space)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -61,15 +74,21 @@ class Keypoints:
         twins = self.skeleton.mirror
         return replace(self, points=self.points[..., twins, :], scores=self.scores[..., twins])
 
+    def y_down(self) -> Self:
+        """The joints with y as a picture has it."""
+        if self.space != "world":
+            return self
+        return replace(self, points=self.points * np.array([1, -1, 1], np.float32), space="pixels")
+
     def to(self, skeleton: Skeleton) -> Self:
         """The same joints in another layout, matched by name. Axes and units stay."""
         if skeleton == self.skeleton:
             return self
-        index = self.skeleton.index
-        sources = [index.get(joint, 0) for joint in skeleton.joints]
+        positions = positions_in(self.skeleton.joints, skeleton.joints)
+        sources = [position or 0 for position in positions]
         points, scores = self.points[..., sources, :], self.scores[..., sources]
         for at, joint in enumerate(skeleton.joints):
-            if joint not in index:
+            if positions[at] is None:
                 points[..., at, :], scores[..., at] = self._stand_in(joint)
         return replace(self, skeleton=skeleton, points=points, scores=scores)
 

@@ -1,7 +1,7 @@
 """Labelled joints, as FLIC, LSP and COCO store them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,10 +11,11 @@ from msgspec import Meta, Struct
 
 from kinesia.contracts.common import MAX_COORDINATE, Coordinate
 from kinesia.errors import InvalidError
+from kinesia.formats.joint_names import usual_name
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.matlab import MAX_BYTES, read_variables
-from kinesia.formats.skeletons import COCO17, Skeleton
-from kinesia.formats.texts import json_fault
+from kinesia.formats.skeletons import COCO17, Skeleton, mirror_name
+from kinesia.formats.texts import json_fault, with_nulls
 
 MAX_JOINTS = 256
 
@@ -125,7 +126,7 @@ class _Person(Struct, gc=False):
     image_id: int | str
     category_id: int | str
     keypoints: list[Coordinate | None] = []
-    bbox: list[Coordinate] = []
+    bbox: list[Coordinate | None] = []
     iscrowd: int | bool = 0
 
 
@@ -138,12 +139,16 @@ class _Coco(Struct):
 def read_coco(text: str) -> Iterator[Annotation]:
     """The people who have a labelled joint. COCO lists crowds and small people without any."""
     try:
-        coco = msgspec.json.decode(text, type=_Coco, strict=False)
+        coco = msgspec.json.decode(with_nulls(text.encode()), type=_Coco, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         fault = json_fault(error, text.encode())
         raise InvalidError(f"It is not COCO keypoint JSON: {fault}. Export it as such.") from error
     images = {image.id: image for image in coco.images}
-    layouts = {kind.id: _coco_layout(kind) for kind in coco.categories if kind.keypoints}
+    layouts = {
+        kind.id: named_layout(kind.keypoints, kind.skeleton)
+        for kind in coco.categories
+        if kind.keypoints
+    }
     if not layouts:
         raise InvalidError("None of its categories names `keypoints`. Export it with them.")
     for number, person in enumerate(coco.annotations, 1):
@@ -158,25 +163,29 @@ def read_coco(text: str) -> Iterator[Annotation]:
         rows = np.array(person.keypoints, float).reshape(-1, 3)
         joints = Keypoints.of(skeleton, np.where(rows[:, 2:] > 0, rows[:, :2], np.nan))
         box = _box_around(joints)
-        if len(person.bbox) == 4 and min(person.bbox[2:]) > 0:
-            box = np.reshape(person.bbox, (2, 2)).cumsum(axis=0).ravel()
+        given = np.array(person.bbox, float)
+        if len(given) == 4 and given[2:].min() > 0:
+            box = given.reshape(2, 2).cumsum(axis=0).ravel()
         size = (image.width, image.height) if image.width and image.height else None
         yield Annotation(image.file_name, joints, box, size)
 
 
-def _coco_layout(category: _Category) -> Skeleton:
-    joints = tuple(map(_joint_name, category.keypoints))
+def named_layout(names: Sequence[str], links: Sequence[tuple[int, int]] = ()) -> Skeleton:
+    """A dataset's own joints. `links` join them by number, counting from 0 or from 1."""
+    joints = tuple(map(_joint_name, names))
     if joints == COCO17.joints:
         return COCO17
     if len(set(joints) - {""}) < len(joints):
         raise InvalidError("A keypoint's name is blank or repeated. Give each its own.")
-    named = dict(enumerate(joints, 0 if any(0 in link for link in category.skeleton) else 1))
-    bones = [(named[a], named[b]) for a, b in category.skeleton if a in named and b in named]
+    named = dict(enumerate(joints, 0 if any(0 in link for link in links) else 1))
+    bones = [(named[a], named[b]) for a, b in links if a in named and b in named]
     return Skeleton("custom", joints, tuple(bones)) if bones else _layout("custom", list(joints))
 
 
 def _joint_name(name: str) -> str:
-    """`left_wrist` for `LWrist`, `leftWrist` or `Left wrist`, so that its twin can be found."""
+    """Snake case with the side spelled out, so that a joint's mirror image can be found."""
+    if (usual := usual_name(name)) and mirror_name(usual) != usual:
+        return usual
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[LR])(?=[A-Z][a-z])", " ", name)
     words = re.findall(r"[^\W_]+", spaced.lower())
     return "_".join({"l": "left", "r": "right"}.get(word, word) for word in words)

@@ -1,42 +1,40 @@
-"""Sequences of joints, as arrays."""
+"""One person's joints over time, from any file of joints."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 from msgspec import Raw
-from msgspec.json import Decoder
 
-from kinesia.contracts.keypoint_files import GivenJoint
-from kinesia.contracts.sequences import Frame, FrameScores, Sequence, SequenceHead
+from kinesia.contracts.sequences import SequenceHead
 from kinesia.errors import InvalidError
-from kinesia.formats.keypoint_files import body_layout
+from kinesia.formats.conventions import Stated
+from kinesia.formats.joint_files import Body, Frame, Indices, JointFile
+from kinesia.formats.joint_json import JsonReader
+from kinesia.formats.keypoint_files import NO_SIZE
 from kinesia.formats.keypoints import Floats, Keypoints
-from kinesia.formats.skeletons import KINECT20, SKELETONS, Skeleton
-from kinesia.formats.texts import check_json_size, json_fault
+from kinesia.formats.skeletons import KINECT20
+from kinesia.formats.texts import check_json_size, json_fault, with_nulls
 
 MAX_FRAMES = 500_000
 MAX_SECONDS = 6 * 3600
 # No movement is followed across a longer silence, or a step back in time.
 MAX_GAP_SECONDS = 1.001
+# Among several people with no tracks, another is followed once the first is gone for this long.
+_MOST_MISSED_FRAMES = 30
 
-T = TypeVar("T")
 Encoded = TypeVar("Encoded", bound="EncodedSequence")
-
-_FRAME: Decoder[Frame | None] = Decoder(Frame | None)
-_SCORES: Decoder[FrameScores | None] = Decoder(FrameScores | None)
-_UNKNOWN = (None, None, None, None)
 
 
 @dataclass(frozen=True)
 class Recording:
-    """One person's frames, and the time of each in seconds."""
+    """One person's frames, and the time of each in seconds. `notes` are cautions for the caller."""
 
     keypoints: Keypoints
     times: Floats
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         steps = np.diff(self.times)
@@ -52,16 +50,8 @@ class Recording:
             )
 
 
-def check_length(frames: int) -> None:
-    if frames > MAX_FRAMES:
-        raise InvalidError(
-            f"The sequence has {frames:,} frames, over the limit of {MAX_FRAMES:,}. "
-            "Send it in parts."
-        )
-
-
 class EncodedSequence(SequenceHead, kw_only=True):
-    """A `Sequence` whose frames are decoded one by one: as lists, an hour's would fill 600 MB."""
+    """A `Sequence` whose frames are yet to be decoded, so that a stream can first time them."""
 
     frames: list[Raw]
     scores: list[Raw] | None = None
@@ -70,7 +60,7 @@ class EncodedSequence(SequenceHead, kw_only=True):
 def decode_sequence(text: bytes, kind: type[Encoded]) -> Encoded:
     check_json_size(text)
     try:
-        return msgspec.json.decode(text, type=kind)
+        return msgspec.json.decode(with_nulls(text), type=kind)
     except msgspec.ValidationError as error:
         raise InvalidError(f"The sequence is wrong: {error!s:.300}.") from error
     except (ValueError, RecursionError) as error:
@@ -78,87 +68,114 @@ def decode_sequence(text: bytes, kind: type[Encoded]) -> Encoded:
         raise InvalidError(f"The sequence is not one JSON object in UTF-8: {fault}.") from error
 
 
-def read_sequence(sequence: Sequence | EncodedSequence) -> Recording:
-    count = len(sequence.frames)
-    check_length(count)
-    times = _times(sequence, count)
-    first = next(filter(None, _decoded(sequence.frames, _FRAME, "frames")), None)
-    skeleton = (
-        body_layout(len(first), SKELETONS.get(sequence.skeleton or "")) if first else KINECT20
-    )
-    values = np.full((count, len(skeleton), 4), np.nan, np.float32)  # x, y, z and score
-    for at, frame in enumerate(_decoded(sequence.frames, _FRAME, "frames")):
-        if frame:
-            _read_frame(frame, skeleton, at, values[at])
-    if sequence.scores is not None:
-        if len(sequence.scores) != count:
-            raise InvalidError(f"`scores` must have a row for each of the {count} frames.")
-        _read_scores(_decoded(sequence.scores, _SCORES, "scores"), values[..., 3])
-    return Recording(marked_keypoints(skeleton, values[..., :3], values[..., 3]), times)
+def read_sequence(sequence: EncodedSequence) -> Recording:
+    """A stream's frames. They may come once a second, so their times are taken as they are."""
+    file, fields = JointFile(), msgspec.structs.asdict(sequence)
+    document = {key: value for key, value in fields.items() if value is not None}
+    JsonReader(file, prefers_metres=False).read(document, Stated())
+    return _recording(file, _times(file.frames, file.fps))
 
 
-def marked_keypoints(skeleton: Skeleton, points: Floats, scores: Floats | None = None) -> Keypoints:
-    """Keypoints from points among which trackers' marks for an unknown joint stand."""
-    x, y, z = np.moveaxis(points, -1, 0)
-    unknown = (x == y) & ((x == 0) | (x == -1))
-    if skeleton is KINECT20:  # In metres, a real joint may lie straight ahead of the sensor.
-        unknown &= ~(np.abs(z) > 1)
-    points[unknown] = np.nan
-    points[~(np.abs(z) > 0).any(axis=-1), :, 2] = np.nan  # Depths that are all 0 are padding.
-    return Keypoints.of(skeleton, points, None if scores is None else np.nan_to_num(scores, nan=1))
-
-
-def _times(sequence: SequenceHead, count: int) -> Floats:
-    if sequence.times is not None:
-        if len(sequence.times) != count:
+def recording_in(file: JointFile, fps: float | None = None) -> Recording:
+    """The main person's movement. `fps` is for a file that gives neither its own nor times."""
+    file.raise_first_fault()
+    fps, times = file.fps or fps, [frame.time for frame in file.frames]
+    if len(times) > 3 and None not in times and (np.diff(np.array(times)) == 1).all():
+        if not fps:
             raise InvalidError(
-                f"There are {len(sequence.times)} times for {count} frames. Give one for each."
+                "The times rise by 1 each frame, so they are frame numbers. Give `fps`, or times "
+                "in seconds."
             )
-        return np.array(sequence.times, np.float64)
-    if sequence.fps is None:
+        return _recording(file, np.array(times, np.float64) / fps)
+    return _recording(file, _times(file.frames, fps))
+
+
+def _times(frames: list[Frame], fps: float | None) -> Floats:
+    times = np.array([frame.time for frame in frames], np.float64)
+    if len(times) and not np.isnan(times).any():
+        return times
+    if fps is None and not np.isnan(times).all():
+        untimed = np.isnan(times).argmax()
+        raise InvalidError(f"Frame {untimed} has no time. Fill it in, or give `fps`.")
+    if fps is None:
         raise InvalidError("The frames have no times. Give `fps`, or `times` in seconds.")
-    return np.arange(count) / sequence.fps
+    numbers = np.array([frame.number for frame in frames], np.float64)
+    return (np.arange(len(frames)) if np.isnan(numbers).any() else numbers - numbers[:1]) / fps
 
 
-def _decoded(rows: Iterable[T | Raw], decoder: Decoder[T], name: str) -> Iterator[T]:
-    for at, row in enumerate(rows):
-        try:
-            yield decoder.decode(row) if isinstance(row, Raw) else row
-        except ValueError as error:
-            where = str(error).replace("`$", f"`{name}[{at}]")
-            raise InvalidError(f"Row {at} of `{name}` is wrong: {where:.300}.") from error
-
-
-def _read_frame(frame: Frame, skeleton: Skeleton, at: int, values: Floats) -> None:
-    if len(frame) != len(skeleton):
+def _recording(file: JointFile, times: Floats) -> Recording:
+    if len(times) > MAX_FRAMES:
         raise InvalidError(
-            f"Frame {at} has {len(frame)} joints, and {skeleton.name} has {len(skeleton)}. "
-            "Name the right `skeleton`, and give null for a joint that is unknown."
+            f"The sequence has {len(times):,} frames, over the limit of {MAX_FRAMES:,}. "
+            "Send it in parts."
         )
-    rows: list[tuple[float | None, ...]] = []
-    for name, joint in zip(skeleton.joints, frame, strict=True):
-        if isinstance(joint, GivenJoint):
-            if joint.name not in (name, None):
-                raise InvalidError(
-                    f"Frame {at} has {joint.name!r:.50} where {skeleton.name} has {name!r}. "
-                    "List the joints in the layout's order."
-                )
-            score = joint.visibility if joint.score is None else joint.score
-            rows.append((joint.x, joint.y, joint.z, score))
-        elif not joint:
-            rows.append(_UNKNOWN)
-        elif len(joint) in (2, 3):
-            rows.append((*joint, None, None)[:4])
-        else:
+    if file.holds_several_sequences:
+        raise InvalidError("It holds several sequences of `frames`. Send one at a time.")
+    positions, joints = _all_bodies(file)
+    bodies = [file.bodies[at] for at in positions.tolist()]
+    frames = np.array([body.frame for body in bodies], np.intp)
+    notes = [NO_SIZE] * (joints.space == "fractions")
+    if (np.diff(frames) == 0).any():
+        chosen = _main_person(bodies, joints)
+        joints, frames = joints[chosen], frames[chosen]
+        notes.append("Some frames show several people. Only the most prominent one was followed.")
+    if len(frames) < len(times):
+        points = np.full((len(times), len(joints.skeleton), 3), np.nan, np.float32)
+        scores = np.zeros(points.shape[:2], np.float32)
+        points[frames], scores[frames] = joints.points, joints.scores
+        joints = Keypoints(joints.skeleton, points, scores, joints.space)
+    return Recording(joints, times, (*notes,))
+
+
+def _all_bodies(file: JointFile) -> tuple[Indices, Keypoints]:
+    """The bodies that have joints, in the file's order and in one layout, and their positions."""
+    groups = file.keypoints(one_space=True)
+    file.raise_first_fault()
+    groups = [group for group in groups if group[1].scores.any()] or groups[:1]
+    if not groups:
+        return np.empty(0, np.intp), Keypoints.of(KINECT20, np.empty((0, len(KINECT20), 3)))
+    first = groups[0][1]
+    for positions, other in groups[1:]:
+        if (other.skeleton, other.space) != (first.skeleton, first.space):
             raise InvalidError(
-                f"In frame {at}, {name} has {len(joint)} numbers. Give [x, y] or [x, y, z], "
-                "and any scores in `scores`."
+                f"Frame {file.bodies[positions[0]].frame} is {other.skeleton.name} in "
+                f"{other.space} space, but others are {first.skeleton.name} in {first.space} "
+                "space. Write every frame alike, with null for a joint that is unknown."
             )
-    values.flat[:] = np.array([*chain.from_iterable(rows)], np.float32)
+    positions = np.concatenate([positions for positions, _ in groups])
+    if len(groups) == 1 and (np.diff(positions) > 0).all():
+        return positions, first
+    order = positions.argsort()
+    points = np.concatenate([joints.points for _, joints in groups])[order]
+    scores = np.concatenate([joints.scores for _, joints in groups])[order]
+    return positions[order], Keypoints(first.skeleton, points, scores, first.space)
 
 
-def _read_scores(scores: Iterable[FrameScores | None], values: Floats) -> None:
-    for at, row in enumerate(scores):
-        if row and len(row) != len(values[at]):
-            raise InvalidError(f"Row {at} of `scores` must have {len(values[at])}, one a joint.")
-        values[at] = row or values[at]
+def _main_person(bodies: list[Body], joints: Keypoints) -> list[int]:
+    """One body in each frame: the track that is largest for longest or, if the file has no tracks,
+    the largest body and then whoever is nearest to where it was.
+    """
+    xy = joints.seen().xy
+    low, high = np.fmin.reduce(xy, axis=1), np.fmax.reduce(xy, axis=1)
+    sizes, centres = np.nan_to_num(np.hypot(*(high - low).T)), (low + high) / 2
+    by_frame, by_track = defaultdict(list), defaultdict(list)
+    for at in np.flatnonzero(sizes).tolist():
+        by_frame[bodies[at].frame].append(at)
+        by_track[bodies[at].track].append(at)
+    if None not in by_track and 0 < 2 * len(by_track) <= len(bodies):
+        track: Any = max(by_track.values(), key=lambda members: sizes[members].sum())
+        return [*{bodies[at].frame: at for at in track}.values()]
+    chosen: list[int] = []
+    missed = 0
+    for members in by_frame.values():
+        if not chosen or missed > _MOST_MISSED_FRAMES:
+            chosen.append(members[sizes[members].argmax()])
+            missed = 0
+            continue
+        distances = np.hypot(*(centres[members] - centres[chosen[-1]]).T)
+        distances += np.abs(sizes[members] - sizes[chosen[-1]]) / 2
+        missed += 1
+        if distances.min() < sizes[chosen[-1]] / 2:
+            chosen.append(members[distances.argmin()])
+            missed = 0
+    return chosen

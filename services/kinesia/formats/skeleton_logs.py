@@ -1,75 +1,81 @@
-"""Kinect `.log` files: a row for each frame, of a time in seconds and 20 joints in metres."""
+"""What Kinects' recorders write: `.log` files, which are tables, and NTU RGB+D's `.skeleton`."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
-from kinesia.contracts.common import MAX_COORDINATE
 from kinesia.errors import InvalidError
-from kinesia.formats.keypoints import Floats, Keypoints
-from kinesia.formats.sequences import Recording, check_length, marked_keypoints
-from kinesia.formats.skeletons import KINECT20, Skeleton
-from kinesia.formats.texts import MAX_ROW_LENGTH, filled_lines
+from kinesia.formats import tables
+from kinesia.formats.conventions import Stated
+from kinesia.formats.joint_files import Body, Form, Frame, JointFile
+from kinesia.formats.skeletons import KINECT25, Skeleton
+from kinesia.formats.texts import filled_lines
 
+_ARM, _LEG = ("shoulder", "elbow", "wrist", "hand"), ("hip", "knee", "ankle", "foot")
+_LIMBS = [
+    [f"{side}_{part}" for part in limb] for limb in (_ARM, _LEG) for side in ("right", "left")
+]
+# A log has a row for each frame: a time in seconds, and these joints in metres.
 LOG20 = Skeleton(
     "log20",
+    ("neck", "head", *(joint for limb in _LIMBS for joint in limb), "left_pelvis", "right_pelvis"),
     (
-        "neck",
-        "head",
-        *(f"{s}_{p}" for s in ("right", "left") for p in ("shoulder", "elbow", "wrist", "hand")),
-        *(f"{s}_{p}" for s in ("right", "left") for p in ("hip", "knee", "ankle", "foot")),
-        "left_pelvis",
-        "right_pelvis",
+        ("neck", "head"),
+        *(("neck", limb[0]) for limb in _LIMBS),
+        *((limb[at], limb[at + 1]) for limb in _LIMBS for at in range(3)),
     ),
 )
 # A log's axes are the Kinect SDK's, turned half round: z is negative, and the right lies at -x.
 HALF_TURN = np.array([-1, 1, -1], np.float32)
 
-_COLUMNS = 1 + 3 * len(LOG20)
-_PADDING = " \t,;\"'"
-_STARTS_WITH_NUMBER = re.compile(r"[-+]?[.,]?\d")
+# A count of frames, counts of bodies until one is not 0, a line about that body, and 25 joints.
+_NTU = re.compile(r"\s*+\d++\s*?[\r\n](?:\s*+\d++[ \t]*+[\r\n])++\s*+\d++ [^\r\n]++\s++25\s")
+_NTU_FPS = 30
+# Of a joint's 12 numbers: x, y, z, and 0 if it is lost, 1 if it is inferred or 2 if it is tracked.
+_NTU_WIDTH, _NTU_COLUMNS = 12, (0, 1, 2, 11)
 
 
-def read_log(text: str) -> Recording:
-    """Lines that start with `#` are comments, and words above the first row are a header."""
-    lines = [
-        (number, line)
-        for number, padded in filled_lines(text)
-        if (line := padded.strip(_PADDING)) and not line.startswith("#")
-    ]
-    first = next(
-        (at for at, (_, line) in enumerate(lines) if _STARTS_WITH_NUMBER.match(line)), None
-    )
-    if first is None:
-        raise InvalidError(
-            f"The log has no frames. Each line should hold {_COLUMNS} numbers: a time, and x, y "
-            "and z of 20 joints. Send a sequence in JSON as application/json."
-        )
-    check_length(len(lines) - first)
-    rows = np.array([_row(number, line) for number, line in lines[first:]])
-    points = rows[:, 1:].astype(np.float32).reshape(len(rows), -1, 3)
-    joints = Keypoints.of(LOG20, points).to(KINECT20).points
-    return Recording(marked_keypoints(KINECT20, joints * HALF_TURN), rows[:, 0])
+def is_ntu(text: str) -> bool:
+    return bool(_NTU.match(text))
 
 
-def _row(number: int, line: str) -> Floats:
-    if len(line) > MAX_ROW_LENGTH:
-        raise InvalidError(f"Line {number} is too long for a frame. Write one frame a line.")
-    line = line.replace('"', "").replace(";", " ")
-    fields = line.replace(", ", " ").replace(",", ".").split()
-    if len(fields) == 1:
-        fields = line.split(",")
-    if len(fields) != _COLUMNS:
-        raise InvalidError(
-            f"Line {number} has {len(fields)} values. A log has {_COLUMNS} a line: a time, and "
-            "x, y and z of 20 joints. Mend or remove the line."
-        )
+def read_ntu(text: str) -> JointFile:
+    lines = iter(filled_lines(text))
+    file = JointFile(fps=_NTU_FPS)
+    form = Form(len(KINECT25), "xyzs", None, Stated(KINECT25.name, "world"))
+    for frame in range(_count(lines)):
+        file.frames.append(Frame())
+        for _ in range(_count(lines)):
+            number, (track, *_) = _next_line(lines, 10)
+            joints = [_numbers(*_next_line(lines, _NTU_WIDTH)) for _ in range(_count(lines))]
+            if len(joints) != len(KINECT25):
+                raise InvalidError(f"The body on line {number} has {len(joints)} joints, not 25.")
+            with np.errstate(over="ignore"):  # Such a number is refused later, as out of range.
+                file.add(Body(number, frame, track), form, np.array(joints, np.float32).tobytes())
+    if surplus := next(lines, None):
+        raise InvalidError(f"Line {surplus[0]} follows the last frame that the file counts.")
+    return file
+
+
+def _next_line(lines: Iterator[tuple[int, str]], width: int) -> tuple[int, list[str]]:
+    number, line = next(lines, (0, ""))
+    if not number:
+        raise InvalidError("The .skeleton file is cut short. Copy it again.")
+    if len(cells := line.split(maxsplit=width)) != width:
+        raise InvalidError(f"Line {number} should have {width} values in a .skeleton file.")
+    return number, cells
+
+
+def _count(lines: Iterator[tuple[int, str]]) -> int:
+    number, [cell] = _next_line(lines, 1)
+    if not re.fullmatch("[0-9]{1,9}", cell):
+        raise InvalidError(f"Line {number} should hold a count in a .skeleton file.")
+    return int(cell)
+
+
+def _numbers(number: int, cells: list[str]) -> list[float]:
     try:
-        row = np.array(fields, np.float64)
+        return [tables.number(cells[at]) for at in _NTU_COLUMNS]
     except ValueError as error:
-        raise InvalidError(
-            f"Line {number} holds more than numbers ({error!s:.80}). Mend or remove the line."
-        ) from error
-    if not abs(row[0]) < 1e13 or (np.abs(row[1:]) > MAX_COORDINATE).any():
-        raise InvalidError(f"Line {number} has a number out of range. Mend or remove the line.")
-    return row
+        raise InvalidError(f"Line {number} holds more than numbers. Mend it.") from error

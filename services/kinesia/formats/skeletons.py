@@ -95,6 +95,42 @@ KINECT20 = _skeleton(
     f"neck {_ARM} left_hand",
     f"mid_hip {_LEG} left_foot",
 )
+KINECT25 = _skeleton(
+    "kinect25",
+    f"{' '.join(KINECT20.joints)} thorax left_hand_tip left_thumb right_hand_tip right_thumb",
+    "mid_hip spine thorax neck head",
+    f"thorax {_ARM} left_hand left_hand_tip",
+    "left_wrist left_thumb",
+    f"mid_hip {_LEG} left_foot",
+)
+AZURE32 = _skeleton(
+    "azure32",
+    """mid_hip spine chest neck left_clavicle left_shoulder left_elbow left_wrist left_hand
+    left_hand_tip left_thumb right_clavicle right_shoulder right_elbow right_wrist right_hand
+    right_hand_tip right_thumb left_hip left_knee left_ankle left_foot right_hip right_knee
+    right_ankle right_foot head nose left_eye left_ear right_eye right_ear""",
+    f"mid_hip spine chest neck head {_FACE}",
+    f"chest left_clavicle {_ARM} left_hand left_hand_tip",
+    "left_wrist left_thumb",
+    f"mid_hip {_LEG} left_foot",
+)
+HALPE26 = _skeleton(
+    "halpe26",
+    f"""{" ".join(COCO17.joints)} head neck mid_hip left_big_toe right_big_toe left_small_toe
+    right_small_toe left_heel right_heel""",
+    _FACE,
+    f"head neck {_ARM}",
+    f"neck mid_hip {_LEG} left_big_toe",
+    "left_small_toe left_ankle left_heel",
+)
+H36M17 = _skeleton(
+    "h36m17",
+    """mid_hip right_hip right_knee right_ankle left_hip left_knee left_ankle spine thorax nose head
+    left_shoulder left_elbow left_wrist right_shoulder right_elbow right_wrist""",
+    "mid_hip spine thorax nose head",
+    f"thorax {_ARM}",
+    f"mid_hip {_LEG}",
+)
 _FINGERS = (
     "thumb_cmc thumb_mcp thumb_ip thumb_tip",
     *(f"{f}_mcp {f}_pip {f}_dip {f}_tip" for f in ("index", "middle", "ring", "pinky")),
@@ -106,12 +142,18 @@ HAND21 = _skeleton(
     *_FINGERS,
 )
 
-SKELETONS = {s.name: s for s in (BLAZEPOSE33, COCO17, OPENPOSE18, BODY25, KINECT20, HAND21)}
+# Of two layouts with the same number of joints, the more common one comes first.
+BODIES = (BLAZEPOSE33, COCO17, OPENPOSE18, BODY25, KINECT20, KINECT25, AZURE32, HALPE26, H36M17)
+SKELETONS = {skeleton.name: skeleton for skeleton in (*BODIES, HAND21)}
 
 
 def _stand_ins() -> dict[str, tuple[tuple[str, ...], ...]]:
     left: dict[str, tuple[tuple[str, ...], ...]] = {
         "neck": (("left_shoulder", "right_shoulder"),),
+        "thorax": (("left_shoulder", "right_shoulder"),),
+        "chest": (("left_hip", "right_hip", *("left_shoulder", "right_shoulder") * 2),),
+        "left_clavicle": (("left_shoulder",) * 3 + ("right_shoulder",) * 2,),
+        "left_hand_tip": (("left_index",),),
         "mid_hip": (("left_hip", "right_hip"),),
         "spine": (("left_shoulder", "right_shoulder", *("left_hip", "right_hip") * 2),),
         "head": (("left_ear", "right_ear"), ("nose",)),

@@ -11,23 +11,37 @@ MAX_JSON_VALUES = 30_000_000
 # Even an empty object becomes a struct with room for every field.
 _OBJECT_WEIGHT = 6
 # Of a row of numbers.
-MAX_ROW_LENGTH = 20_000
+MAX_ROW_LENGTH = 100_000
 
-_EMPTY_OR_COMMENT = re.compile(r'[\s,;"\x1a]*|\s*# .*')
+_EMPTY = re.compile(r'[\s,;"\x1a]*+')
+_EMPTY_OR_COMMENT = re.compile(rf"{_EMPTY.pattern}|\s*+# .*")
+_NOT_FINITE = {
+    word: re.compile(word + rb"(?=\s*+[,\]}])") for word in (b"NaN", b"-Infinity", b"Infinity")
+}
 
 
-def filled_lines(text: str) -> list[tuple[int, str]]:
+def filled_lines(text: str, *, with_comments: bool = False) -> list[tuple[int, str]]:
     """The lines that hold something, with their numbers."""
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise TooLargeError(f"A file has over {MAX_LINES:,} lines. Split it into parts.")
     numbered = enumerate(re.split(r"\r\n?|\n", text) if "\r" in text else text.split("\n"), 1)
-    return [(number, line) for number, line in numbered if not _EMPTY_OR_COMMENT.fullmatch(line)]
+    skipped = _EMPTY if with_comments else _EMPTY_OR_COMMENT
+    return [(number, line) for number, line in numbered if not skipped.fullmatch(line)]
+
+
+def with_nulls(text: bytes) -> bytes:
+    """JSON with null in place of the NaN and Infinity that Python writes, and JSON forbids."""
+    for word, pattern in _NOT_FINITE.items():
+        # Searching for one letter is many times quicker, and rules out most files.
+        if word.lstrip(b"-")[:1] in text and word in text:
+            text = pattern.sub(b"null", text)
+    return text
 
 
 def json_entries(name: str, text: str) -> list[tuple[str, bytes]]:
     """The entries of JSON lines, of a JSON list, or the one document, each with where it is."""
     try:
-        document = bytes(msgspec.json.decode(text, type=msgspec.Raw))
+        document = bytes(msgspec.json.decode(with_nulls(text.encode()), type=msgspec.Raw))
     except (msgspec.DecodeError, RecursionError):
         if "\n}" in text or "\n]" in text:  # It is indented, so its lines mean nothing apart.
             return [(name, text.encode())]

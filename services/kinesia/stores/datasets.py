@@ -4,7 +4,8 @@ import pkgutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,8 +18,9 @@ from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.datasets import MAX_LISTED_REJECTIONS, Dataset, Rejection
 from kinesia.contracts.trainings import DatasetSnapshot
 from kinesia.errors import ConflictError, InvalidError, TooLargeError
-from kinesia.formats.archives import open_archive
+from kinesia.formats.archives import File, open_archive
 from kinesia.formats.examples import Example, name_problem
+from kinesia.formats.labels import Spellings, tidied
 from kinesia.stores.database import Record, find, new_id, newest
 from kinesia.stores.files import StoreWithFiles, discard
 from kinesia.stores.jobs import UNFINISHED, JobRow
@@ -48,24 +50,34 @@ class DatasetRow(Record):
 
 @dataclass(frozen=True)
 class Part:
-    """A zip on this machine. `label` and `person` apply to everything in it."""
+    """A zip on this machine. `label` and `person` apply to everything in it.
+
+    `spellings` are those of the whole dataset's labels.
+    """
 
     zipped: Path | IO[bytes]
     label: str | None = None
     person: str | None = None
+    spellings: Spellings = field(default_factory=Spellings)
 
     def read(self, kind: str, keep_open: ExitStack) -> Iterator[Example[Any] | Rejection]:
-        files = keep_open.enter_context(open_archive(self.zipped, self.label, self.person))
+        return self.examples(kind, self.open(keep_open))
+
+    def open(self, keep_open: ExitStack) -> list[File]:
+        return keep_open.enter_context(open_archive(self.zipped, self.label, self.person))
+
+    def examples(self, kind: str, files: list[File]) -> Iterator[Example[Any] | Rejection]:
         for found in pkgutil.resolve_name(kind_named(kind).read)(files):
             if not isinstance(found, Example):
                 yield found
-            elif problem := name_problem(self.label or found.label):
+                continue
+            label, person = self.label or found.label, self.person or found.person
+            if problem := name_problem(label and tidied(label)):
                 yield Rejection(found.item, problem)
-            elif self.label or self.person:
-                label, person = self.label or found.label, self.person or found.person
-                yield replace(found, label=label, person=person)
-            else:
-                yield found
+                continue
+            label = label and self.spellings.of(label)
+            is_same = (label, person) == (found.label, found.person)
+            yield found if is_same else replace(found, label=label, person=person)
 
 
 class DatasetStore(StoreWithFiles):
@@ -116,11 +128,16 @@ class DatasetStore(StoreWithFiles):
     def parts(self, snapshot: DatasetSnapshot, folder: Path) -> list[Part]:
         """A dataset's zips, copied into `folder` if they lie on another machine."""
         with self.database.read() as session:
-            stored = find(session, DatasetRow, snapshot.id).parts[: snapshot.parts]
-        return [Part(self.blobs.fetch(key, folder), *given) for key, *given in stored]
+            row = find(session, DatasetRow, snapshot.id)
+            stored, spellings = row.parts[: snapshot.parts], Spellings(row.labels)
+        return [
+            Part(self.blobs.fetch(key, folder), label, person, spellings)
+            for key, label, person in stored
+        ]
 
     def _add(self, row: DatasetRow, parts: Sequence[Part], *, is_new: bool) -> Dataset:
-        labels, rejected = _survey(row.kind, parts)
+        spellings = Spellings(row.labels)
+        labels, rejected = _survey(row.kind, [replace(p, spellings=spellings) for p in parts])
         upload = f"datasets/{row.id}/{new_id()}"
         keyed = {f"{upload}/{at}.zip": part for at, part in enumerate(parts)}
         stored = [[key, part.label, part.person] for key, part in keyed.items()]
@@ -132,7 +149,10 @@ class DatasetStore(StoreWithFiles):
             row = row if is_new else find(session, DatasetRow, row.id, lock=True)
             row.parts = [*row.parts, *stored]
             row.examples += labels.total()
-            counts = Counter(row.counts) + Counter({k: n for k, n in labels.items() if k})
+            # Another upload may have added a class since the survey began.
+            counts, spellings = Counter(row.counts), Spellings(row.labels)
+            for label in filter(None, labels):
+                counts[spellings.of(label)] += labels[label]
             if len(counts) > MAX_LABELS:
                 raise InvalidError(
                     f"The dataset has {len(counts):,} labels, and the limit is {MAX_LABELS:,}. "
@@ -152,7 +172,7 @@ def _survey(kind: str, parts: Sequence[Part]) -> tuple[Counter[str | None], list
     labels: Counter[str | None] = Counter()
     rejected = []
     with ExitStack() as archives:
-        items = (found for part in parts for found in part.read(kind, archives))
+        items = (found for part in parts for found in _checked(part, kind, archives))
         for count, found in enumerate(items, 1):
             if count > MAX_ITEMS_AT_ONCE:
                 raise TooLargeError(
@@ -166,3 +186,22 @@ def _survey(kind: str, parts: Sequence[Part]) -> tuple[Counter[str | None], list
         causes = "".join(f" {first.item}: {first.reason}" for first in rejected[:3])
         raise InvalidError(f"The upload holds no example.{causes} {kind_named(kind).description}")
     return labels, rejected
+
+
+def _checked(part: Part, kind: str, keep_open: ExitStack) -> Iterator[Example[Any] | Rejection]:
+    """A new upload's examples. It is refused if a label comes from a name that may be misread."""
+    files = part.open(keep_open)
+    garbled = "/".join(tidied(str(file)).casefold() for file in files if file.has_garbled_path)
+
+    @cache
+    def is_garbled(label: str | None) -> bool:
+        return bool(label and not label.isascii() and tidied(label).casefold() in garbled)
+
+    for found in part.examples(kind, files):
+        if isinstance(found, Example) and is_garbled(found.label) and not part.label:
+            raise InvalidError(
+                f"The zip's names are not in UTF-8, so the label {found.label!r} is misread. Pack "
+                "it with UTF-8 names (in 7-Zip, add the parameter `cu`), or give the folder itself "
+                "to `kinesia train`."
+            )
+        yield found

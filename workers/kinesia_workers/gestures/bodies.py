@@ -9,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 
 from kinesia.formats.keypoints import Floats, Keypoints
-from kinesia.formats.skeletons import KINECT20
 
 Depth = Literal["measured", "estimated", "none"]
 
@@ -31,14 +30,14 @@ def depth_of(keypoints: Keypoints) -> Depth:
     """A network's guess at depth is too unlike a sensor's for one to stand for the other."""
     if np.isnan(keypoints.points[..., 2]).all():
         return "none"
-    return "measured" if keypoints.skeleton is KINECT20 else "estimated"
+    return "measured" if keypoints.space == "world" else "estimated"
 
 
 def to_bodies(keypoints: Keypoints, depth: Depth) -> Floats:
     """Frames in any body layout as bodies. z is NaN unless it is of the kind asked for."""
     joints = [keypoints.skeleton.index[name] for name in _JOINTS]
     bodies: Floats = keypoints.seen().points[:, joints].reshape(-1, 2, 6, 3).astype(np.float32)
-    measured = keypoints.skeleton is KINECT20
+    measured = keypoints.space == "world"
     if not measured:
         bodies *= _FROM_PIXELS
     if depth != ("measured" if measured else "estimated"):

@@ -10,6 +10,7 @@ from kinesia.contracts.postures import (
     PostureResult,
 )
 from kinesia.formats.angles import ANGLE_NAMES, joint_angles
+from kinesia.formats.keypoint_files import NO_SIZE
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import OPENPOSE18
 from kinesia_workers.postures.classifier import posture_model
@@ -24,10 +25,12 @@ def classify_postures(worker: Worker, request: PostureRequest) -> PostureResult:
     scores = np.frombuffer(request.scores, np.float32).reshape(-1, len(OPENPOSE18))
     bodies = Keypoints(OPENPOSE18, points, scores)
     postures = posture_model(worker.settings, request.models).classify(bodies)
-    angles = joint_angles(bodies).round(1).tolist()
+    angles = joint_angles(bodies).round(1)
+    angles[request.in_fractions] = np.nan
     return PostureResult(
         [
             PersonPosture(posture, dict(zip(ANGLE_NAMES, degrees, strict=True)))
-            for posture, degrees in zip(postures, angles, strict=True)
-        ]
+            for posture, degrees in zip(postures, angles.tolist(), strict=True)
+        ],
+        [NO_SIZE] if request.in_fractions else [],
     )

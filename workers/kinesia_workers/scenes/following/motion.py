@@ -1,16 +1,13 @@
 """The events in one person's joints: postures, repetitions and gestures."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-import numpy as np
 from msgspec import Struct, field
 
 from kinesia.contracts.common import Prediction
 from kinesia.contracts.gestures import Gesture
 from kinesia.contracts.streams import Event, EventType, StreamSetup
 from kinesia.formats.keypoints import Floats, Keypoints
-from kinesia.formats.skeletons import KINECT20
 from kinesia.settings import Settings
 from kinesia_workers.gestures.model import Following, gesture_model
 from kinesia_workers.scenes.following.holds import Hold
@@ -38,7 +35,7 @@ class Mover:
     ) -> list[Event]:
         """The events that these frames complete."""
         events = self._postures(postures, times.tolist())
-        events += self._counter.follow(y_down(frames), times)
+        events += self._counter.follow(frames.y_down(), times)
         if "gestures" in self._setup.options.include:
             state = self._motion.gestures = self._motion.gestures or Following()
             model = gesture_model(self._settings, self._setup.models)
@@ -69,10 +66,3 @@ class Mover:
     ) -> Event:
         label, score = str(named.label), named.score
         return Event(type=kind, track=self._track, label=label, start=start, end=end, score=score)
-
-
-def y_down(frames: Keypoints) -> Keypoints:
-    """The joints with y as an image has it. A Kinect's points up."""
-    if frames.skeleton is not KINECT20:
-        return frames
-    return replace(frames, points=frames.points * np.array([1, -1, 1], np.float32))

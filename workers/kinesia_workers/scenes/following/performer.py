@@ -9,12 +9,12 @@ from kinesia.contracts.streams import (
 )
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.sequences import Recording
+from kinesia.formats.skeletons import OPENPOSE18
 from kinesia_workers.perception.landmarks import Bounds, Figure
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.pose.people import describe_person
 from kinesia_workers.postures.classifier import posture_model
 from kinesia_workers.scenes.following.follower import Follower
-from kinesia_workers.scenes.following.motion import y_down
 
 
 def perform(follower: Follower, recording: Recording) -> FrameResult:
@@ -24,7 +24,8 @@ def perform(follower: Follower, recording: Recording) -> FrameResult:
     track = memory.performer = memory.performer or follower.new_track()
     times = np.array([memory.clock.tick(time) for time in recording.times.tolist()])
     model = posture_model(follower.worker.settings, follower.setup.models)
-    postures = model.classify(y_down(frames))
+    # In the layout that /v1/posture uses, so that both give the same answer.
+    postures = model.classify(frames.y_down().to(OPENPOSE18))
     events = follower.mover(track).follow(frames, times, postures)
     people = []
     if figure := _as_figure(frames[-1]):

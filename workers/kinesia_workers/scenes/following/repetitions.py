@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kinesia.contracts.streams import Event
 from kinesia.formats.angles import ANGLE_NAMES, joint_angles
@@ -40,6 +41,11 @@ class RepetitionCounter:
         """The repetitions that these frames complete."""
         if not self._movements:
             return []
+        if bodies.space == "fractions":
+            # A limb still bends and straightens in a stretched picture, but by other angles.
+            flat = Keypoints.of(bodies.skeleton, bodies.xy, bodies.scores)
+            counted = self.follow(flat, times)
+            return [replace(event, min_angle=None, max_angle=None) for event in counted]
         # Each is (frames, sides, xy). Side on, only the near side may be known.
         shoulders, hips, ankles = bodies.to(_STANCE).xy.reshape(-1, 3, 2, 2).swapaxes(0, 1)
         heights = np.fmax(*(ankles - hips)[..., 1].T)

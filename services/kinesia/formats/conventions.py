@@ -1,0 +1,276 @@
+"""What a file's numbers mean: their layout, what a third number is, and their space.
+
+What the file or the caller states is believed. The rest is told from the numbers, by the same rules
+for every route and dataset, and from all the bodies at once, so that one odd pose decides nothing.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesia.contracts.common import Space
+from kinesia.errors import InvalidError
+from kinesia.formats.keypoints import SEEN_SCORE, Floats, Keypoints
+from kinesia.formats.proportions import misfit
+from kinesia.formats.skeletons import (
+    AZURE32,
+    BLAZEPOSE33,
+    BODIES,
+    COCO17,
+    H36M17,
+    HALPE26,
+    KINECT20,
+    KINECT25,
+    SKELETONS,
+    Skeleton,
+)
+
+X, Y, Z, SCORE = range(4)
+# Coordinates that all stay below this are metres or fractions, and not pixels or millimetres.
+SMALL = 20
+
+# Layouts that list a body first, and then a face and hands: COCO-WholeBody, Halpe, and Holistic.
+_WHOLE_BODIES = {133: COCO17, 136: HALPE26, 501: BLAZEPOSE33}
+_COUNTS = ", ".join(f"{len(body)} ({body.name})" for body in sorted(BODIES, key=len))
+_SENSORS = (KINECT20, KINECT25, AZURE32)
+_SAMPLE_SIZE = 64
+_HIGHEST_SCORE = 1.2  # Heatmaps peak a little above 1.
+_MOST_AS_A_FRACTION = 2  # on average, since joints may lie outside the picture
+# Misfits. Real people score about 0.15, and under 0.3 in 99 cases of 100. Noise scores about 0.5.
+_FITS, _MAY_FIT, _NO_BODY = 0.24, 0.3, 0.4
+_FEWEST_TO_REFUSE = 5
+_CLEARLY_BETTER, _SOMEWHAT_BETTER = 0.7, 0.85
+# Each way in which a file's axes may lie, as a matrix that turns them into the `world` space's.
+_TO_WORLD = {
+    "y up": np.eye(3, dtype=np.float32),
+    "y down": np.diag(np.array([-1, -1, 1], np.float32)),
+    "z up": np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], np.float32),
+}
+_CLEARLY_UPRIGHT = 0.7  # the cosine of the angle between the body and an axis
+
+
+class Stated(NamedTuple):
+    """What a file, or its caller, says of some joints."""
+
+    skeleton: str | None = None
+    space: Space | None = None
+    # The joints were found in a picture, as a box around them shows, whatever their layout.
+    in_picture: bool = False
+    # They are MediaPipe's. The depth that it gives in a picture is too stretched to give angles.
+    by_mediapipe: bool = False
+    # They were measured in a room, whatever their layout.
+    captured: bool = False
+
+
+def layouts_of(joints: int, declared: str | None = None) -> list[Skeleton]:
+    """The layouts that so many joints may have, with the most common first."""
+    whole = [_WHOLE_BODIES[joints]] if joints in _WHOLE_BODIES else []
+    found = whole or [body for body in BODIES if len(body) == joints]
+    return [body for body in found if declared in (None, body.name)]
+
+
+def check_count(joints: int, declared: str | None) -> None:
+    if layouts_of(joints, declared):
+        return
+    if declared:
+        raise InvalidError(
+            f"{declared} has {len(SKELETONS[declared])} joints, and there are {joints}. "
+            "Correct `skeleton`, and write null for an unknown joint."
+        )
+    raise InvalidError(
+        f"No `skeleton` has {joints} joints. Send {_COUNTS}, with null for an unknown joint, "
+        "or name each joint."
+    )
+
+
+@lru_cache(maxsize=256)
+def width_of(numbers: int, declared: str | None) -> int | None:
+    """How many of a flat list's numbers belong to each joint, if they fit a layout."""
+    widths = (width for width in (2, 3, 4) if numbers % width == 0)
+    return next((width for width in widths if layouts_of(numbers // width, declared)), None)
+
+
+def no_layout_fits(numbers: int, declared: str | None) -> InvalidError:
+    wanted = f"{len(SKELETONS[declared])} ({declared})" if declared else _COUNTS
+    return InvalidError(
+        f"{numbers} numbers fit no `skeleton`{' of that name' * bool(declared)}. Send x, y and "
+        f"perhaps a score for each of {wanted} joints."
+    )
+
+
+def sample_of(values: Floats) -> Floats:
+    """Some of the bodies, from all through the file, with only the joints that were seen."""
+    sample = values[:: max(len(values) // _SAMPLE_SIZE, 1)].copy()
+    sample[_is_mark(sample) | (sample[..., SCORE] < SEEN_SCORE)] = np.nan
+    if len(sample) < len(values) and np.isnan(sample[..., X]).all():  # Someone appears briefly.
+        present = (~np.isnan(values[..., X]) & ~_is_mark(values)).any(axis=1)
+        return sample if present.all() else sample_of(values[present])
+    return sample
+
+
+def _is_mark(values: Floats) -> NDArray[np.bool_]:
+    """Whether a joint is (0, 0) or (-1, -1), which trackers write for one that they lack."""
+    x, y = values[..., X], values[..., Y]
+    marks: NDArray[np.bool_] = (x == y) & ((x == 0) | (x == -1))
+    return marks
+
+
+def interpret(
+    values: Floats,
+    stated: Stated,
+    *,
+    named: Skeleton | None = None,
+    may_be_scores: bool = False,
+    sizes: Floats | None = None,
+) -> Keypoints:
+    """Keypoints from (bodies, joints, 4) values: x, y, z and a score, NaN where there is none.
+
+    `named` holds the joints' names, if the file gives them. With `may_be_scores`, nothing says what
+    the numbers in z's place are. `sizes` holds the width and height of each body's picture.
+    """
+    sample = sample_of(values)
+    are_small = not (np.abs(sample[..., :Z]) > SMALL).any()
+    if named:
+        layout = _layout_by_names(named, stated)
+    else:
+        # Guessed joints are no evidence, even before it is settled that these are their scores.
+        third = sample[..., Z, None]
+        is_guess = (third < SEEN_SCORE) & (may_be_scores and not (third < 0).any())
+        has_scores = may_be_scores or not np.isnan(sample[..., SCORE]).all()
+        may_be_false = has_scores and len(sample) < _FEWEST_TO_REFUSE
+        layout = _layout_by_shape(np.where(is_guess, np.nan, sample), stated, may_be_false)
+    given = named or layout
+    values, sample = values[:, : len(given)], sample[:, : len(given)]
+    if may_be_scores and _are_scores(sample, layout, stated, are_small):
+        values[..., SCORE], values[..., Z] = values[..., Z], np.nan
+        sample = sample_of(values)
+    unknown = _is_mark(values)
+    if layout in _SENSORS:  # A real joint may lie straight ahead of a sensor.
+        unknown &= ~(np.abs(values[..., Z]) > 1)
+    values[unknown | (values[..., SCORE] <= 0)] = np.nan
+    values[~(np.abs(values[..., Z]) > 0).any(axis=1), :, Z] = np.nan  # Zeros are only padding.
+    found = Keypoints.of(given, values[..., :SCORE], np.fmin(values[..., SCORE], 1))
+    seen = Keypoints(given, sample[..., :SCORE], sample[..., SCORE])
+    space = _place(found.points, seen, layout, stated, are_small, sizes)
+    return Keypoints(given, found.points, found.scores, space).to(layout)
+
+
+def _layout_by_names(named: Skeleton, stated: Stated) -> Skeleton:
+    """The smallest layout that holds the most of the joints."""
+    if stated.skeleton:
+        return SKELETONS[stated.skeleton]
+    return max(BODIES, key=lambda body: (len(body.index.keys() & named.joints), -len(body)))
+
+
+def _layout_by_shape(sample: Floats, stated: Stated, may_be_false: bool) -> Skeleton:
+    """`may_be_false` says that these are a few detections, which need not be of people at all."""
+    usual, *others = layouts_of(sample.shape[1], stated.skeleton)
+    if stated.skeleton or (score := misfit(sample, usual)) is None or score < _FITS:
+        return usual
+    for other in others:
+        rival = misfit(sample, other) or _MAY_FIT
+        if rival < min(_MAY_FIT, _CLEARLY_BETTER * score):
+            return other
+        if rival < min(_MAY_FIT, _SOMEWHAT_BETTER * score) and score > _MAY_FIT:
+            raise InvalidError(
+                f"The joints could be {usual.name} or {other.name}. Say which, with `skeleton`."
+            )
+    if score > _NO_BODY and not may_be_false:
+        tried = " or ".join(layout.name for layout in (usual, *others))
+        raise InvalidError(
+            f"The joints make no human body in the order of {tried}. Give their names, or state "
+            "`skeleton` if that order is right."
+        )
+    return usual
+
+
+def _are_scores(sample: Floats, layout: Skeleton, stated: Stated, are_small: bool) -> bool:
+    """Whether the third numbers are scores, and not depths."""
+    third = sample[..., Z][~np.isnan(sample[..., Z])]
+    if not third.any() or third.min() < 0 or stated.space == "world":
+        return False
+    if are_small and layout in _SENSORS:
+        return False
+    if not are_small and layout not in (*_SENSORS, H36M17):
+        return True  # In a picture, depth runs from the hips, so some of it would be negative.
+    return bool(third.max() <= _HIGHEST_SCORE or np.isin(third, (0, 1, 2)).all())  # COCO's flags
+
+
+def _place(
+    points: Floats,
+    seen: Keypoints,
+    layout: Skeleton,
+    stated: Stated,
+    are_small: bool,
+    sizes: Floats | None,
+) -> Space:
+    """The space of `points`, which are turned or scaled in place to follow its conventions."""
+    depths = seen.points[..., Z][~np.isnan(seen.points[..., Z])]
+    are_distances = bool(len(depths) and depths.min() > 1)
+    axes = _axes(seen, layout, stated, are_small, bool(depths.any()))
+    by_sensor = layout in _SENSORS and are_distances and not stated.space
+    if axes != "y down" or stated.captured or by_sensor:
+        # Human3.6M's layout comes from networks, whose depth cannot stand for a measured one.
+        is_estimate = layout is H36M17 and not stated.captured and not stated.space
+        turn = _TO_WORLD["y down"] @ _TO_WORLD[axes] if is_estimate else _TO_WORLD[axes]
+        sources = np.abs(turn).argmax(axis=1)
+        points[...] = points[..., sources] * turn.sum(axis=1)
+        return "pixels" if is_estimate else "world"
+    if stated.space == "pixels" and are_small:
+        return "pixels"
+    could_be_fractions = are_small and not are_distances and _are_within_picture(seen)
+    if stated.space == "fractions" or could_be_fractions:
+        if sizes is None:
+            return "fractions"
+        points[..., :Z] *= sizes[:, None]
+        points[..., Z] = np.nan  # Only MediaPipe gives a depth beside fractions.
+    elif stated.by_mediapipe and not are_small:
+        points[..., Z] = np.nan
+    return "pixels"
+
+
+def _axes(
+    seen: Keypoints, layout: Skeleton, stated: Stated, are_small: bool, has_depth: bool
+) -> str:
+    """Which axis points up: the usual one for the source, unless people stand along another."""
+    if stated.space:
+        return "y up" if stated.space == "world" else "y down"
+    if stated.captured:
+        usual, *others = "y up", "y down", "z up"
+    elif stated.by_mediapipe or layout is BLAZEPOSE33 or (stated.in_picture and not are_small):
+        return "y down"
+    elif layout in _SENSORS:
+        usual, *others = ("y down", "y up") if layout is AZURE32 else ("y up", "y down")
+    elif has_depth and (are_small or layout is H36M17 or seen.skeleton is not layout):
+        usual, *others = "y down", "y up", "z up"
+    else:
+        return "y down"
+    up = _middle(seen, "shoulder") - _middle(seen, "ankle", "knee", "hip")
+    up = np.nan_to_num(up[~np.isnan(up[:, X])])
+    up /= np.maximum(np.linalg.norm(up, axis=1, keepdims=True), 1e-9)
+    leaning = up.sum(axis=0) / max(len(up), 1)
+    upright = (axes for axes in others if _TO_WORLD[axes][Y] @ leaning > _CLEARLY_UPRIGHT)
+    return next(upright, usual)
+
+
+def _middle(bodies: Keypoints, *parts: str) -> Floats:
+    """Midway between the left and the right of the first of these parts that a body shows."""
+    middle: Floats = np.full((len(bodies), 3), np.nan, np.float32)
+    for part in parts:
+        if names := bodies.skeleton.index.keys() & {f"left_{part}", f"right_{part}"}:
+            sides = np.array([bodies.joint(name) for name in names])
+            found = (np.fmin.reduce(sides) + np.fmax.reduce(sides)) / 2
+            middle = np.where(np.isnan(middle[:, :1]), found, middle)
+    return middle
+
+
+def _are_within_picture(seen: Keypoints) -> bool:
+    """Whether small numbers are fractions. Metres from a network are counted from the hips."""
+    distances = np.abs(seen.xy[~np.isnan(seen.xy)])
+    if not len(distances) or distances.mean() > _MOST_AS_A_FRACTION:
+        return False
+    hips = np.abs(_middle(seen, "hip")[:, :Z])
+    hips = hips[~np.isnan(hips)]
+    return not len(hips) or bool(hips.mean() > 0.2 * distances.mean())

@@ -1,0 +1,404 @@
+"""Joints in JSON, as Kinesia, OpenPose, COCO, MMPose, Ultralytics, MediaPipe and others write them.
+
+The tools differ in their keys and in how deeply they nest, and little else. So one walk reads them
+all, guided by a table of what each key means. Keys that are not in it are ignored.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple, TypedDict, cast
+
+import msgspec
+import numpy as np
+from msgspec import Raw
+from msgspec.json import Decoder
+
+from kinesia.contracts.common import BodyLayout, ImageSize, Space
+from kinesia.contracts.sequences import Fps, Seconds
+from kinesia.errors import InvalidError
+from kinesia.formats.conventions import Stated
+from kinesia.formats.joint_files import (
+    MAX_BODIES,
+    Body,
+    Form,
+    Frame,
+    JointFile,
+    Names,
+    Size,
+)
+from kinesia.formats.json_bodies import (
+    NO_JOINTS,
+    UsualJoints,
+    are_joints,
+    as_names,
+    body_in_list,
+    body_in_object,
+)
+from kinesia.formats.labels import text_of
+from kinesia.formats.texts import check_json_size, filled_lines, json_fault, with_nulls
+
+# The keys that play each role, with the most trusted first. Each may also be in camel case.
+_KEYS = {
+    "frames": "frames",
+    "people": "people",
+    "entries": "annotations instance_info instances predictions poses bodies results "
+    "pose_landmarks landmarks",
+    "joints": "keypoints pose_keypoints_2d pose_keypoints joint_positions joints landmark pose xy",
+    "metres": "pose_world_landmarks world_landmarks keypoints3D",
+    "scores": "keypoint_scores keypoints_score keypoint_score kp_score scores confidences "
+    "confidence conf visibility visible keypoints_visible score",
+    "names": "keypoint_id2name keypoint_names joint_names",
+    "about": "meta_info",
+    "skeleton": "skeleton",
+    "space": "space",
+    "size": "image image_size",
+    "shape": "orig_shape ori_shape img_shape image_shape",
+    "width": "image_width img_width frame_width width",
+    "height": "image_height img_height frame_height height",
+    "box": "box",
+    "corner": "x",
+    "fps": "fps frame_rate",
+    "times": "times",
+    "time": "time timestamp timestamp_ms timestamp_usec",
+    "frame": "frame_id frame_index frame image_id",
+    "track": "track track_id body_id",
+    "label": "label",
+    "person": "subject person",
+    "segments": "segments",
+    "categories": "categories",
+    "category": "category_id",
+    "images": "images",
+}
+_ROLES = {
+    spelling: role
+    for role, keys in _KEYS.items()
+    for key in keys.split()
+    for spelling in (key, re.sub("_(.)", lambda match: match[1].upper(), key))
+}
+_ROLE_KEYS = frozenset(_ROLES)
+_NESTING = ("frames", "people", "entries", "joints", "metres")
+_SECONDS_IN = {"ms": 1e-3, "usec": 1e-6}
+_MAX_DEPTH = 12
+
+_NESTING_KEYS = {key for key, role in _ROLES.items() if role in _NESTING}
+
+
+def _with_known_keys(types: dict[str, Any]) -> Any:
+    """An object's type, by which msgspec passes over the other keys without decoding them."""
+    return cast(Any, TypedDict)("Known", dict.fromkeys(_ROLES, Any) | types, total=False)
+
+
+# The outermost lists stay encoded, and are decoded entry by entry: an hour's would fill 600 MB.
+_LAZY_KEYS = [key for key in _NESTING_KEYS if _ROLES[key] in ("frames", "people", "entries")]
+_LAZY = list[Raw] | dict[str, Any] | str | float | bool | None
+_DOCUMENT = Decoder(_with_known_keys(dict.fromkeys([*_LAZY_KEYS, "scores"], _LAZY)) | list[Raw])
+_USUAL_ENTRY = Decoder(_with_known_keys({"keypoints": UsualJoints}) | UsualJoints | None)
+_ANYTHING = Decoder()
+
+
+class NotJsonError(InvalidError):
+    """The text cannot be parsed."""
+
+
+class _Context(NamedTuple):
+    """What the enclosing objects have said of the joints within them."""
+
+    stated: Stated
+    size: Size | None = None
+    names: Names | None = None
+    track: str | None = None
+    label: str | None = None
+    person: str | None = None
+
+
+def decode_document(text: bytes) -> Any:
+    """One JSON document, or else the list of a file's JSON lines."""
+    check_json_size(text)
+    text = with_nulls(text)
+    try:
+        try:
+            top = _DOCUMENT.decode(text)
+        except msgspec.DecodeError as error:
+            if "trailing characters" not in str(error) or len(filled_lines(text.decode())) < 2:
+                raise
+            return [Raw(line.encode()) for _, line in filled_lines(text.decode())]
+        return _ANYTHING.decode(text) if _lacks_nesting(top) else top
+    except (ValueError, RecursionError) as error:
+        fault = json_fault(error, text)
+        raise NotJsonError(f"It is not one JSON object or list in UTF-8: {fault}.") from error
+
+
+class JsonReader:
+    """Adds the bodies in JSON documents to `file`.
+
+    MediaPipe and TensorFlow.js may give each body twice: in the picture, and in metres from its
+    hips. The second has true angles, but only the first shows the body move, so `prefers_metres`
+    chooses.
+    """
+
+    def __init__(self, file: JointFile, *, prefers_metres: bool) -> None:
+        self._file = file
+        self._nesting = ("metres", *_NESTING) if prefers_metres else _NESTING
+        self._place, self._in_frame, self._visited = "", False, 0
+        self._first_frame = 0
+        self._names_by_category: dict[str, Names] = {}
+        self._sizes_by_image: dict[str, Size] = {}
+        self._last_frame: tuple[Any, int] = (None, -1)
+
+    def read(self, document: Any, stated: Stated, size: Size | None = None) -> None:
+        self._place, self._in_frame, self._last_frame = "", False, (None, -1)
+        self._first_frame = len(self._file.frames)
+        try:
+            with np.errstate(over="ignore"):  # Such a number is refused later, as out of range.
+                self._walk(document, _Context(stated, size), None, "", 0)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            where = self._place or "It"
+            raise NotJsonError(f"{where} is not JSON in UTF-8: {error!s:.200}.") from error
+        except InvalidError as error:
+            raise InvalidError(f"{self._place}: " * bool(self._place) + error.detail) from None
+
+    def _walk(self, value: Any, context: _Context, scores: Any, key: str, depth: int) -> None:
+        """`key` is the one under which the value stands, and `scores` stand beside it."""
+        self._visited += 1
+        if depth > _MAX_DEPTH or self._visited > 4 * MAX_BODIES:
+            raise InvalidError("The JSON is nested too deeply, or is too long. Send it in parts.")
+        if type(value) is dict:
+            self._object(value, context, scores, depth)
+        elif value is not None and type(value) is not list:
+            raise InvalidError(NO_JOINTS)
+        elif not value:
+            if _ROLES.get(key) == "joints":  # OpenPose writes this where it saw only a face.
+                self._add(context)
+        elif is_one_body(value) or (_ROLES.get(key) == "joints" and not any(value)):
+            if type(value[0]) is Raw:
+                value = [*map(_opened, value)]
+            if scores and type(scores) is list and type(scores[0]) is Raw:
+                scores = [*map(_opened, scores)]
+            self._add(context, *body_in_list(value, scores, context.stated, context.names))
+        else:
+            self._list(value, context, scores, key, depth)
+
+    def _list(
+        self, values: list[Any], context: _Context, scores: Any, key: str, depth: int
+    ) -> None:
+        """The outermost list that is not one of `people` holds the frames."""
+        file, is_outermost = self._file, not self._place
+        are_frames = not self._in_frame and key != "people"
+        file.holds_several_sequences |= key == "frames" and not is_outermost
+        scores = scores if type(scores) is list else None
+        if scores and len(scores) != len(values):
+            raise InvalidError(f"`scores` must have a row for each of the {len(values)} frames.")
+        if len(values) > MAX_BODIES:
+            raise InvalidError(f"It has {len(values):,} entries, over the limit. Send it in parts.")
+        self._in_frame |= are_frames
+        for at, value in enumerate(values):
+            if is_outermost:
+                self._place = f"{key or 'people'}[{at}]"
+            if are_frames:
+                file.frames.append(Frame())
+            self._walk(
+                _opened(value), context, _opened(scores[at]) if scores else None, "", depth + 1
+            )
+        self._in_frame &= not are_frames
+
+    def _object(self, value: dict[str, Any], context: _Context, scores: Any, depth: int) -> None:
+        keys, notes, nested = _plan(_ROLE_KEYS.intersection(value), self._nesting)
+        if "scores" in keys:
+            scores = next((value[k] for k in keys["scores"] if type(value[k]) is list), scores)
+        for key, take_in in notes:
+            if value[key] is not None:
+                context = take_in(self, value[key], context, value, keys) or context
+        if not nested:
+            self._add(context, *body_in_object(value, scores, context.stated, context.names))
+            return
+        for key in nested:
+            if value[key] and type(value[key]) is not str:
+                break
+        if _ROLES[key] == "metres":
+            context = context._replace(stated=context.stated._replace(space="pixels"))
+        frames = len(self._file.frames)
+        self._walk(value[key], context, scores, key, depth + 1)
+        if "times" in keys and value["times"] is not None and not depth:
+            _set_times(self._file.frames[frames:], _checked(value["times"], list[Seconds], "times"))
+
+    def _add(self, context: _Context, form: Form | None = None, numbers: bytes = b"") -> None:
+        file = self._file
+        if len(file.frames) == self._first_frame:
+            file.frames.append(Frame())
+        _, size, _, track, label, person = context
+        body = Body(self._place, len(file.frames) - 1, track, size, label, person)
+        file.add(body, form, numbers)
+
+    # Each of the following takes in the value of one role.
+
+    def _about(self, about: Any, context: _Context, *_: Any) -> _Context | None:
+        names = about.get("keypoint_id2name") if type(about) is dict else None
+        return self._names(names, context) if names else None
+
+    def _names(self, names: Any, context: _Context, *_: Any) -> _Context:
+        if type(names) is dict:
+            by_number = _checked(names, dict[int, str], "keypoint_id2name")
+            names = [by_number[number] for number in sorted(by_number)]
+        return context._replace(names=as_names(_checked(names, list[str], "joint_names")))
+
+    def _categories(self, categories: Any, context: _Context, *_: Any) -> _Context | None:
+        self._names_by_category = {
+            str(category.get("id")): as_names(category["keypoints"])
+            for category in _objects_in(categories)
+            if category.get("keypoints") and type(category["keypoints"]) is list
+        }
+        return context._replace(names=next(iter(self._names_by_category.values()), context.names))
+
+    def _category(self, category: Any, context: _Context, *_: Any) -> _Context | None:
+        names = self._names_by_category and self._names_by_category.get(str(category))
+        return context._replace(names=names) if names else None
+
+    def _images(self, images: Any, *_: Any) -> None:
+        self._sizes_by_image = {
+            str(image.get("id")): _size(image["width"], image["height"])
+            for image in _objects_in(images)
+            if image.get("width") and image.get("height")
+        }
+
+    def _skeleton(self, name: Any, context: _Context, *_: Any) -> _Context | None:
+        if type(name) is list or name == context.stated.skeleton:  # ml5.js lists its bones here.
+            return None
+        name = _layout(name) if type(name) is str else _checked(name, BodyLayout, "skeleton")
+        return _Context(Stated(name, *context.stated[1:]), *context[1:])
+
+    def _space(self, space: Any, context: _Context, *_: Any) -> _Context:
+        stated = context.stated._replace(space=_checked(space, Space, "space"))
+        return context._replace(stated=stated)
+
+    def _size(self, size: Any, context: _Context, *_: Any) -> _Context | None:
+        if type(size) is dict:
+            return context._replace(size=_size(size.get("width"), size.get("height")))
+        is_pair = type(size) is list and len(size) == 2
+        return context._replace(size=_size(*size)) if is_pair else None
+
+    def _shape(self, shape: Any, context: _Context, *_: Any) -> _Context | None:
+        """An array's shape, which has the height first."""
+        is_shape = type(shape) is list and len(shape) in (2, 3)
+        return context._replace(size=_size(shape[1], shape[0])) if is_shape else None
+
+    def _width(self, width: Any, context: _Context, value: Any, keys: Any) -> _Context | None:
+        if "height" not in keys or "corner" in keys:  # Beside an x, they are the size of a box.
+            return None
+        return context._replace(size=_size(width, value[keys["height"][0]]))
+
+    def _box(self, box: Any, context: _Context, *_: Any) -> _Context | None:
+        if type(box) is not dict:
+            return None
+        return _Context(_in_picture(context.stated), *context[1:])
+
+    def _fps(self, fps: Any, *_: Any) -> None:
+        self._file.fps = _checked(fps, Fps, "fps")
+
+    def _frame(self, name: Any, context: _Context, value: Any, keys: Any) -> _Context | None:
+        """Entries that name the same frame or image, one after another, are one frame."""
+        frames = self._file.frames
+        if not self._in_frame:
+            return None
+        if self._last_frame == (name, len(frames) - 2):
+            frames.pop()
+        elif type(name) is int and abs(name) < 1e13:
+            frames[-1].number = name
+        elif type(name) is str and (digits := re.search(r"(\d{1,13})\D*$", name[-40:])):
+            frames[-1].number = int(digits[1])
+        self._last_frame = name, len(frames) - 1
+        size = self._sizes_by_image and self._sizes_by_image.get(str(name))
+        return context._replace(size=size) if size else None
+
+    def _time(self, time: Any, context: _Context, value: Any, keys: Any) -> None:
+        if self._in_frame and type(time) in (int, float) and abs(time) < 1e17:
+            unit = re.sub("^time(stamp)?_?", "", keys["time"][0]).lower()
+            self._file.frames[-1].time = time * _SECONDS_IN.get(unit, 1)
+
+    def _track(self, track: Any, context: _Context, *_: Any) -> _Context:
+        return context._replace(track=text_of(track))
+
+    def _label(self, label: Any, context: _Context, *_: Any) -> _Context:
+        return context._replace(label=text_of(label))
+
+    def _person(self, person: Any, context: _Context, *_: Any) -> _Context:
+        return context._replace(person=text_of(person))
+
+
+_Note = Callable[..., _Context | None]
+_NOTES: dict[str, _Note] = {
+    role: getattr(JsonReader, f"_{role}") for role in _KEYS if hasattr(JsonReader, f"_{role}")
+}
+
+
+def _set_times(frames: list[Frame], times: list[float]) -> None:
+    if len(times) != len(frames):
+        raise InvalidError(
+            f"There are {len(times)} times for {len(frames)} frames. Give one for each."
+        )
+    for frame, time in zip(frames, times, strict=True):
+        frame.time = time
+
+
+@lru_cache(maxsize=256)
+def _plan(
+    keys: frozenset[str], nesting: tuple[str, ...]
+) -> tuple[dict[str, list[str]], list[tuple[str, _Note]], list[str]]:
+    """An object's keys by role, those that describe its joints, and those that hold them."""
+    by_role: dict[str, list[str]] = {}
+    for key in filter(keys.__contains__, _ROLES):
+        by_role.setdefault(_ROLES[key], []).append(key)
+    notes = [(by_role[role][0], note) for role, note in _NOTES.items() if role in by_role]
+    return by_role, notes, [key for role in nesting for key in by_role.get(role, ())]
+
+
+def _checked(value: Any, kind: Any, name: str) -> Any:
+    try:
+        return msgspec.convert(value, kind, str_keys=True)
+    except msgspec.ValidationError as error:
+        choices = msgspec.inspect.type_info(kind)
+        is_choice = isinstance(choices, msgspec.inspect.LiteralType)
+        cure = f" Use one of: {', '.join(getattr(choices, 'values', ()))}." * is_choice
+        raise InvalidError(f"`{name}` is wrong: {error!s:.200}.{cure}") from error
+
+
+@lru_cache(maxsize=16)
+def _layout(name: str) -> str:
+    return str(_checked(name, BodyLayout, "skeleton"))
+
+
+@lru_cache(maxsize=64)
+def _in_picture(stated: Stated) -> Stated:
+    return stated._replace(in_picture=True)
+
+
+def _size(width: Any, height: Any) -> Size:
+    sides = [round(side) if type(side) is float else side for side in (width, height)]
+    size = _checked(dict(zip(("width", "height"), sides, strict=True)), ImageSize, "image")
+    return size.width, size.height
+
+
+def _objects_in(values: Any) -> list[dict[str, Any]]:
+    return [value for value in values if type(value) is dict] if type(values) is list else []
+
+
+def _lacks_nesting(value: Any) -> bool:
+    """Such an object may have a key for each joint, and so must be decoded with all its keys."""
+    return type(value) is dict and _NESTING_KEYS.isdisjoint(value)
+
+
+def _opened(value: Any) -> Any:
+    if type(value) is not Raw:
+        return value
+    try:
+        entry = _USUAL_ENTRY.decode(value)
+    except msgspec.ValidationError:
+        return _ANYTHING.decode(value)
+    return _ANYTHING.decode(value) if _lacks_nesting(entry) else entry
+
+
+def is_one_body(values: list[Any]) -> bool:
+    for value in values:
+        if (value := _opened(value)) is not None and value != []:
+            return are_joints(value)
+    return False

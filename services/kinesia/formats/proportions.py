@@ -1,0 +1,78 @@
+"""How well joints fit a human body when they are read in some layout."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesia.formats.keypoints import Floats
+from kinesia.formats.skeletons import Skeleton
+
+# Where each joint of a standing adult is, in metres: out to the side, up, and forwards.
+_STANDING = {
+    "head": (0, 1.68, 0),
+    "eye": (0.03, 1.65, 0.08),
+    "ear": (0.07, 1.63, 0),
+    "nose": (0, 1.61, 0.1),
+    "mouth": (0.02, 1.57, 0.09),
+    "neck": (0, 1.48, 0),
+    "thorax": (0, 1.44, 0),
+    "clavicle": (0.04, 1.44, 0),
+    "shoulder": (0.17, 1.43, 0),
+    "chest": (0, 1.28, 0),
+    "spine": (0, 1.15, 0),
+    "elbow": (0.2, 1.15, 0),
+    "hip": (0.1, 0.93, 0),
+    "pelvis": (0.1, 0.93, 0),
+    "wrist": (0.21, 0.9, 0),
+    "thumb": (0.21, 0.83, 0.04),
+    "hand": (0.21, 0.82, 0),
+    "index": (0.21, 0.8, 0.02),
+    "pinky": (0.21, 0.81, -0.02),
+    "knee": (0.1, 0.5, 0),
+    "ankle": (0.1, 0.09, 0),
+    "heel": (0.1, 0.03, -0.04),
+    "foot": (0.1, 0.02, 0.13),
+    "toe": (0.1, 0.02, 0.15),
+}
+# Metres added to both lengths before they are compared, so that noise in short bones counts little.
+_SLACK = 0.1
+# A camera shortens a bone that points at it, so being short says less than being long.
+_WEIGHT_IF_SHORT = 0.3
+_FEWEST_BONES = 8
+
+
+def _standing(joint: str) -> Floats:
+    words = joint.split("_")
+    side = ("left" in words) - ("right" in words)
+    place = next(_STANDING[word] for word in words if word in _STANDING)
+    return np.multiply(place, (side, 1.0, 1.0))
+
+
+@cache
+def _bones(skeleton: Skeleton) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    starts, ends = np.array([[skeleton.index[end] for end in bone] for bone in skeleton.bones]).T
+    body = np.array([_standing(joint) for joint in skeleton.joints])
+    return starts, ends, np.linalg.norm(body[starts] - body[ends], axis=-1)
+
+
+def misfit(points: Floats, skeleton: Skeleton) -> float | None:
+    """How far the bones of some bodies, (bodies, joints, 3), typically are from human lengths.
+
+    It is near 0 for people, and None if too few joints are known. The third number may be depth
+    or something else, so it counts only where it improves the fit.
+    """
+    starts, ends, usual = _bones(skeleton)
+    squares = np.square(points[:, starts] - points[:, ends], dtype=np.float64)
+    flat = squares[..., 0] + squares[..., 1]
+    known = flat >= 0
+    judged = (known.sum(axis=1) >= _FEWEST_BONES) & (flat > 0).any(axis=1)
+    if not judged.any():
+        return None
+    known, lengths = known[judged], np.sqrt([flat, flat + np.fmax(squares[..., 2], 0)])[:, judged]
+    lengths = np.where(known, lengths, 0)
+    scale = lengths.sum(axis=-1) / (known @ usual)
+    excess = np.log((lengths / scale[..., None] + _SLACK) / (usual + _SLACK))
+    errors = np.square(excess) * np.where(excess > 0, 1, _WEIGHT_IF_SHORT) * known
+    each = np.sort(np.sqrt(errors.sum(axis=-1) / known.sum(axis=-1)).min(axis=0))
+    return float(each[(len(each) - 1) // 2])

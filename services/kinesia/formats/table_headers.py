@@ -1,0 +1,95 @@
+"""What the columns of a table of joints hold, going by its header."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from kinesia.formats.joint_names import usual_name
+
+_AXES = {"x": "x", "y": "y", "z": "z"} | dict.fromkeys(
+    ("score", "confidence", "conf", "likelihood", "prob", "probability", "s", "c", "p"), "s"
+)
+_MEDIAPIPE_SCORES = ("visibility", "visible", "vis", "v")
+_AXES |= dict.fromkeys(_MEDIAPIPE_SCORES, "s")
+_FILLERS = {"position", "pos", "coord", "coordinate", "px", "pixel", "pixels", "mm", "cm", "m"}
+_FILLERS |= {"norm", "normalized", "normalised"}
+# The other columns that are read, by the letters of their names, with the most trusted first.
+_ROLES = {
+    "label": "label labelname classname class posename pose posture gesture action activity "
+    "exercise category target classno classid labelid",
+    "person": "subject subjectid person participant performer user userid",
+    "track": "track trackid trackingid personid bodyid id",
+    "clip": "clip clipid sequence sequenceid video videoid videoname take trial",
+    "frame": "frame frameid frameidx frameindex frameno framenum framenumber",
+    "image": "image imageid imagename file filename",
+    "seconds": "time times timesec timeseconds seconds timestamp timestamps timestampsec t",
+    "milliseconds": "timems timestampms ms milliseconds",
+    "microseconds": "timeus timestampus timestampusec",
+    "fps": "fps framerate",
+    "width": "imagewidth imgwidth framewidth width",
+    "height": "imageheight imgheight frameheight height",
+    "joint": "jointname landmarkname keypointname joint jointtype landmark keypoint bodypart part "
+    "jointid landmarkid landmarkindex keypointid name",
+    "index": "index unnamed0",
+}
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+
+
+@dataclass
+class Columns:
+    """The position of each joint's x, y, z and s (its score), and of each other role."""
+
+    joints: list[tuple[str, dict[str, int]]] = field(default_factory=list)
+    roles: dict[str, int] = field(default_factory=dict)
+    by_mediapipe: bool = False
+
+
+def roles_in(header: list[str]) -> dict[str, int]:
+    letters = [re.sub(r"[\W_]+", "", cell).lower() for cell in header]
+    return {
+        role: letters.index(name)
+        for role, names in _ROLES.items()
+        for name in reversed(names.split())
+        if name in letters
+    }
+
+
+def read_header(header: list[str], above: list[str]) -> Columns:
+    """Columns named like `nose_x`, `x1` or `L0_visibility`, or `X` under a joint's name."""
+    above = [cell.strip() for cell in above[: len(header)]]
+    above += [""] * (len(header) - len(above))
+    owners = [""] * len(header)
+    if sum(usual_name(cell) is not None for cell in above) >= 3:
+        owners = list(accumulate(above, _or_last))
+    columns = Columns(roles=roles_in([a.strip() or b for a, b in zip(header, above, strict=True)]))
+    latest: dict[str, dict[str, int]] = {}
+    for at, (cell, owner) in enumerate(zip(header, owners, strict=True)):
+        words, word = _joint_and_axis(cell)
+        if word is None or at in columns.roles.values():
+            continue
+        name = " ".join([owner, *(w for w in words if not w.isdigit())] if owner else words)
+        if name not in latest or _AXES[word] in latest[name]:
+            latest[name] = {}
+            columns.joints.append((name, latest[name]))
+        latest[name][_AXES[word]] = at
+        columns.by_mediapipe |= word in _MEDIAPIPE_SCORES
+    columns.joints = [(name, axes) for name, axes in columns.joints if {"x", "y"} <= axes.keys()]
+    if len(columns.joints) == 1 and "joint" not in columns.roles and "id" in map(str.lower, header):
+        columns.roles["joint"] = columns.roles.pop("track")  # In a row for each joint, it is its.
+    return columns
+
+
+def _or_last(last: str, cell: str) -> str:
+    return cell or last
+
+
+def _joint_and_axis(cell: str) -> tuple[list[str], str | None]:
+    words = [word for word in map(str.lower, _WORD.findall(cell[:200])) if word not in _FILLERS]
+    for at in (-1, 0, -2)[: len(words) + 1 if words else 0]:
+        if words[at] in _AXES:
+            axis = words.pop(at)
+            return words, axis
+    letters = "".join(words)
+    if letters.endswith(("x", "y", "z")) and usual_name(letters[:-1]):  # as in `LWRISTX`
+        return [letters[:-1]], letters[-1]
+    return words, None

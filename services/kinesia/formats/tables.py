@@ -1,0 +1,58 @@
+"""Rows of cells, however a program or a spreadsheet separated and spelled them."""
+
+import csv
+import math
+import re
+
+from kinesia.formats.texts import MAX_ROW_LENGTH
+
+_UNKNOWN = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
+_SPACED_NUMBERS = re.compile(r'\d"? +"?[-+\d]')
+# What a spreadsheet or NumPy leaves in place of a label. `none` may be a class.
+_GAP = re.compile(r"nan|-?inf|n/a|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+_THOUSANDS = re.compile(r"-?[1-9]\d?,\d{3}")
+
+
+def delimiter_of(line: str) -> str | None:
+    """None stands for spaces. Where they separate numbers, a comma is a decimal one."""
+    if len(_SPACED_NUMBERS.findall(line)) > 10:
+        return None
+    return next((mark for mark in "\t;,|" if mark in line), None)
+
+
+def split(line: str, delimiter: str | None) -> list[str]:
+    """The cells of a line, which may still have spaces around them."""
+    if len(line) > MAX_ROW_LENGTH:
+        return [line]
+    if delimiter is None:
+        return line.replace('"', "").replace(";", " ").split()
+    if '"' not in line:
+        return line.split(delimiter)
+    return next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+
+
+def is_unknown(cell: str) -> bool:
+    return cell.strip().lower() in _UNKNOWN
+
+
+def is_gap(label: str) -> bool:
+    return bool(_GAP.fullmatch(label))
+
+
+def number(cell: str) -> float:
+    """NaN for an empty cell. Raises `ValueError` for text."""
+    if is_unknown(cell):
+        return math.nan
+    return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+
+
+def is_number(cell: str) -> bool:
+    try:
+        return math.isfinite(number(cell))
+    except ValueError:
+        return False
+
+
+def may_be_thousands(cell: str) -> bool:
+    """Whether its comma could as well separate thousands as decimals, as in `1,250`."""
+    return bool(_THOUSANDS.fullmatch(cell.strip()))
