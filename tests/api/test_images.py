@@ -4,11 +4,13 @@ import base64
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from kinesia_client import InvalidRequestError, TooLargeError
+from kinesia_workers.perception.decoding import ImageFile
 from tests.images import encode, joints
 
 HEAD = "nose", "left_eye", "right_eye", "left_ear", "right_ear"
@@ -85,6 +87,22 @@ def test_modes_and_formats(client, astronaut, photo, mode, file_format):
     [expected] = client.pose(photo).people
     [person] = client.pose(encode(image, file_format, **frames)).people
     assert np.abs(joints(person, *HEAD) - joints(expected, *HEAD)).max() < 12
+
+
+@pytest.mark.parametrize("bits", [10, 12, 16])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_16_bit_png_that_holds_fewer_bits(astronaut, bits, mode):
+    plain = astronaut.convert(mode)
+    deep = np.asarray(plain, np.uint16) << (bits - 8)
+    _, png = cv2.imencode(".png", deep if mode == "L" else deep[..., ::-1])
+    pixels = ImageFile(png.tobytes(), 10**6).decode()
+    np.testing.assert_array_equal(pixels, plain.convert("RGB"))
+
+
+def test_base64_in_a_form_is_refused_with_the_cure(http, photo):
+    text = base64.b64encode(photo).decode()
+    for form in ({"files": {"image": (None, text)}}, {"data": {"image": text}}):
+        assert "send base64 as JSON" in http.post("/v1/pose", **form).json()["detail"]
 
 
 def test_files_from_real_cameras_and_editors(client, test_data):

@@ -1,11 +1,14 @@
 """From a file's bytes to upright RGB pixels, with no stop on a disk."""
 
 import io
+import re
 import warnings
+from typing import Any
 
 import cv2
 import numpy as np
 import pi_heif
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from kinesia.errors import InvalidError, TooLargeError
@@ -36,6 +39,7 @@ _TURNS = {
 }
 # A photo has a few scans and EXIF blocks. Each can be a few bytes, and cost a pass over the rest.
 _JPEG_PARTS, _MAX_JPEG_PARTS = (b"\xff\xda\x00", b"Exif\0\0"), 100
+_BASE64 = re.compile(rb"(data:image/.*;base64,)?[\w+/%\s-]{64}")
 _DAMAGED = "The image is damaged or cut short. Send the whole file."
 
 
@@ -53,8 +57,15 @@ class ImageFile:
         try:
             self._image = Image.open(io.BytesIO(data), formats=PHOTO_FORMATS)
             check_size(*self._image.size, max_pixels)
+            # Of such a PNG, Pillow keeps only the top 8 bits. Reading its EXIF clears `tile`.
+            self._is_deep_colour = any(tile.args == "RGB;16B" for tile in self._image.tile)
             orientation = self._image.getexif().get(ExifTags.Base.Orientation, 1)
         except UnidentifiedImageError as error:
+            if _BASE64.match(data[:200].removeprefix(b"image=")) and b" " not in data[:64]:
+                raise InvalidError(
+                    "The file is not an image, but seems to be base64. Send the image's own bytes, "
+                    'or send base64 as JSON: {"image": "<base64>"}.'
+                ) from error
             raise InvalidError(
                 "The file is not an image, or its header is damaged. Send a JPEG, PNG, WebP, HEIC, "
                 "AVIF, GIF, BMP or TIFF; with curl, use `--data-binary @photo.jpg`."
@@ -92,13 +103,24 @@ class ImageFile:
         image: Image.Image = self._image
         try:
             if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
-                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+                image = Image.fromarray(_in_8_bits(np.asarray(image)))
+            elif self._is_deep_colour:
+                flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+                return _in_8_bits(
+                    np.asarray(cv2.imdecode(np.frombuffer(self._data, np.uint8), flags))
+                )
             if image.has_transparency_data:
                 white = Image.new("RGBA", image.size, "white")
                 image = Image.alpha_composite(white, image.convert("RGBA"))
             return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
         except Exception as error:
             raise InvalidError(_DAMAGED) from error
+
+
+def _in_8_bits(values: NDArray[Any]) -> Pixels:
+    """Cameras save 10, 12 or 14 bits in a 16-bit file, so the brightest value tells the depth."""
+    bits = int(values.max()).bit_length()
+    return np.asarray(values.clip(0) >> max(bits + bits % 2 - 8, 0), np.uint8)
 
 
 def count_marks(mark: bytes, data: bytes) -> int:
