@@ -70,6 +70,17 @@ def test_a_poor_face_is_listed_without_a_name_and_refused(
         client.verify(astronaut, poor)
 
 
+def test_a_dim_face_is_usable_but_held_farther(client, identities, engine, astronaut, photo):
+    identities.create("Eileen", photo, consent=True)
+    dim = encode(dark(astronaut, gain=0.2, noise=3))
+    embeddings = [("", unjudged_person(engine, "", [image]).embeddings) for image in (photo, dim)]
+    plain = Templates.of(embeddings[:1]).distances(unpack(embeddings[1][1])).item()
+    with client.streams.open(include=["faces"]) as stream:
+        for face in (client.faces(dim).faces[0], stream.send(dim).faces[0]):
+            assert face.usable
+            assert face.distance > 1.05 * plain
+
+
 def test_faces_are_judged_with_nobody_enrolled(client, cli, astronaut, admiral, tmp_path):
     pair = side_by_side(masked(astronaut, "white"), admiral)
     clear, poor = client.analyze(pair).faces

@@ -12,10 +12,9 @@ from kinesia.contracts.faces import (
 )
 from kinesia.contracts.identities import REVIEW, TRAIN_SVM
 from kinesia.errors import InvalidError
-from kinesia.formats.keypoints import Floats
 from kinesia_workers.faces.distances import SAME_PERSON, distances
 from kinesia_workers.faces.gallery import gallery_of
-from kinesia_workers.faces.portraits import embed_portrait, review_photos
+from kinesia_workers.faces.portraits import Portrait, embed_portrait, review_photos
 from kinesia_workers.faces.recognition import describe_face, recognise
 from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.pictures import Picture
@@ -43,14 +42,16 @@ def name_faces(worker: Worker, requests: list[FacesRequest]) -> list[FacesResult
 
 @handles_each(VERIFY)
 def verify(worker: Worker, request: VerifyRequest) -> Verification:
-    def embed(part: str, image: bytes) -> Floats:
+    def embed(part: str, image: bytes) -> Portrait:
         try:
-            return embed_portrait(worker, image)[None]
+            return embed_portrait(worker, image)
         except InvalidError as error:
             raise InvalidError(f"In the part `{part}`: {error.detail}") from error
 
-    gap = distances(embed("image", request.image), embed("other", request.other)).item()
-    distance = round(gap, 4)
+    one, other = embed("image", request.image), embed("other", request.other)
+    gap = distances(one.embedding[None], other.embedding[None]).item()
+    # It takes two spoiled faces to look alike, so the clearer one sets the penalty.
+    distance = round(gap * min(one.quality.penalty, other.quality.penalty), 4)
     return Verification(distance <= SAME_PERSON, distance, SAME_PERSON)
 
 

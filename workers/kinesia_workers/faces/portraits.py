@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from kinesia_workers.faces.distances import SAME_PERSON, distances
 from kinesia_workers.faces.embedding import ALL_LOOKS, embed_faces
 from kinesia_workers.faces.gallery import gallery_of
 from kinesia_workers.perception.faces.outputs import quality_of
-from kinesia_workers.perception.faces.quality import MIN_WIDTH
+from kinesia_workers.perception.faces.quality import MIN_WIDTH, Quality
 from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
@@ -27,7 +28,12 @@ _BYSTANDER_SHARE = 0.5
 _ANOTHER_PERSON = "The photo shows another person than {}. Enrol each person apart."
 
 
-def embed_portrait(worker: Worker, image: bytes, *, to_enrol: bool = False) -> Floats:
+class Portrait(NamedTuple):
+    embedding: Floats
+    quality: Quality
+
+
+def embed_portrait(worker: Worker, image: bytes, *, to_enrol: bool = False) -> Portrait:
     """The embedding of a photo's main face. It must be clear and, to be enrolled, alone."""
     picture = Picture.decode(image, worker.settings.max_image_pixels)
     [faces] = find_faces(worker.engine, [picture], [100], tilings=1, every_way_up=True)
@@ -41,10 +47,10 @@ def embed_portrait(worker: Worker, image: bytes, *, to_enrol: bool = False) -> F
         raise InvalidError(
             f"The face is too small, at {face.box.width:.0f} pixels wide. Use a closer photo."
         )
-    if reason := quality_of(face).reason:
+    quality = quality_of(face)
+    if reason := quality.reason:
         raise InvalidError(f"{reason} Use a sharp, well-lit photo of the whole face, from nearby.")
-    embedding: Floats = embed_faces(worker.engine, [(picture, face)], ALL_LOOKS)[0]
-    return embedding
+    return Portrait(embed_faces(worker.engine, [(picture, face)], ALL_LOOKS)[0], quality)
 
 
 def review_photos(worker: Worker, request: ReviewRequest) -> Review:
@@ -52,7 +58,7 @@ def review_photos(worker: Worker, request: ReviewRequest) -> Review:
     usable = {}
     for at, image in enumerate(request.images):
         try:
-            usable[at] = embed_portrait(worker, image, to_enrol=True)
+            usable[at] = embed_portrait(worker, image, to_enrol=True).embedding
         except (InvalidError, TooLargeError) as error:
             reasons[at] = error.detail
     if not usable:

@@ -1,9 +1,12 @@
 """Naming the faces that were found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
+import numpy as np
+
 from kinesia.contracts.faces import Face, NamedIdentity
+from kinesia.formats.keypoints import Floats
 from kinesia_workers.faces.distances import naming_threshold
 from kinesia_workers.faces.embedding import ALL_LOOKS, ROUGH_EMBEDDER, embed_faces
 from kinesia_workers.faces.gallery import Match, gallery_of
@@ -24,6 +27,10 @@ def can_be_named(face: Figure) -> bool:
     return quality_of(face).reason is None
 
 
+def penalties_of(faces: Iterable[Figure]) -> Floats:
+    return np.array([quality_of(face).penalty for face in faces], np.float32)
+
+
 def recognise(
     worker: Worker, pictures: Sequence[Picture], faces: Sequence[Sequence[Figure]], revision: int
 ) -> list[list[Match]]:
@@ -41,7 +48,8 @@ def _matches(worker: Worker, revision: int, faces: list[tuple[Picture, Figure]])
 
     def look_at(chosen: list[int], looks: int, embedder: ModelSpec) -> None:
         embeddings = embed_faces(worker.engine, [faces[at] for at in chosen], looks, embedder)
-        for at, match in zip(chosen, gallery.match(embeddings, revision), strict=True):
+        penalty = penalties_of(faces[at][1] for at in chosen)
+        for at, match in zip(chosen, gallery.match(embeddings, revision, penalty), strict=True):
             matches[at] = match
 
     look_at(clear, 1, ROUGH_EMBEDDER)

@@ -29,6 +29,8 @@ CAUSES = ("none", "blurred", "dark", "covered", "turned")
 
 # A face that is expected to drift farther than this is not usable.
 MAX_DRIFT = 0.36
+# Up to this drift, a face is no likelier than any other to be mistaken.
+_CLEAR_DRIFT = 0.2
 # Narrower faces all begin to look alike.
 MIN_WIDTH = 20
 # A face this narrow looks blurred because it has few pixels.
@@ -49,6 +51,11 @@ class Quality(NamedTuple):
     turned: float
     # How far its embedding is expected to lie from that of a clear photo.
     drift: float
+
+    @property
+    def penalty(self) -> float:
+        """The factor by which its distances are stretched, so that a dim face must match better."""
+        return 1 + max(0, self.drift - _CLEAR_DRIFT)
 
 
 NO_FACE = Quality(_REASONS["turned"], 1, 1)

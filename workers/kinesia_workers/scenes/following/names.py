@@ -12,7 +12,7 @@ from msgspec import Struct
 from kinesia.contracts.streams import Event
 from kinesia_workers.faces.embedding import embed_faces
 from kinesia_workers.faces.gallery import Match, gallery_of
-from kinesia_workers.faces.recognition import can_be_named
+from kinesia_workers.faces.recognition import can_be_named, penalties_of
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.tracking.steps import Followed
@@ -81,7 +81,8 @@ def ask(worker: Worker, questions: Sequence[Question]) -> list[Event | None]:
     rows = embed_faces(
         worker.engine, [(questions[at].picture, questions[at].face.figure) for at in due]
     )
-    for at, row, match in zip(due, rows, gallery.match(rows, revision), strict=True):
+    matches = gallery.match(rows, revision, penalties_of(questions[at].face.figure for at in due))
+    for at, row, match in zip(due, rows, matches, strict=True):
         naming, _, face, time, _ = questions[at]
         naming.asked, naming.revision = time, revision
         is_near = False
