@@ -4460,6 +4460,12 @@ components:
             anyOf:
             - type: number
             - type: 'null'
+        frame:
+          description: From 0, if a file's frames do not show one person each.
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
       required:
       - posture
       - angles

@@ -9,6 +9,13 @@ def post(http, *files, kind="postures"):
     return http.post("/v1/datasets", files=parts)
 
 
+def test_added_items_take_the_datasets_spelling_of_a_class(client):
+    dataset = client.datasets.create(json_lines({"Sit": "crouching"}, 2).encode(), kind="postures")
+    added = client.datasets.add(dataset, json_lines({"sit ": "crouching"}, 1).encode())
+    client.datasets.delete(dataset)
+    assert added.counts == {"Sit": 3}
+
+
 def test_an_upload_lists_what_it_refused_and_keeps_the_rest(http, photo):
     files = {f"wrap/{name}": photo for name in ("sit/a.JPG", "sit/b.jpg", "lie/a.jpg", "c.jpg")}
     files |= {"wrap/lie/broken.jpg": b"<html>", "__MACOSX/._a": b"", "wrap/.DS_Store": b""}

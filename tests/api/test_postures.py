@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kinesia.formats.skeletons import COCO17
+from kinesia.formats.skeletons import COCO17, KINECT20
 from kinesia_client import InvalidRequestError, NotFoundError
 from tests.figures import figure
+from tests.performers import filmed, perform
 
 CLASSES = ["standing", "bending", "crouching"]
 
@@ -84,6 +85,28 @@ def test_the_builtin_keeps_its_accuracy_on_the_published_test_rows(client, test_
 def test_a_whole_videos_people_are_answered_in_order(client):
     people = client.posture(np.array([figure(pose) for pose in CLASSES] * 1100)).people
     assert [person.posture.label for person in people] == CLASSES * 1100
+
+
+def test_people_in_a_videos_results_are_told_their_frames(client):
+    one = {"keypoints": figure("standing").tolist()}
+    frames = [{"frame_id": at, "instances": [one] * count} for at, count in enumerate([2, 0, 1])]
+    assert [p.frame for p in client.posture({"instance_info": frames}).people] == [0, 0, 2]
+    unknown = {"keypoints": [None] * 17}
+    people = client.posture({"people": [None, unknown, one]}).people
+    assert [(p.frame, bool(p.posture)) for p in people] == [(None, False)] * 2 + [(None, True)]
+
+
+def test_a_pose_reply_in_a_sensors_layout_is_not_read_upside_down(client):
+    frames = filmed(perform(["clap"])[0], "kinect20").tolist()
+    named = [
+        [
+            {"name": n, "x": x, "y": y, "score": 0.9}
+            for n, (x, y) in zip(KINECT20.joints, frame, strict=True)
+        ]
+        for frame in frames
+    ]
+    for given_as in (frames, named):
+        assert [g.label for g in client.gestures(given_as, fps=30).gestures] == ["clap"]
 
 
 def test_nobody_is_an_empty_list(client):

@@ -16,6 +16,7 @@ from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.sequences import recording_in
 from kinesia.formats.skeletons import (
     AZURE32,
+    BLAZEPOSE33,
     BODIES,
     COCO17,
     H36M17,
@@ -131,6 +132,13 @@ RESULTS = {
         "annotations": [{"category_id": 2, "keypoints": BACKWARDS}],
         "categories": [{"id": 1, "keypoints": ["a"]}, {"id": 2, "keypoints": COCO17.joints[::-1]}],
     },
+    "other keys": {
+        "frames": 1,
+        "joints": COCO17.joints[::-1],
+        "keypoints": BACKWARDS,
+        "landmarks": [[1, 2]] * 5,
+        "score": [0.9],
+    },
     "whole body": [{"keypoints": np.c_[BODY, SCORES].ravel().tolist() + [5, 6, 0.9] * 116}],
     "table": lines(
         [[f"{n.upper()}_{a}" for n, *_ in NAMED[::-1] for a in ("x", "y", "score")], BACKWARDS]
@@ -176,6 +184,14 @@ def test_mediapipes_fractions_take_the_pictures_size_and_lose_their_depth(stated
     assert not found.in_fractions.any()
 
 
+def test_bare_numbers_keep_a_true_depth_and_lose_a_stretched_one():
+    body = in_layout(FRAMES[0] - FRAMES[0, 0], BLAZEPOSE33)
+    pixels = np.where(body.any(axis=1, keepdims=True), body * [-300, -300, 300] + [500, 500, 0], 0)
+    stretched = pixels + np.outer(np.isin(range(33), (13, 14, 25, 26)), [0, 0, -400])
+    assert np.isfinite(people(pixels.tolist()).keypoints.joint("left_knee")).all()
+    assert np.isnan(people(stretched.tolist()).keypoints.points[..., 2]).all()
+
+
 def test_fractions_with_no_size_have_no_angles_and_the_reply_says_what_to_add(client):
     document = {"pose_landmarks": landmarks(BLAZE / SIZE)}
     unsized, sized = client.posture(document), client.posture(document, width=600, height=1800)
@@ -211,6 +227,22 @@ TABLES = {
     "class first": table(TWO, label="warrior 2"),
     "class last": lines([*row, 1] for row in ROWS),
     "index first": lines([at, *row] for at, row in enumerate(ROWS)),
+    "spreadsheet": lines(
+        [
+            ["n", *NUMBERED],
+            ["-", *["px"] * 34],
+            *([1, *row] for row in ROWS),
+            ["Total", *np.sum(ROWS, axis=0)],
+        ]
+    ),
+    "padded title": lines([["Take 3", *[""] * 33], *ROWS]),
+    "yolo": lines(([0, 9, 9, 50, 50, *np.c_[body, [0.9] * 17].ravel()] for body in TWO), " "),
+    "some of mediapipe's": lines(
+        [
+            [f"{axis}{at}" for at in (*range(11, 17), *range(23, 29)) for axis in "xyv"],
+            *(np.c_[body[5:], [0.9] * 12].ravel() for body in TWO),
+        ]
+    ),
     "long": long_table(TWO[:, ::-1], COCO17.joints[::-1]),
     "long and numbered": long_table(TWO, range(17)),
 }
@@ -291,6 +323,24 @@ def test_pixels_have_y_down_and_a_third_score_in_every_layout(layout):
     found = recording(sequence(np.concatenate([xy, xy[..., :1] * 0 + 0.5], axis=-1))).keypoints
     assert (found.skeleton, found.space, found.scores.max()) == (layout, "pixels", 0.5)
     np.testing.assert_allclose(found.to(LIMBS).points, limbs(xy, layout), atol=1e-3)
+
+
+@pytest.mark.parametrize("step", [1, 33])
+def test_times_that_are_not_seconds_need_the_frame_rate(step):
+    content = {"times": [step * at for at in range(len(FRAMES))], "frames": FRAMES.tolist()}
+    with pytest.raises(InvalidError, match="`fps`"):
+        recording(content)
+    np.testing.assert_allclose(recording(content, fps=30).times, TIMES)
+
+
+def test_a_stream_counts_repetitions_in_fractions_but_gives_no_angles(client):
+    squats = np.nan_to_num(filmed(perform(["squat"] * 2)[0][..., ::-1] + [-3, 0, 3], "coco17"))
+    found = []
+    for size in ({}, {"width": 1280, "height": 720}):
+        with client.streams.open(exercise="squat") as stream:
+            events = stream.send_joints(squats / [1280, 720], fps=30, **size).events
+        found.append([e.min_angle is None for e in events if e.type == "repetition"])
+    assert found == [[True, True], [False, False]]
 
 
 def test_a_lifted_body_with_z_up_is_stood_upright():

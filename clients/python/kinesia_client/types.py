@@ -663,6 +663,8 @@ class PersonPosture(Struct, kw_only=True):
 
     posture: Prediction | None
     angles: dict[str, float | None]
+    frame: int | None = None
+    """From 0, if a file's frames do not show one person each."""
 
 
 class PostureResult(Struct, kw_only=True):

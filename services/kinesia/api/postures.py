@@ -43,5 +43,8 @@ def classify_posture(joints: AnyJoints, query: PostureQuery) -> Reply[PostureRes
     file.raise_first_fault()
     points, scores = people.keypoints.points.tobytes(), people.keypoints.scores.tobytes()
     request = PostureRequest(points, scores, models, people.in_fractions.nonzero()[0].tolist())
+    frames = [body.frame for body in file.bodies]
+    if len(file.frames) > 1 and frames != [*range(len(file.frames))]:
+        request.frames = frames
     operation = POSTURE if len(file.bodies) <= _MOST_QUICK_PEOPLE else BULK_POSTURE
     return service().dispatcher.call(operation, request)

@@ -16,11 +16,14 @@ class PostureQuery(JointOptions, kw_only=True):
     model: ModelChoices = field(default_factory=list)
 
 
-class PersonPosture(Struct, gc=False):
+class PersonPosture(Struct, gc=False, omit_defaults=True):
     """`posture` is null when the joints in view cannot decide. `angles` are as in /v1/pose."""
 
     posture: Prediction | None
     angles: dict[str, float | None]
+    frame: Annotated[
+        int | None, Meta(description="From 0, if a file's frames do not show one person each.")
+    ] = None
 
 
 class PostureResult(Struct, omit_defaults=True):
@@ -38,6 +41,7 @@ class PostureRequest(Struct):
     models: ModelIds
     # The positions of the people whose joints are fractions of a picture of unknown size.
     in_fractions: list[int] = []
+    frames: list[int] = []
 
 
 class PostureOptions(MlpOptions, kw_only=True):

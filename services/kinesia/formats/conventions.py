@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kinesia.contracts.common import Space
 from kinesia.errors import InvalidError
 from kinesia.formats.keypoints import SEEN_SCORE, Floats, Keypoints
-from kinesia.formats.proportions import misfit
+from kinesia.formats.proportions import has_stretched_depth, misfit
 from kinesia.formats.skeletons import (
     AZURE32,
     BLAZEPOSE33,
@@ -226,9 +226,15 @@ def _place(
             return "fractions"
         points[..., :Z] *= sizes[:, None]
         points[..., Z] = np.nan  # Only MediaPipe gives a depth beside fractions.
-    elif stated.by_mediapipe and not are_small:
+    elif not are_small and depths.any() and _has_mediapipes_depth(seen, stated):
         points[..., Z] = np.nan
     return "pixels"
+
+
+def _has_mediapipes_depth(seen: Keypoints, stated: Stated) -> bool:
+    """Bare numbers in its layout may also be Kinesia's own, whose depth is true."""
+    may_be = seen.skeleton is BLAZEPOSE33 and not stated.in_picture
+    return stated.by_mediapipe or (may_be and has_stretched_depth(seen.points, BLAZEPOSE33))
 
 
 def _axes(

@@ -17,6 +17,7 @@ from msgspec.json import Decoder
 from kinesia.contracts.common import BodyLayout, ImageSize, Space
 from kinesia.contracts.sequences import Fps, Seconds
 from kinesia.errors import InvalidError
+from kinesia.formats import tables
 from kinesia.formats.conventions import Stated
 from kinesia.formats.joint_files import (
     MAX_BODIES,
@@ -77,7 +78,7 @@ _ROLES = {
     for spelling in (key, re.sub("_(.)", lambda match: match[1].upper(), key))
 }
 _ROLE_KEYS = frozenset(_ROLES)
-_NESTING = ("frames", "people", "entries", "joints", "metres")
+_NESTING = ("frames", "people", "joints", "entries", "metres")
 _SECONDS_IN = {"ms": 1e-3, "usec": 1e-6}
 _MAX_DEPTH = 12
 
@@ -167,9 +168,11 @@ class JsonReader:
             self._object(value, context, scores, depth)
         elif value is not None and type(value) is not list:
             raise InvalidError(NO_JOINTS)
-        elif not value:
+        elif not value or (value[0] is None and value.count(None) == len(value)):
             if _ROLES.get(key) == "joints":  # OpenPose writes this where it saw only a face.
                 self._add(context)
+            elif value:
+                self._list(value, context, scores, key, depth)
         elif is_one_body(value) or (_ROLES.get(key) == "joints" and not any(value)):
             if type(value[0]) is Raw:
                 value = [*map(_opened, value)]
@@ -197,9 +200,9 @@ class JsonReader:
                 self._place = f"{key or 'people'}[{at}]"
             if are_frames:
                 file.frames.append(Frame())
-            self._walk(
-                _opened(value), context, _opened(scores[at]) if scores else None, "", depth + 1
-            )
+            if (value := _opened(value)) is None and key == "people":
+                self._add(context)  # The answers keep the people's order.
+            self._walk(value, context, _opened(scores[at]) if scores else None, "", depth + 1)
         self._in_frame &= not are_frames
 
     def _object(self, value: dict[str, Any], context: _Context, scores: Any, depth: int) -> None:
@@ -212,9 +215,13 @@ class JsonReader:
         if not nested:
             self._add(context, *body_in_object(value, scores, context.stated, context.names))
             return
-        for key in nested:
-            if value[key] and type(value[key]) is not str:
-                break
+        key = nested[0]
+        for candidate in nested if len(nested) > 1 else ():
+            held = value[candidate]
+            if type(held) is list and held and type(held[0]) is str:  # The joints' names
+                context = self._names(held, context)
+            elif type(held) in (list, dict) and not _holds_anything(value[key]):
+                key = candidate
         if _ROLES[key] == "metres":
             context = context._replace(stated=context.stated._replace(space="pixels"))
         frames = len(self._file.frames)
@@ -311,6 +318,8 @@ class JsonReader:
         return context._replace(size=size) if size else None
 
     def _time(self, time: Any, context: _Context, value: Any, keys: Any) -> None:
+        if type(time) is str:
+            time = tables.number(time) if tables.is_number(time) else tables.clock_seconds(time)
         if self._in_frame and type(time) in (int, float) and abs(time) < 1e17:
             unit = re.sub("^time(stamp)?_?", "", keys["time"][0]).lower()
             self._file.frames[-1].time = time * _SECONDS_IN.get(unit, 1)
@@ -326,8 +335,25 @@ class JsonReader:
 
 
 _Note = Callable[..., _Context | None]
+# What takes in the value of each role, in the order in which they apply.
 _NOTES: dict[str, _Note] = {
-    role: getattr(JsonReader, f"_{role}") for role in _KEYS if hasattr(JsonReader, f"_{role}")
+    "categories": JsonReader._categories,
+    "category": JsonReader._category,
+    "about": JsonReader._about,
+    "names": JsonReader._names,
+    "skeleton": JsonReader._skeleton,
+    "space": JsonReader._space,
+    "box": JsonReader._box,
+    "images": JsonReader._images,
+    "frame": JsonReader._frame,
+    "width": JsonReader._width,
+    "shape": JsonReader._shape,
+    "size": JsonReader._size,
+    "fps": JsonReader._fps,
+    "time": JsonReader._time,
+    "track": JsonReader._track,
+    "label": JsonReader._label,
+    "person": JsonReader._person,
 }
 
 
@@ -354,7 +380,7 @@ def _plan(
 
 def _checked(value: Any, kind: Any, name: str) -> Any:
     try:
-        return msgspec.convert(value, kind, str_keys=True)
+        return msgspec.convert(value, kind, strict=False, str_keys=True)
     except msgspec.ValidationError as error:
         choices = msgspec.inspect.type_info(kind)
         is_choice = isinstance(choices, msgspec.inspect.LiteralType)
@@ -380,6 +406,12 @@ def _size(width: Any, height: Any) -> Size:
 
 def _objects_in(values: Any) -> list[dict[str, Any]]:
     return [value for value in values if type(value) is dict] if type(values) is list else []
+
+
+def _holds_anything(value: Any) -> bool:
+    return bool(value) and (
+        type(value) is dict or (type(value) is list and type(value[0]) is not str)
+    )
 
 
 def _lacks_nesting(value: Any) -> bool:

@@ -1,10 +1,6 @@
-"""Joints in a table: a row for each body, or for each joint, with or without a header."""
+"""Joints in a table that has a row for each body, or for each joint."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import chain, product
 from operator import itemgetter
 
 import numpy as np
@@ -12,256 +8,48 @@ import numpy as np
 from kinesia.contracts.common import MAX_COORDINATE
 from kinesia.errors import InvalidError
 from kinesia.formats import tables
-from kinesia.formats.conventions import (
-    Stated,
-    Z,
-    layouts_of,
-    no_layout_fits,
-    sample_of,
-    width_of,
-)
-from kinesia.formats.joint_files import (
-    COLUMNS_OF_WIDTH,
-    MAX_JOINTS,
-    Body,
-    Form,
-    Frame,
-    JointFile,
-    Size,
-)
+from kinesia.formats.conventions import Stated, Z, sample_of
+from kinesia.formats.joint_files import MAX_JOINTS, Body, Form, Frame, JointFile, Size
 from kinesia.formats.joint_names import usual_name
 from kinesia.formats.keypoints import Floats
 from kinesia.formats.proportions import misfit
 from kinesia.formats.skeleton_logs import HALF_TURN, LOG20
-from kinesia.formats.skeletons import KINECT20
-from kinesia.formats.table_headers import Columns, read_header, roles_in
-from kinesia.formats.texts import MAX_ROW_LENGTH, filled_lines
+from kinesia.formats.skeletons import KINECT20, SKELETONS
+from kinesia.formats.table_columns import Table, find_table
 
-Lines = list[tuple[int, str]]
-
-_MOST_HEADING_LINES = 30
-_SAMPLE_SIZE = 64
 _SECONDS_IN = {"seconds": 1, "milliseconds": 1e-3, "microseconds": 1e-6}
-_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's error
+_CELLS_ALWAYS_ALLOWED = 10_000_000
 _LEADING_WORD = re.compile(r"[A-Za-z_]+")
-_NO_ROWS = (
-    "It has no frames. Send JSON, a TRC or NTU file, or a table with a row of joints for each "
-    "frame, such as a Kinect log."
-)
 
 
-@dataclass
-class _Table:
-    lines: Lines
-    delimiter: str | None
-    width: int
-    columns: Columns
-    # A TRC file may leave out the empty cells at the end of a row.
-    may_end_early: bool = False
-
-
+@np.errstate(over="ignore")  # Such a number is refused later, as out of range.
 def read_table(text: str, stated: Stated, size: Size | None = None) -> JointFile:
     """A row that cannot be read becomes one of the file's `faults`."""
-    lines = filled_lines(text, with_comments=True)
-    for number, line in lines:
-        if len(line) > MAX_ROW_LENGTH:
-            raise InvalidError(f"Line {number} is too long for a frame. Write one frame a line.")
-    if any(line.lstrip('" ').startswith("PathFileType") for _, line in lines[:_MOST_HEADING_LINES]):
-        table, stated = _trc(lines), stated._replace(captured=True)
-    else:
-        table = _with_header(lines) or _without_header(lines, stated.skeleton)
-    _check_commas(table)
-    with np.errstate(over="ignore"):  # Such a number is refused later, as out of range.
-        return _read_rows(table, stated, size)
-
-
-def _cells(line: str) -> list[str]:
-    line = line.partition("#")[2] if _COMMENT.match(line) else line  # as NumPy writes a header
-    return [cell.strip() for cell in tables.split(line, tables.delimiter_of(line))]
-
-
-def _rows(lines: Lines, header: str = "") -> tuple[Lines, str | None]:
-    """The lines that hold data, and their delimiter. A file that grew may repeat its header."""
-    rows = [row for row in lines if row[1] != header and not _COMMENT.match(row[1])]
-    if not rows:
-        raise InvalidError(_NO_ROWS)
-    delimiters = Counter(tables.delimiter_of(line) for _, line in rows[:9])
-    return rows, delimiters.most_common(1)[0][0]
-
-
-def _trc(lines: Lines) -> _Table:
-    """A motion capture file: a line of markers, a line of their axes, and then the frames."""
-    heads = (line.lstrip('" ') for _, line in lines[:_MOST_HEADING_LINES])
-    at = next((at for at, line in enumerate(heads) if line.startswith("Frame#")), None)
-    if at is None:
-        raise InvalidError("The TRC file has no line that starts with Frame#. Export it again.")
-    markers = [cell for cell in _cells(lines[at][1]) if cell][2:]
-    joints = [
-        (name, {axis: 2 + 3 * number + shift for shift, axis in enumerate("xyz")})
-        for number, name in enumerate(markers)
-    ]
-    columns = Columns(joints, {"frame": 0, "seconds": 1})
-    return _Table(*_rows(lines[at + 2 :]), 2 + 3 * len(markers), columns, may_end_early=True)
-
-
-def _with_header(lines: Lines) -> _Table | None:
-    """The table under a line that names the x and the y of some joints."""
-    above: list[str] = []
-    for at, (_, line) in enumerate(lines[:_MOST_HEADING_LINES]):
-        header = _cells(line)
-        if re.search("[xX]", line) and (columns := read_header(header, above)).joints:
-            rows, delimiter = _rows(lines[at + 1 :], line)
-            while not header[-1] and len(header) > 1 + max(columns.roles.values(), default=0):
-                header.pop()
-            width = len(tables.split(rows[0][1], delimiter))
-            has_every_joint = len(columns.joints) > 1 or width < 2 * len(KINECT20) - 6
-            if has_every_joint and 2 * len(header) > width:  # and is not just a remark on the rows
-                columns.joints = _body_among(columns.joints)
-                return _Table(rows, delimiter, len(header), columns)
-        above = header
-    return None
-
-
-def _body_among(joints: list[tuple[str, dict[str, int]]]) -> list[tuple[str, dict[str, int]]]:
-    """Numbered joints in their order, without others such as a box's corner or a hand's joints."""
-    if len(joints) == 1 or any(usual_name(name) for name, _ in joints):
-        return joints
-    series = defaultdict(list)
-    for joint in joints:
-        series[re.sub(r"\d+", "0", joint[0])].append(joint)
-    for members in series.values():
-        if layouts_of(len(members)):
-            return sorted(members, key=lambda joint: [*map(int, re.findall(r"\d+", joint[0]))])
-    return joints
-
-
-def _is_heading(cells: list[str]) -> bool:
-    """A title, column names, or the numbers that pandas gives to columns."""
-    filled = [cell for cell in cells if not tables.is_unknown(cell)]
-    numbers = [cell for cell in filled if tables.is_number(cell)]
-    counted = [str(column) for column in range(len(numbers))]
-    return bool(filled) and (
-        2 * len(numbers) <= len(filled) or (len(numbers) > 1 and numbers == counted)
-    )
-
-
-def _without_header(lines: Lines, declared: str | None) -> _Table:
-    """A table whose joints are told by their position, and other columns by what they hold."""
-    lines = [row for row in lines if not _COMMENT.match(row[1])]
-    start = next((at for at, (_, line) in enumerate(lines) if not _is_heading(_cells(line))), None)
-    rows, delimiter = _rows(lines[start:] if start is not None else [])
-    sample = [tables.split(line, delimiter) for _, line in rows[:: len(rows) // _SAMPLE_SIZE + 1]]
-    width = Counter(map(len, sample)).most_common(1)[0][0]
-    cells = [*zip(*(row for row in sample if len(row) == width), strict=True)]
-    header = _cells(lines[start - 1][1]) if start else []
-    roles = roles_in([cell or "index" for cell in header]) if len(header) == width else {}
-    texts = [at for at, column in enumerate(cells) if _is_text(column)]
-    if texts and not roles:
-        roles["label"] = min(texts, key=lambda at: len(set(cells[at])))
-    free = sorted(set(range(width)) - {*texts, *roles.values()})
-    numbers = np.array([[*map(_number_or_nan, cells[at])] for at in free]).T
-    if not (choices := [*_choices(numbers, declared)] if free else []):
-        cause = no_layout_fits(len(free), declared).detail
-        raise InvalidError(f"Line {rows[0][0]} has {width} values. {cause}")
-    before, after, each = choices[0] if len(choices) == 1 else min(choices, key=_misfit_in(numbers))
-    for at in (*range(before), *range(len(free) - after, len(free))):
-        column = numbers[:, at]
-        if (column % 1 == 0).all() and 2 * len(set(column.tolist())) <= len(column):
-            roles.setdefault("label", free[at])
-        elif at < before:
-            roles.setdefault("seconds" if at == before - 1 else "frame", free[at])
-    places = np.reshape(free[before : len(free) - after], (-1, each)).tolist()
-    joints = [("", dict(zip(COLUMNS_OF_WIDTH[each], place, strict=True))) for place in places]
-    return _Table(rows, delimiter, width, Columns(joints, roles))
-
-
-def _is_text(column: tuple[str, ...]) -> bool:
-    words = sum(not tables.is_number(cell) and not tables.is_unknown(cell) for cell in column)
-    return 2 * words > len(column) and words > sum(map(tables.is_number, column))
-
-
-def _number_or_nan(cell: str) -> float:
-    return (
-        tables.number(cell)
-        if tables.is_number(cell) and abs(tables.number(cell)) < 1e17
-        else np.nan
-    )
-
-
-def _choices(numbers: Floats, declared: str | None) -> Iterator[tuple[int, int, int]]:
-    """How many extra columns may stand before the joints and after them, and a joint's width."""
-    filled = np.flatnonzero(~np.isnan(numbers).all(axis=0))
-    empty_at_end = min(numbers.shape[1] - 1 - int(filled[-1]), MAX_JOINTS) if len(filled) else 0
-    for before, after in product(range(3), range(empty_at_end + 2)):
-        if each := width_of(numbers.shape[1] - before - after, declared):
-            yield before, after, each
-
-
-def _misfit_in(numbers: Floats) -> Callable[[tuple[int, int, int]], float]:
-    """Scores a choice of columns by how human its bodies are.
-
-    Where that does not tell, fewer extra columns are likelier, and leading ones more than others.
-    """
-
-    def score(choice: tuple[int, int, int]) -> float:
-        before, after, each = choice
-        joints = numbers[:, before : numbers.shape[1] - after].reshape(len(numbers), -1, each)
-        values = np.full((*joints.shape[:2], 4), np.nan)
-        values[..., : min(each, 3)] = joints[..., :3]
-        layouts = [*layouts_of(joints.shape[1]), *[LOG20] * (joints.shape[1] == len(LOG20))]
-        best = min(misfit(sample_of(values), layout) or 1 for layout in layouts)
-        extra = ~np.isnan(np.c_[numbers[:, :before], numbers[:, numbers.shape[1] - after :]])
-        return best + 0.03 * int(extra.any(axis=0).sum()) - 0.001 * before
-
-    return score
-
-
-def _check_commas(table: _Table) -> None:
-    if table.delimiter == ",":
-        lines = (line for _, line in table.lines if '"' in line)
-    else:
-        lines = (line for _, line in table.lines if "," in line)
-    cells = (cell for line in lines for cell in tables.split(line, table.delimiter) if "," in cell)
-    if (first := next(cells, None)) and all(map(tables.may_be_thousands, chain([first], cells))):
-        raise InvalidError(f"{first.strip()} is ambiguous. Write no separator of thousands.")
-
-
-def _read_rows(table: _Table, stated: Stated, size: Size | None) -> JointFile:
-    joints, roles = table.columns.joints, table.columns.roles
+    table = find_table(text, stated.skeleton)
+    joints = table.columns.joints
     if len(joints) > MAX_JOINTS:
         raise InvalidError(f"The table has {len(joints):,} joints, and the limit is {MAX_JOINTS}.")
     letters = "".join(a for a in "xyz?s" if any(a in axes for _, axes in joints))
     places = [axes.get(letter, -1) for _, axes in joints for letter in letters]
-    if len(places) < 2:
-        raise InvalidError(_NO_ROWS)
-    pick, file = itemgetter(*places), JointFile()
-    rows = np.full((len(table.lines), len(places)), np.nan, np.float32)
-    notes: list[dict[str, str]] = []
-    faults = {}
-    for at, (line_number, line) in enumerate(table.lines):
-        cells = tables.split(line, table.delimiter)
-        notes.append({role: cells[c].strip() for role, c in roles.items() if c < len(cells)})
-        try:
-            picked = pick(_of_width(cells, table))
-            try:
-                rows[at] = picked
-            except ValueError:
-                rows[at] = [*map(_coordinate, picked)]
-        except ValueError as error:
-            faults[at] = f"Line {line_number} {error}. Mend or remove the line."
+    if len(table.lines) * len(places) > max(len(text), _CELLS_ALWAYS_ALLOWED):
+        raise InvalidError("Most of its rows are far shorter than its header. Export it again.")
+    rows, notes, faults = _read_cells(table, places)
     names = [name for name, _ in joints]
     starts = list(range(len(rows)))
     if len(joints) == 1:
         names, starts, rows = _gathered(rows, notes)
         if faults:
             raise InvalidError(faults[min(faults)])
+    names = _by_number(names, stated.skeleton or "blazepose33" * table.columns.by_mediapipe)
     values = rows.reshape(len(rows), len(names), len(letters))
     if len(names) == len(LOG20) and not any(map(usual_name, names)) and len(letters) == 3:
         names = _undo_log(values) or names
     has_scores = "s" in letters and any(map(usual_name, names))
-    stated = stated._replace(in_picture=has_scores, by_mediapipe=table.columns.by_mediapipe)
+    stated = stated._replace(
+        in_picture=has_scores, captured=table.is_trc, by_mediapipe=table.columns.by_mediapipe
+    )
     form = Form(len(names), letters, (*names,) if any(names) else None, stated)
-    last: dict[str, str] = {}
+    file, last = JointFile(), dict[str, str]()
     for at, numbers in zip(starts, values, strict=True):
         note, line_number = notes[at], table.lines[at][0]
         body = Body(line_number)
@@ -277,10 +65,46 @@ def _read_rows(table: _Table, stated: Stated, size: Size | None) -> JointFile:
     return file
 
 
-def _of_width(cells: list[str], table: _Table) -> list[str]:
+def _read_cells(
+    table: Table, places: list[int]
+) -> tuple[Floats, list[dict[str, str]], dict[int, str]]:
+    """Each row's numbers at `places` and its other cells by role, and why some cannot be read."""
+    pick, roles = itemgetter(*places), table.columns.roles.items()
+    rows = np.full((len(table.lines), len(places)), np.nan, np.float32)
+    notes, faults = [], {}
+    for at, (line_number, line) in enumerate(table.lines):
+        cells = tables.split(line, table.delimiter)
+        notes.append({role: cells[column].strip() for role, column in roles if column < len(cells)})
+        try:
+            picked = pick(_of_width(cells, table))
+            try:
+                rows[at] = picked  # NumPy parses plain numbers many times faster.
+            except ValueError:
+                rows[at] = [*map(_coordinate, picked)]
+        except ValueError as error:
+            faults[at] = f"Line {line_number} {error}. Mend or remove the line."
+    return rows, notes, faults
+
+
+def _by_number(names: list[str], layout: str) -> list[str]:
+    """Where only some of a layout's joints are given, by their numbers from 0, their names."""
+    found = [re.fullmatch(r"\D*(\d{1,3})\D*", name) for name in names]
+    numbers = [int(match[1]) for match in found if match]
+    are_all = {*numbers} in ({*range(len(names))}, {*range(1, len(names) + 1)})
+    if len(numbers) < len(names) or are_all:
+        return names
+    if not layout or max(numbers) >= len(SKELETONS[layout]):
+        raise InvalidError(
+            f"It has only some of the joints up to number {max(numbers)}. State the `skeleton` in "
+            "which they are counted from 0, or name them."
+        )
+    return [SKELETONS[layout].joints[number] for number in numbers]
+
+
+def _of_width(cells: list[str], table: Table) -> list[str]:
     """The row's cells, and last an empty one that stands for any column that the table lacks."""
     surplus = cells[table.width :]
-    if len(cells) < table.width and table.may_end_early:
+    if len(cells) < table.width and table.is_trc:  # It may leave out the last empty cells.
         cells += [""] * (table.width - len(cells))
     if len(cells) < table.width or any(cell.strip() and not usual_name(cell) for cell in surplus):
         words = [
@@ -377,11 +201,6 @@ def _bounded(cell: str) -> float:
 
 
 def _seconds(cell: str, unit: float) -> float | None:
-    """A number, or a time of day such as `12:30:01.250` with any date before it."""
-    if (
-        clock := re.search(r"(?:(\d\d?):)?(\d\d?):(\d\d(?:[.,]\d+)?)", cell)
-        if ":" in cell
-        else None
-    ):
-        return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + tables.number(clock[3])
+    if ":" in cell and (seconds := tables.clock_seconds(cell)) is not None:
+        return seconds
     return None if tables.is_unknown(cell) else _bounded(cell) * unit

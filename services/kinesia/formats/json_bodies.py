@@ -83,7 +83,7 @@ def body_in_list(
     count = len(numbers) // len(columns)
     if names and len(names) != count:
         raise InvalidError(f"There are {count} joints, and {len(names)} names. Give one for each.")
-    if scores and type(scores) is list:
+    if type(scores) is list and len(scores) > 1:  # A single one is the whole body's.
         columns, numbers = _with_scores(columns, numbers, scores)
     return Form(count, columns, names, stated), _packed(numbers)
 

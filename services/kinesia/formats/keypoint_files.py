@@ -48,8 +48,6 @@ def read_joints(
         file = JointFile()
         JsonReader(file, prefers_metres=prefers_metres).read(decode_document(content), stated, size)
         return file
-    if b"\0" in content[:1000] and content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise InvalidError("It is not UTF-8 text. Save it as UTF-8.")
     text = content.decode(errors="replace")
     return read_ntu(text) if is_ntu(text) else read_table(text, stated, size)
 

@@ -40,6 +40,7 @@ _SLACK = 0.1
 # A camera shortens a bone that points at it, so being short says less than being long.
 _WEIGHT_IF_SHORT = 0.3
 _FEWEST_BONES = 8
+_CLEARLY_WORSE = 0.04
 
 
 def _standing(joint: str) -> Floats:
@@ -62,6 +63,22 @@ def misfit(points: Floats, skeleton: Skeleton) -> float | None:
     It is near 0 for people, and None if too few joints are known. The third number may be depth
     or something else, so it counts only where it improves the fit.
     """
+    each = _misfits(points, skeleton)
+    return None if each is None else _typical(each.min(axis=0))
+
+
+def has_stretched_depth(points: Floats, skeleton: Skeleton) -> bool:
+    """Whether the bodies are clearly less human with their depth. True depth improves the fit."""
+    each = _misfits(points, skeleton)
+    return each is not None and _typical(each[1] - each[0]) > _CLEARLY_WORSE
+
+
+def _typical(values: Floats) -> float:
+    return float(np.sort(values)[(len(values) - 1) // 2])
+
+
+def _misfits(points: Floats, skeleton: Skeleton) -> Floats | None:
+    """(2, bodies): without depth and with it, for the bodies of which enough is known."""
     starts, ends, usual = _bones(skeleton)
     squares = np.square(points[:, starts] - points[:, ends], dtype=np.float64)
     flat = squares[..., 0] + squares[..., 1]
@@ -74,5 +91,5 @@ def misfit(points: Floats, skeleton: Skeleton) -> float | None:
     scale = lengths.sum(axis=-1) / (known @ usual)
     excess = np.log((lengths / scale[..., None] + _SLACK) / (usual + _SLACK))
     errors = np.square(excess) * np.where(excess > 0, 1, _WEIGHT_IF_SHORT) * known
-    each = np.sort(np.sqrt(errors.sum(axis=-1) / known.sum(axis=-1)).min(axis=0))
-    return float(each[(len(each) - 1) // 2])
+    each: Floats = np.sqrt(errors.sum(axis=-1) / known.sum(axis=-1))
+    return each

@@ -42,7 +42,7 @@ class Recording:
         if len(steps) > 3 and not len(followed):
             raise InvalidError(
                 "No frame follows the one before it within a second. Give the times in seconds, "
-                "not milliseconds, and in rising order."
+                "not milliseconds, and in rising order, or else give `fps` as an option."
             )
         if followed.sum() > MAX_SECONDS:
             raise InvalidError(
@@ -76,18 +76,21 @@ def read_sequence(sequence: EncodedSequence) -> Recording:
     return _recording(file, _times(file.frames, file.fps))
 
 
-def recording_in(file: JointFile, fps: float | None = None) -> Recording:
-    """The main person's movement. `fps` is for a file that gives neither its own nor times."""
+def recording_in(file: JointFile, rate: float | None = None) -> Recording:
+    """The main person's movement. `rate` is the frame rate, if the file tells no usable one."""
     file.raise_first_fault()
-    fps, times = file.fps or fps, [frame.time for frame in file.frames]
-    if len(times) > 3 and None not in times and (np.diff(np.array(times)) == 1).all():
+    fps = file.fps or rate
+    steps = np.diff(times := _times(file.frames, fps))
+    if len(steps) >= 3 and (steps == 1).all() and file.frames[0].time is not None:
         if not fps:
             raise InvalidError(
                 "The times rise by 1 each frame, so they are frame numbers. Give `fps`, or times "
                 "in seconds."
             )
-        return _recording(file, np.array(times, np.float64) / fps)
-    return _recording(file, _times(file.frames, fps))
+        times = times / fps
+    elif rate and len(steps) and not ((steps > 0) & (steps <= MAX_GAP_SECONDS)).any():
+        times = np.arange(len(times)) / rate  # The file's are in some other unit than seconds.
+    return _recording(file, times)
 
 
 def _times(frames: list[Frame], fps: float | None) -> Floats:
@@ -109,6 +112,8 @@ def _recording(file: JointFile, times: Floats) -> Recording:
             f"The sequence has {len(times):,} frames, over the limit of {MAX_FRAMES:,}. "
             "Send it in parts."
         )
+    if len(file.bodies) > 2 * MAX_FRAMES:
+        raise InvalidError(f"Its frames hold over {2 * MAX_FRAMES:,} bodies. Send it in parts.")
     if file.holds_several_sequences:
         raise InvalidError("It holds several sequences of `frames`. Send one at a time.")
     positions, joints = _all_bodies(file)

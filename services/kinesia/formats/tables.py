@@ -10,6 +10,7 @@ _UNKNOWN = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
 _SPACED_NUMBERS = re.compile(r'\d"? +"?[-+\d]')
 # What a spreadsheet or NumPy leaves in place of a label. `none` may be a class.
 _GAP = re.compile(r"nan|-?inf|n/a|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+_CLOCK = re.compile(r"(?:(\d\d?):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
 _THOUSANDS = re.compile(r"-?[1-9]\d?,\d{3}")
 
 
@@ -51,6 +52,13 @@ def is_number(cell: str) -> bool:
         return math.isfinite(number(cell))
     except ValueError:
         return False
+
+
+def clock_seconds(cell: str) -> float | None:
+    """The seconds in a time of day such as `12:30:01.250`, whatever date stands before it."""
+    if not (clock := _CLOCK.search(cell[:100])):
+        return None
+    return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + number(clock[3])
 
 
 def may_be_thousands(cell: str) -> bool:

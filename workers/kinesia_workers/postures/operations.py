@@ -27,10 +27,9 @@ def classify_postures(worker: Worker, request: PostureRequest) -> PostureResult:
     postures = posture_model(worker.settings, request.models).classify(bodies)
     angles = joint_angles(bodies).round(1)
     angles[request.in_fractions] = np.nan
-    return PostureResult(
-        [
-            PersonPosture(posture, dict(zip(ANGLE_NAMES, degrees, strict=True)))
-            for posture, degrees in zip(postures, angles.tolist(), strict=True)
-        ],
-        [NO_SIZE] if request.in_fractions else [],
-    )
+    frames: list[int | None] = [*request.frames] or [None] * len(postures)
+    people = [
+        PersonPosture(posture, dict(zip(ANGLE_NAMES, degrees, strict=True)), frame)
+        for posture, degrees, frame in zip(postures, angles.tolist(), frames, strict=True)
+    ]
+    return PostureResult(people, [NO_SIZE] if request.in_fractions else [])
