@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kinesia.formats.skeletons import COCO17, KINECT20
+from kinesia.formats.skeletons import BODIES, COCO17, KINECT20
 from kinesia_client import InvalidRequestError, NotFoundError
 from tests.figures import figure
 from tests.performers import filmed, perform
@@ -124,7 +124,7 @@ def test_a_portrait_has_no_posture(client, photo):
     assert client.pose(photo).people[0].posture is None
 
 
-@pytest.mark.parametrize("layout", ["blazepose33", "coco17", "kinect20"])
+@pytest.mark.parametrize("layout", [layout.name for layout in BODIES])
 def test_a_pose_reply_has_postures_and_can_be_sent_back(client, test_data, layout):
     photo = test_data / "keypoint_files/openpose_v1.0_coco18/random.jpg"
     reply = client.pose(photo, skeleton=layout)

@@ -3,7 +3,6 @@
 import struct
 from functools import lru_cache
 from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -137,12 +136,17 @@ def _from_objects(joints: list[Joint]) -> tuple[str, list[Any], Names | None, st
     model = next((joint for joint in joints if joint.x is not None), joints[0])
     score_key = next((key for key in _SCORE_KEYS if getattr(model, key) is not None), None)
     name_key = next((key for key in _NAME_KEYS if type(getattr(model, key)) is str), None)
-    numbers: list[Any] = [1.0] * (4 * len(joints))
-    numbers[0::4] = [joint.x for joint in joints]
-    numbers[1::4] = [joint.y for joint in joints]
-    numbers[2::4] = [joint.z for joint in joints]
-    numbers[3::4] = map(attrgetter(score_key or "score"), joints)
-    names = tuple(map(attrgetter(name_key), joints)) if name_key else None
+    numbers: list[Any] = []
+    for joint in joints:
+        score = joint.score
+        if score is None and score_key:
+            score = getattr(joint, score_key)
+        numbers += joint.x, joint.y, joint.z, score
+    names: Any = None
+    if name_key == "name":  # Reading a field by its name is twice as fast as `getattr`.
+        names = tuple([joint.name for joint in joints])
+    elif name_key:
+        names = tuple([getattr(joint, name_key) for joint in joints])
     return "xyzs", numbers, names, score_key
 
 
