@@ -33,8 +33,7 @@ _MAX_TILINGS = 3
 _MIN_NEAR, _MIN_FAR = 0.6, 0.45
 # A detection this weak is no face as it stands, but may be one that is upside down.
 _MIN_WEAK = 0.4
-# How many times as wide as such a hint the picture is searched again around it.
-_HINT_MARGIN = 8
+_LARGE_HINT = 0.12  # of the picture's longer side
 _MAX_REFITS = 3
 _CLEARLY_BETTER = 0.1
 _QUARTER = math.pi / 2
@@ -145,12 +144,12 @@ def _add_rotated(engine: Engine, search: _Search, detections: _Detections, tilin
     for face in misread[:_MAX_REFITS]:
         _keep_better(search, refit(engine, picture, face.region, OTHER_WAYS))
     hint = max(chain(*detections), key=lambda face: face.score, default=None)
-    if hint and not search.found and hint.score >= _MIN_NEAR:
+    if hint and not search.found:
         _keep_better(search, refit(engine, picture, face_region(hint), [math.pi]))
-    if hint and all(map(may_be_misread, search.found)):
-        around = face_region(hint).scaled(_HINT_MARGIN)
-        region = around if around.size < picture.whole.size else picture.whole
-        _search_views(engine, search, [View(picture, region._replace(angle=math.pi))])
+    # Small hints are common where there is no face, and do not earn a search of the whole picture.
+    is_large = hint and hint.size > _LARGE_HINT * picture.whole.size
+    if (search.found or is_large) and all(map(may_be_misread, search.found)):
+        _search_views(engine, search, _views(picture, tilings=0, quarters=2))
 
     # One rotated face suggests that the whole picture is, and that it hides others.
     upright = largest_first(filter(is_upright, search.found))
