@@ -12,7 +12,6 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 from msgspec import Struct
 
-from kinesia.contracts.keys import Scope
 from kinesia.discovery import instances_in
 from kinesia.errors import InvalidError
 
@@ -54,7 +53,6 @@ class JobKind(Generic[In]):
     keep: Callable[[In], timedelta] | None = None
     present: str | None = None  # (result: dict) -> dict, in the API, each time that a job is read
     lingers: bool = False  # Its process waits a while for the next, with its networks loaded.
-    scope: Scope = "train"  # What a key needs to read, stop or delete one.
 
 
 Declared = TypeVar("Declared", Kind, Recipe, JobKind[Any])

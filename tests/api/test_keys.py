@@ -123,7 +123,9 @@ def test_only_a_key_with_names_learns_who_is_in_a_picture(holder, photo, astrona
     followed, told = follow_faces(client, photo)
     job = client.videos.create(video([astronaut] * 6), include=["faces"], overlay=False).wait()
     assert told == [event.label for event in job.summary.events] == names
-    for face in (followed, *client.analyze(photo, include=["faces"]).faces):
+    assert any(frame.faces[0].identity for frame in job.frames()) == bool(names)
+    in_photos = (client.faces(photo), client.analyze(photo, include=["faces"]))
+    for face in (followed, *(result.faces[0] for result in in_photos)):
         assert (face.identity and face.identity.name) == next(iter(names), None)
         assert (face.distance is not None) == bool(names)
 

@@ -3,6 +3,7 @@ from typing import Annotated
 from kinesia.api.adapter.bodies import Image, ImageForm
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
+from kinesia.api.names import name_faces
 from kinesia.contracts.faces import (
     FACES,
     VERIFY,
@@ -22,10 +23,9 @@ resource = Resource("faces", "infer")
 @resource.post("/v1/faces")
 def find_faces(image: Image, query: FaceOptions) -> FacesResult:
     """Find the faces in an image, and name those who enrolled."""
-    store = IdentityStore(service().settings)
-    request = FacesRequest(image, query, store.revision())
+    request = FacesRequest(image, query, IdentityStore(service().settings).revision())
     result = service().dispatcher.call(FACES, request).decode()
-    store.name_faces(result.faces)
+    name_faces(result.faces)
     return result
 
 

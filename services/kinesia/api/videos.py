@@ -5,6 +5,7 @@ from msgspec import convert, to_builtins
 from msgspec.structs import asdict, replace
 
 from kinesia.api.adapter.bodies import UploadForm
+from kinesia.api.adapter.callers import caller
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.api.jobs import submit
@@ -34,7 +35,7 @@ def create_video(form: Annotated[VideoForm, UploadForm()], query: VideoOptions) 
         raise InvalidError("The video is empty. With curl, send it as `-F video=@clip.mp4`.")
     form.video.file.seek(0)
     keep = timedelta(seconds=service().settings.video_keep)
-    order = VideoOrder(options, models_for(options), keep)
+    order = VideoOrder(options, models_for(options), keep, caller().has("names"))
     return submit(NewJob(VIDEO, order, inputs={"video": form.video.file}))
 
 

@@ -27,6 +27,7 @@ class VideoOrder(Struct):
     options: VideoOptions
     models: ModelIds
     keep: timedelta
+    identify: bool = True  # False for a key without `names`: its artifacts hold no identity.
 
 
 class TrackSummary(Struct, kw_only=True):
@@ -58,6 +59,5 @@ VIDEO = JobKind(
     run="kinesia_workers.scenes.videos.job:run",
     keep=lambda order: order.keep,
     lingers=True,
-    scope="infer",
     present="kinesia.api.videos:with_names",
 )
