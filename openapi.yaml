@@ -1245,7 +1245,7 @@ paths:
       operationId: import_model
       tags:
       - imports
-      summary: Start importing a top-down pose network, such as RTMPose or ViTPose, from ONNX.
+      summary: Start importing a pose network, such as RTMPose, ViTPose or YOLO pose, from ONNX.
       description: 'The job tries it under limits of time and memory. Its `result` has `model` (the name),
 
         `version` and `milliseconds`. `/v1/pose?model=NAME` then serves it.
@@ -1393,7 +1393,7 @@ paths:
           type: number
           minimum: 0
           maximum: 1
-          default: 0.2
+          default: 0.25
       - name: min_height
         in: query
         description: Leave out people whose box is fewer pixels high.
@@ -1561,7 +1561,7 @@ paths:
           type: number
           minimum: 0
           maximum: 1
-          default: 0.2
+          default: 0.25
       - name: min_height
         in: query
         description: Leave out people whose box is fewer pixels high.
@@ -1668,7 +1668,7 @@ paths:
           type: number
           minimum: 0
           maximum: 1
-          default: 0.2
+          default: 0.25
       - name: min_height
         in: query
         description: Leave out people whose box is fewer pixels high.
@@ -2086,7 +2086,7 @@ paths:
           type: number
           minimum: 0
           maximum: 1
-          default: 0.2
+          default: 0.25
       - name: min_height
         in: query
         description: Leave out people whose box is fewer pixels high.
@@ -2253,7 +2253,7 @@ components:
           - $ref: '#/components/schemas/PipelineName'
             description: 'The preset that ran. `fallback` stands in for `fast` while the worker lacks
               MoveNet, and misses many people: run `kinesia models pull`, or `kinesia models import` on
-              a copy.'
+              a copy. `model` is an uploaded one-stage network, which needs no preset.'
           - type: 'null'
       required:
       - image
@@ -3082,7 +3082,7 @@ components:
           - $ref: '#/components/schemas/PipelineName'
             description: 'The preset that ran. `fallback` stands in for `fast` while the worker lacks
               MoveNet, and misses many people: run `kinesia models pull`, or `kinesia models import` on
-              a copy.'
+              a copy. `model` is an uploaded one-stage network, which needs no preset.'
           - type: 'null'
         dropped:
           type: integer
@@ -3413,6 +3413,7 @@ components:
       - coordinates
       - heatmaps
       - simcc
+      - yolo
       title: Head
     Health:
       title: Health
@@ -3523,7 +3524,7 @@ components:
       - height
     ImportForm:
       title: ImportForm
-      description: A top-down pose network. The defaults are those of RTMPose and ViTPose.
+      description: A pose network. The defaults are those of RTMPose and ViTPose, or of YOLO.
       type: object
       properties:
         name:
@@ -3533,7 +3534,8 @@ components:
         head:
           $ref: '#/components/schemas/Head'
           description: '`coordinates` gives (N, joints, 2 or 3): x, y and a score. `heatmaps` gives (N,
-            joints, rows, columns). `simcc` gives (N, joints, bins) for x, and for y.'
+            joints, rows, columns). `simcc` gives (N, joints, bins) for x, and for y. `yolo` finds the
+            people too, as Ultralytics'' pose models do.'
         skeleton:
           $ref: '#/components/schemas/BodyLayout'
           description: Its joints, if standard.
@@ -3562,7 +3564,8 @@ components:
           maximum: 4
           default: 1.25
         mean:
-          description: Taken from each channel's 0 to 255, unless the input is `uint8`.
+          description: Taken from each channel's 0 to 255, unless the input is `uint8`. By default it
+            is ImageNet's, or 0 for `yolo`.
           type: array
           items:
             type: number
@@ -3571,7 +3574,7 @@ components:
           maxItems: 3
           minItems: 3
         std:
-          description: What each channel is then divided by.
+          description: 'What each channel is then divided by: ImageNet''s, or 255 for `yolo`.'
           type: array
           items:
             type: number
@@ -3587,7 +3590,7 @@ components:
           default: rgb
         units:
           $ref: '#/components/schemas/Units'
-          description: Of `coordinates`, within the input.
+          description: Of `coordinates` or `yolo`, within the input.
           default: pixels
         udp:
           description: The `heatmaps` span the input edge to edge. False for classic HRNet.
@@ -3609,7 +3612,7 @@ components:
       - file
     ImportResult:
       title: ImportResult
-      description: The `result` of an import's job. `milliseconds` is what one person costs a CPU core.
+      description: The `result` of an import's job. `milliseconds` is what one run costs a CPU core.
       type: object
       properties:
         model:
@@ -4493,6 +4496,7 @@ components:
       - fallback
       - fast
       - lite
+      - model
       title: PipelineName
     Placement:
       title: Placement
@@ -4576,7 +4580,8 @@ components:
         pipeline:
           $ref: '#/components/schemas/PipelineName'
           description: 'The preset that ran. `fallback` stands in for `fast` while the worker lacks MoveNet,
-            and misses many people: run `kinesia models pull`, or `kinesia models import` on a copy.'
+            and misses many people: run `kinesia models pull`, or `kinesia models import` on a copy. `model`
+            is an uploaded one-stage network, which needs no preset.'
       required:
       - image
       - people
@@ -5064,7 +5069,7 @@ components:
           type: number
           minimum: 0
           maximum: 1
-          default: 0.2
+          default: 0.25
         min_height:
           description: Leave out people whose box is fewer pixels high.
           type: number
@@ -5415,7 +5420,7 @@ components:
           type: number
           minimum: 0
           maximum: 1
-          default: 0.2
+          default: 0.25
         min_height:
           description: Leave out people whose box is fewer pixels high.
           type: number
@@ -5494,7 +5499,7 @@ components:
           - $ref: '#/components/schemas/PipelineName'
             description: 'The preset that ran. `fallback` stands in for `fast` while the worker lacks
               MoveNet, and misses many people: run `kinesia models pull`, or `kinesia models import` on
-              a copy.'
+              a copy. `model` is an uploaded one-stage network, which needs no preset.'
           - type: 'null'
       required:
       - frames

@@ -20,12 +20,12 @@ import numpy as np
 import torch
 
 from benchmarks.load import Run, run_load
-from kinesia.contracts.pose import PoseOptions
+from kinesia.contracts.presets import PeopleOptions, Quality
 from kinesia.formats.keypoints import SEEN_SCORE, Floats
 from kinesia.parts import worker_parts
 from kinesia.settings import Settings, usable_cores
-from kinesia_workers.perception.bodies.outputs import BODY_DETECTOR, BODY_LANDMARKER
-from kinesia_workers.perception.bodies.search import find_bodies
+from kinesia_workers.perception.bodies.pipeline import Pipeline
+from kinesia_workers.perception.bodies.stages import Query
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.cache import NetworkCache
@@ -42,6 +42,7 @@ SETTINGS = Settings.load()
 NETWORKS = NetworkCache(SETTINGS.cache_dir)
 # Each is an engine and a batch size.
 WAYS = (("eager", 1), ("half", 1), ("half", 4), ("half", 16), ("half", 32), ("float32", 32))
+QUALITIES: tuple[Quality, ...] = ("lite", "fast")
 PARTS = ("networks", "distance", "pipeline", "http")
 
 
@@ -83,9 +84,10 @@ def noise(spec: ModelSpec) -> list[Pixels]:
     return list(np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8))
 
 
-def find_people(engine: Engine, photos: Sequence[bytes]) -> list[list[Figure]]:
+def find_people(engine: Engine, quality: Quality, photos: Sequence[bytes]) -> list[list[Figure]]:
     pictures = [Picture.decode(photo, SETTINGS.max_image_pixels) for photo in photos]
-    return find_bodies(engine, pictures, [PoseOptions().max_people] * len(pictures))
+    options = PeopleOptions(quality=quality)
+    return Pipeline.of(engine, options.preset).find([Query(p, options) for p in pictures])
 
 
 def repeat(work: Callable[[list[T]], object], items: list[T], batch: int, seconds: float) -> Run:
@@ -115,9 +117,9 @@ def time_networks(device: str, seconds: float) -> None:
 
 
 def measure_distance(device: str, photos: list[bytes]) -> None:
-    expected = find_people(CpuEngine(NETWORKS, precision="f32"), photos)
+    expected = find_people(CpuEngine(NETWORKS, precision="f32"), "fast", photos)
     for kind in ("half", "float32"):
-        found = find_people(engine_on(device, kind), photos)
+        found = find_people(engine_on(device, kind), "fast", photos)
         gaps = np.concatenate(
             [
                 min((_gaps(wanted, body) for body in bodies), key=np.sum)
@@ -139,24 +141,25 @@ def _gaps(expected: Figure, found: Figure) -> Floats:
     return gaps[expected.keypoints.scores >= SEEN_SCORE]
 
 
-def _work(device: str, folder: Path, kind: str, batch: int, seconds: float, go: Barrier) -> Run:
+def _work(
+    device: str, folder: Path, quality: Quality, kind: str, batch: int, seconds: float, go: Barrier
+) -> Run:
     engine, photos = engine_on(device, kind), read_photos(folder)
-    detectors = (variant.network for variant in BODY_DETECTOR.variants)
-    for spec in (*detectors, BODY_LANDMARKER.network):  # every CUDA graph is recorded beforehand
-        for power in range(1 if kind == "eager" else 6):
-            engine.network(spec)(noise(spec)[: 2**power])
+    work = partial(find_people, engine, quality)
+    for first in range(0, len(photos), batch):  # so that the CUDA graphs are recorded beforehand
+        work(photos[first : first + batch])
     go.wait(120)
-    return repeat(partial(find_people, engine), photos, batch, seconds)
+    return repeat(work, photos, batch, seconds)
 
 
 def time_pipeline(device: str, folder: Path, counts: list[int], seconds: float) -> None:
     spawning = multiprocessing.get_context("spawn")
     with spawning.Manager() as manager, ProcessPoolExecutor(max(counts), spawning) as pool:
         for count in sorted(counts, reverse=True):
-            for kind, batch in WAYS:
-                job = (device, folder, kind, batch, seconds, manager.Barrier(count))
+            for quality, (kind, batch) in itertools.product(QUALITIES, WAYS):
+                job = (device, folder, quality, kind, batch, seconds, manager.Barrier(count))
                 runs = [pool.submit(_work, *job) for _ in range(count)]
-                label = f"JPEG to joints, {count} processes, {kind}, batch {batch}"
+                label = f"JPEG to joints, {quality}, {count} processes, {kind}, batch {batch}"
                 report(label, *(run.result() for run in runs))
 
 

@@ -39,6 +39,10 @@ def compare(
     print(f"| {title} | {ours:.1f} | {peers:.1f} | {ours / peers:.2f}× |", flush=True)
 
 
+def _rate(run: Run) -> float:
+    return run.rate
+
+
 def accuracy(url: str, frames: Sequence[flic.Frame]) -> str:
     with httpx.Client(trust_env=False) as http:
         replies = [http.post(url, content=frame.path.read_bytes()).json() for frame in frames]
@@ -79,11 +83,15 @@ def main(folder: Path, seconds: float, memory: int | None, precision: str) -> No
             for name, bodies in photos.items():
                 load = partial(run_load, bodies=bodies, connections=16, seconds=seconds)
                 size = f"{statistics.mean(map(len, bodies)) / 1000:.0f} kB"
-                compare(f"Requests a second, {name} ({size})", urls, load, lambda run: run.rate)
+                compare(f"Requests a second, {name} ({size})", urls, load, _rate)
+            load = partial(run_load, bodies=small, connections=16, seconds=seconds)
+            for quality in ("lite", "fast"):
+                everyone = urls | {"Kinesia": f"{stack.url}/v1/pose?quality={quality}"}
+                load(everyone["Kinesia"])
+                compare(f"Requests a second, FLIC, everyone by `{quality}`", everyone, load, _rate)
             load = partial(run_load, bodies=small, connections=1, seconds=seconds)
             compare("Median ms, one connection", urls, load, lambda run: run.median_ms)
             print(f"| Elbows, wrists | {accuracy(url, frames)} | {accuracy(peer, frames)} | |")
-            print(f"| With everyone | {accuracy(f'{stack.url}/v1/pose', frames)} | | |")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,11 @@ import click
 import numpy as np
 from safetensors.numpy import save
 
+from kinesia.contracts.presets import FALLBACK_PRESET, PRESETS, Preset
 from kinesia.formats.keypoints import Floats
 from kinesia.settings import Settings
 from kinesia_workers.faces.embedding import ROUGH_EMBEDDER, embed_faces
-from kinesia_workers.perception.bodies.search import find_bodies
+from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.faces.search import find_faces
 from kinesia_workers.perception.hands.search import find_hands
 from kinesia_workers.perception.pictures import Picture
@@ -23,6 +25,7 @@ from kinesia_workers.runtime.engine import Engine, Network, Pixels
 from kinesia_workers.runtime.intel import openvino as ov
 from kinesia_workers.runtime.networks.body import POSE_DETECTOR, POSE_LANDMARKS
 from kinesia_workers.runtime.networks.hands import HAND_LANDMARKS, PALM_DETECTOR
+from kinesia_workers.runtime.networks.movenet import MULTIPOSE, THUNDER
 from kinesia_workers.runtime.specs import ModelSpec
 
 
@@ -31,9 +34,14 @@ def _embed(engine: Engine, picture: Picture) -> None:
     embed_faces(engine, [(picture, face) for face in faces], 1, ROUGH_EMBEDDER)
 
 
+def _find_people(preset: Preset, engine: Engine, picture: Picture) -> None:
+    Pipeline.of(engine, preset).find_in(picture, max_people=2)
+
+
 # The networks of each subject, and a search that feeds them what they meet in use.
 SUBJECTS: dict[str, tuple[list[ModelSpec], Callable[[Engine, Picture], object]]] = {
-    "bodies": ([POSE_DETECTOR, POSE_LANDMARKS], lambda engine, p: find_bodies(engine, [p], [2])),
+    "movenet": ([MULTIPOSE, THUNDER], partial(_find_people, PRESETS["accurate"])),
+    "blazepose": ([POSE_DETECTOR, POSE_LANDMARKS], partial(_find_people, FALLBACK_PRESET)),
     "hands": ([PALM_DETECTOR, HAND_LANDMARKS], lambda engine, p: find_hands(engine, [p], [2])),
     "faces": ([ROUGH_EMBEDDER], _embed),
 }

@@ -9,11 +9,11 @@ import onnx.parser
 import pytest
 
 from kinesia_client import Kinesia
-from kinesia_workers.perception.bodies.search import find_bodies
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.cpu import CpuEngine
 from kinesia_workers.runtime.specs import all_specs
+from tests.people import people_in
 from tools.stack import Stack
 
 torch = pytest.importorskip("torch")
@@ -75,10 +75,14 @@ def test_every_built_in_network_matches_openvino(spec, network_cache, picture):
     assert_close(network(images), expected)
 
 
-def test_half_precision_moves_a_typical_joint_less_than_a_pixel(halved, reference, picture):
-    [[body]], [[expected]] = (find_bodies(one, [picture], [1]) for one in (halved, reference))
+@pytest.mark.parametrize("quality", ["lite", "fast", "accurate"])
+def test_half_precision_moves_a_typical_joint_less_than_a_pixel(
+    halved, reference, picture, quality, caplog
+):
+    [body], [expected] = (people_in(one, picture, quality) for one in (halved, reference))
     gaps = np.hypot(*(body.keypoints.xy - expected.keypoints.seen().xy).T)
     assert 0 < np.nanmedian(gaps) < 1
+    assert "stays on the CPU" not in caplog.text
 
 
 def test_batches_of_any_size_keep_their_order_and_outlive_later_calls(exact, picture):
@@ -142,6 +146,6 @@ def test_the_service_answers_from_the_gpu(photo, reference, picture):
     with Stack(device="cuda", workers=1, queues="infer") as stack, Kinesia(stack.url) as client:
         [person] = client.pose(photo).people
         assert "stays on the CPU" not in stack.log
-    [[expected]] = find_bodies(reference, [picture], [1])
+    [expected] = people_in(reference, picture)
     nose = person.keypoints[0]
     assert (nose.x, nose.y) == pytest.approx(expected.keypoints.xy[0], abs=2)

@@ -7,7 +7,7 @@ import pytest
 
 from kinesia.errors import UnavailableError
 from kinesia_workers.runtime.cache import NetworkCache
-from kinesia_workers.runtime.networks.accurate import PERSON_DETECTOR
+from kinesia_workers.runtime.networks.backbones import RESNET18
 from kinesia_workers.runtime.on_demand import fetch_once
 from kinesia_workers.runtime.sources import Download
 
@@ -25,9 +25,7 @@ def test_a_slow_download_goes_on_and_a_failed_one_is_tried_again(tmp_path):
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         source = Download(f"http://127.0.0.1:{hub.server_port}/network")
-        spec = replace(
-            PERSON_DETECTOR, source=source, sha256=hashlib.sha256(b"weights").hexdigest()
-        )
+        spec = replace(RESNET18, source=source, sha256=hashlib.sha256(b"weights").hexdigest())
         with pytest.raises(UnavailableError, match="being downloaded"):
             fetch_once(tmp_path, spec, patience=0)
         may_answer.set()

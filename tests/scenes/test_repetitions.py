@@ -9,8 +9,8 @@ from benchmarks.repetitions import TRUTH, counts
 from kinesia.contracts.streams import Exercise
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import COCO17
-from kinesia_workers.scenes.following.exercises import EXERCISES
-from kinesia_workers.scenes.following.repetitions import Counting, RepetitionCounter
+from kinesia_workers.scenes.tracking.exercises import EXERCISES
+from kinesia_workers.scenes.tracking.repetitions import Counting, RepetitionCounter
 from tests.footage import dips, side_view, squats
 
 

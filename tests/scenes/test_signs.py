@@ -2,7 +2,7 @@ import pytest
 
 from kinesia.contracts.common import Box, Prediction
 from kinesia.contracts.streams import FollowOptions, TrackedHand
-from kinesia_workers.scenes.following.signs import Signer, Signs
+from kinesia_workers.scenes.tracking.signs import Signer, Signs
 from tests.footage import staged
 
 

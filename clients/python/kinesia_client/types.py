@@ -33,8 +33,8 @@ Winner = Literal["computer", "draw", "player"]
 JobState = Literal["canceled", "failed", "queued", "running", "succeeded"]
 Scope = Literal["identities", "infer", "map", "metrics", "names", "train"]
 ExportFormat = Literal["onnx", "savedmodel", "tflite"]
-PipelineName = Literal["accurate", "fallback", "fast", "lite"]
-Head = Literal["coordinates", "heatmaps", "simcc"]
+PipelineName = Literal["accurate", "fallback", "fast", "lite", "model"]
+Head = Literal["coordinates", "heatmaps", "simcc", "yolo"]
 Units = Literal["fractions", "pixels"]
 Part = Literal["faces", "hands", "pose"]
 Capability = Literal["faces", "gestures", "hands", "pose"]
@@ -205,7 +205,7 @@ class ExportResult(Struct, kw_only=True):
 
 
 class ImportResult(Struct, kw_only=True):
-    """The `result` of an import's job. `milliseconds` is what one person costs a CPU core."""
+    """The `result` of an import's job. `milliseconds` is what one run costs a CPU core."""
 
     model: str
     version: int
@@ -647,7 +647,8 @@ class PoseResult(Struct, kw_only=True):
     people: list[Person]
     pipeline: PipelineName
     """The preset that ran. `fallback` stands in for `fast` while the worker lacks MoveNet, and
-    misses many people: run `kinesia models pull`, or `kinesia models import` on a copy."""
+    misses many people: run `kinesia models pull`, or `kinesia models import` on a copy. `model` is
+    an uploaded one-stage network, which needs no preset."""
 
 
 class Layout(Struct, kw_only=True):
@@ -709,7 +710,7 @@ class StreamOptions(Struct, kw_only=True):
     slower."""
     max_people: int = 200
     """The most people to return."""
-    min_score: float = 0.2
+    min_score: float = 0.25
     """Leave out people whose `score` is lower."""
     min_height: float = 0
     """Leave out people whose box is fewer pixels high."""

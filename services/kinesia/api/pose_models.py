@@ -23,7 +23,7 @@ resource = Resource("imports", "train")
 
 @resource.post("/v1/models", status=202)
 def import_model(form: Annotated[ImportForm, UploadForm()]) -> Job:
-    """Start importing a top-down pose network, such as RTMPose or ViTPose, from ONNX.
+    """Start importing a pose network, such as RTMPose, ViTPose or YOLO pose, from ONNX.
 
     The job tries it under limits of time and memory. Its `result` has `model` (the name),
     `version` and `milliseconds`. `/v1/pose?model=NAME` then serves it.

@@ -64,15 +64,17 @@ def export(client: "Kinesia", name: str, folder: Path, to: Any) -> None:
 
 @models.command()
 @click.argument("file", type=FILE)
-@click.option("--head", required=True, type=click.Choice(["coordinates", "heatmaps", "simcc"]))
+@click.option(
+    "--head", required=True, type=click.Choice(["coordinates", "heatmaps", "simcc", "yolo"])
+)
 @click.option("--skeleton", type=LAYOUT, help="Its joints, if they are a standard layout.")
 @click.option("--joints", help="Or else their names in order, with commas between.")
 @click.option("--name", help="The model's name (the file's).")
 @click.option("--width", type=int, help="Of its input, if the file leaves that open.")
 @click.option("--height", type=int, help="Of its input, if the file leaves that open.")
 @click.option("--padding", type=float, help="The crop's size over the person's box's (1.25).")
-@click.option("--mean", type=float, nargs=3, help="Taken from 0 to 255 (ImageNet's).")
-@click.option("--std", type=float, nargs=3, help="What is then divided by (ImageNet's).")
+@click.option("--mean", type=float, nargs=3, help="Taken from 0 to 255 (ImageNet's, or 0).")
+@click.option("--std", type=float, nargs=3, help="What is then divided by (ImageNet's, or 255).")
 @click.option("--channels", type=click.Choice(["rgb", "bgr"]), help="Their order (rgb).")
 @click.option(
     "--units", type=click.Choice(["pixels", "fractions"]), help="Of coordinates (pixels)."
@@ -81,10 +83,11 @@ def export(client: "Kinesia", name: str, folder: Path, to: Any) -> None:
 @click.option("--credit", help="Whose network it is, for the model's card.")
 @with_client
 def add(client: "Kinesia", file: Path, name: str | None, **options: Any) -> None:
-    """Upload a pose network of your own. It must be top-down ONNX, such as RTMPose or ViTPose."""
+    """Upload a pose network of your own, as ONNX: RTMPose, ViTPose, YOLO pose or the like."""
     job = client.models.create(file, name=name or name_after(file), **options)
     model = job.wait()
+    each = "picture" if options["head"] == "yolo" else "person"
     click.echo(
-        f"{model.name}@{model.version} takes {(job.result or {})['milliseconds']} ms a person. "
+        f"{model.name}@{model.version} takes {(job.result or {})['milliseconds']} ms a {each}. "
         f"Use it with --model {model.name}."
     )

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from kinesia.cli.batches import files_argument
 from kinesia.cli.models import models
+from kinesia.cli.options import FILE_OR_FOLDER
 from kinesia.cli.output import echo_table
 
 
@@ -40,9 +40,12 @@ def pull() -> None:
 
 
 @models.command("import")
-@files_argument
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE_OR_FOLDER)
 def import_(files: tuple[Path, ...]) -> None:
-    """Take networks from files, each known by its hash."""
+    """Take networks from files, each known by its hash.
+
+    For MoveNet, give the archive from Google's model hub, or the folder that it unpacks to.
+    """
     from kinesia_workers.runtime.cache import NetworkCache
 
     for file in files:

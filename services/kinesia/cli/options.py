@@ -43,7 +43,7 @@ def people_options(command: Callable[..., None]) -> Callable[..., None]:
     """How people are found, and which of them are returned."""
     for option in (
         click.option("--min-height", type=float, help="Leave out people fewer pixels high (0)."),
-        click.option("--min-score", type=float, help="Leave out people who score less (0.2)."),
+        click.option("--min-score", type=float, help="Leave out people who score less (0.25)."),
         click.option("--max-people", type=int, help="The most people to return (200)."),
         quality_option,
     ):

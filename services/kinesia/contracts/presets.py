@@ -18,25 +18,52 @@ Quality = Annotated[
     ),
 ]
 PipelineName = Annotated[
-    Literal["lite", "fast", "accurate", "fallback"],
+    Literal["lite", "fast", "accurate", "fallback", "model"],
     Meta(
         description="The preset that ran. `fallback` stands in for `fast` while the worker lacks "
         "MoveNet, and misses many people: run `kinesia models pull`, or `kinesia models import` "
-        "on a copy."
+        "on a copy. `model` is an uploaded one-stage network, which needs no preset."
     ),
 ]
 
 
 @dataclass(frozen=True)
 class Preset:
+    """A pose pipeline. Its stages are named as "module:object", which only workers import."""
+
     name: PipelineName
     queue: Queue
+    detector: str
+    estimator: str | None = None
+    depth: str | None = None
+    # Whether BlazePose alone may follow a clearly seen person from one frame to the next.
+    follows: bool = False
+    # What answers instead while a network that it needs is missing.
+    fallback: "Preset | None" = None
 
 
+_IN = "kinesia_workers.perception.bodies"
+FALLBACK_PRESET = Preset("fallback", "infer", f"{_IN}.blazepose_search:DETECTOR", follows=True)
 PRESETS = {
-    preset.name: preset
-    for preset in (Preset("lite", "infer"), Preset("fast", "infer"), Preset("accurate", "slow"))
+    "lite": Preset("lite", "infer", detector=f"{_IN}.multipose:COARSE"),
+    "fast": Preset(
+        "fast",
+        "infer",
+        detector=f"{_IN}.close_ups:FAST",
+        estimator=f"{_IN}.thunder:FOR_THE_DOUBTFUL",
+        depth=f"{_IN}.depth:AFTER_MULTIPOSE",
+        follows=True,
+        fallback=FALLBACK_PRESET,
+    ),
+    "accurate": Preset(
+        "accurate",
+        "slow",
+        detector=f"{_IN}.close_ups:ACCURATE",
+        estimator=f"{_IN}.thunder:FOR_EVERYONE",
+        depth=f"{_IN}.depth:AFTER_THUNDER",
+    ),
 }
+DEFAULT_PRESET = PRESETS["fast"]
 # Blur must find everyone, so it ignores `quality`.
 BLUR_PRESET = PRESETS["accurate"]
 
@@ -50,7 +77,7 @@ class PeopleOptions(Struct, kw_only=True):
     ] = 200
     min_score: Annotated[
         float, Meta(ge=0, le=1, description="Leave out people whose `score` is lower.")
-    ] = 0.2
+    ] = 0.25
     min_height: Annotated[
         float,
         Meta(ge=0, le=1_000_000, description="Leave out people whose box is fewer pixels high."),

@@ -11,6 +11,7 @@ import numpy as np
 from kinesia.formats.keypoints import Floats
 from kinesia.metrics import stage
 from kinesia_workers.perception.pictures import Picture, View
+from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.batches import by_kind
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.specs import ModelSpec
@@ -34,14 +35,19 @@ class Detector:
     network: ModelSpec
     # For each grid of anchors: its stride in pixels, and the anchors in each cell.
     grids: tuple[tuple[int, int], ...]
-    # Ways to spare it the black bars beside a wide or a tall picture, as `ModelSpec.trim` takes
-    # them, the thriftiest first. Each that is used holds about 25 MB.
+    # Ways to spare it the black bars beside a wide or a tall picture: the rows and columns to
+    # cut from each edge, the thriftiest first. Each that is used holds about 25 MB.
     trims: tuple[tuple[int, int], ...] = ()
 
     @cached_property
     def variants(self) -> list["Detector"]:
-        trimmed = (replace(self.network, trim=trim) for trim in self.trims)
+        side = self.network.side
+        trimmed = (self.network.sized(side - 2 * y, side - 2 * x) for y, x in self.trims)
         return [*(replace(self, network=network) for network in trimmed), self]
+
+    @cached_property
+    def _trim(self) -> tuple[int, ...]:
+        return tuple((self.network.side - length) // 2 for length in self.network.shape)
 
     @cached_property
     def _anchors(self) -> Floats:
@@ -49,7 +55,7 @@ class Detector:
         for stride, per_cell in self.grids:
             rows, columns = (
                 np.arange(cut + stride / 2, side - cut, stride, dtype=np.float32)
-                for cut in self.network.trim
+                for cut in self._trim
             )
             cells = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
             centres.append(np.repeat(cells, per_cell, axis=0))
@@ -62,19 +68,18 @@ class Detector:
 
         def scan_alike(alike: list[Picture]) -> list[list[Detection]]:
             detector = self._suiting(alike[0])
-            views = [View(p, p.whole._replace(size=detector._size_around(p))) for p in alike]
+            views = [View(picture, detector._around(picture)) for picture in alike]
             return detector.detect(engine, views, min_score)
 
-        return by_kind(scan_alike, pictures, lambda picture: self._suiting(picture).network.trim)
+        return by_kind(scan_alike, pictures, lambda picture: self._suiting(picture)._trim)
 
     def _suiting(self, picture: Picture) -> "Detector":
         most = _MOST_SHRINKING * picture.whole.size
-        return next(variant for variant in self.variants if variant._size_around(picture) <= most)
+        return next(variant for variant in self.variants if variant._around(picture).size <= most)
 
-    def _size_around(self, picture: Picture) -> float:
-        """The side of the smallest square of which the trimming cuts no part of the picture."""
-        rows, columns = self.network.shape
-        return self.network.side * max(picture.height / rows, picture.width / columns)
+    def _around(self, picture: Picture) -> Region:
+        """The smallest square of which the trimming cuts no part of the picture."""
+        return picture.fitted(self.network.shape)
 
     @stage("detect")
     def detect(
@@ -83,9 +88,7 @@ class Detector:
         """What each view holds, surest first."""
         if not views:
             return []
-        side = self.network.side
-        kept = tuple(slice(cut, side - cut) for cut in self.network.trim)
-        crops = [picture.crop(region, side)[kept] for picture, region in views]
+        crops = [picture.crop(region, self.network.shape) for picture, region in views]
         offsets, logits = engine.network(self.network)(crops)
         return [
             self._decode(view, offsets[row], logits[row, :, 0], min_score)

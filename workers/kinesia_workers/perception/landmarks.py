@@ -6,7 +6,6 @@ from functools import partial
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 import cv2
-import numpy as np
 
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.metrics import stage
@@ -29,14 +28,35 @@ class Bounds(NamedTuple):
     def area(self) -> float:
         return self.width * self.height
 
+    @property
+    def size(self) -> float:
+        """Its longer side, which is about a person's length whether they stand or lie."""
+        return max(self.width, self.height)
+
+    @property
+    def square(self) -> Region:
+        """The smallest upright square that holds it."""
+        return Region(self.x + self.width / 2, self.y + self.height / 2, self.size)
+
+    def overlap(self, other: "Bounds") -> float:
+        """Intersection over union."""
+        width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        shared = max(width, 0) * max(height, 0)
+        return shared and shared / (self.area + other.area - shared)
+
+    def within(self, picture: Picture) -> "Bounds":
+        """The part of it that lies in the picture."""
+        left, right = (min(max(x, 0), picture.width) for x in (self.x, self.x + self.width))
+        top, bottom = (min(max(y, 0), picture.height) for y in (self.y, self.y + self.height))
+        return Bounds(left, top, right - left, bottom - top)
+
     @classmethod
     def around(cls, points: Floats, margin: float, picture: Picture) -> "Bounds":
         """The box of some points, grown by a share of its longer side and cut to the picture."""
         low, high = points.min(axis=0), points.max(axis=0)
         grow = margin * (high - low).max()
-        corners = np.minimum(np.maximum([low - grow, high + grow], 0), picture.size)
-        (left, top), (right, bottom) = corners.tolist()
-        return cls(left, top, right - left, bottom - top)
+        return cls(*(low - grow).tolist(), *(high - low + 2 * grow).tolist()).within(picture)
 
 
 @dataclass(frozen=True)

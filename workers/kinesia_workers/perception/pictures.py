@@ -8,7 +8,7 @@ import numpy as np
 
 from kinesia.errors import TooLargeError
 from kinesia_workers.perception.decoding import ImageFile
-from kinesia_workers.perception.regions import Region
+from kinesia_workers.perception.regions import Region, Shape, rows_and_columns
 from kinesia_workers.runtime.engine import Pixels
 
 # The first decode keeps at least this long a side, which is enough for most crops.
@@ -53,6 +53,11 @@ class Picture:
         """The smallest square that holds the picture."""
         return Region(self.width / 2, self.height / 2, max(self.width, self.height))
 
+    def fitted(self, shape: tuple[int, int]) -> Region:
+        """The smallest region whose crop of this shape holds the picture."""
+        scale = max(self.height / shape[0], self.width / shape[1])
+        return self.whole._replace(size=scale * max(shape))
+
     def pixels(self, reduction: int = 1) -> Pixels:
         """The picture, smaller by a power of two. The array is shared: copy it to draw on it."""
         if reduction not in self._levels:
@@ -65,19 +70,29 @@ class Picture:
                 self._levels[reduction] = np.asarray(halved)
         return self._levels[reduction]
 
-    def crop(self, region: Region, side: int, *, border: int = cv2.BORDER_CONSTANT) -> Pixels:
-        """The region as `side`×`side` pixels; by default, black outside the picture."""
-        shrink = region.size / side
+    def crop(
+        self, region: Region, shape: Shape, *, border: int = cv2.BORDER_CONSTANT, fill: int = 0
+    ) -> Pixels:
+        """The region as pixels; by default, outside the picture they are the grey of `fill`."""
+        rows, columns = rows_and_columns(shape)
+        shrink = region.size / max(rows, columns)
         reduction = max(_halving(shrink), min(_halving(shrink * _MAX_ENLARGEMENT), *self._levels))
         pixels = self.pixels(reduction)
-        matrix = region.matrix(side)
+        matrix = region.matrix(shape)
         matrix[0] *= pixels.shape[1] / self.width
         matrix[1] *= pixels.shape[0] / self.height
         # OpenCV counts from the middle of the first pixel, and regions from its corner.
         matrix[:, 2] += (matrix[:, 0] + matrix[:, 1] - 1) / 2
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return np.asarray(
-            cv2.warpAffine(pixels, matrix, (side, side), flags=flags, borderMode=border)
+            cv2.warpAffine(
+                pixels,
+                matrix,
+                (columns, rows),
+                flags=flags,
+                borderMode=border,
+                borderValue=(fill,) * 3,
+            )
         )
 
 

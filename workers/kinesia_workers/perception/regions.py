@@ -7,6 +7,13 @@ import numpy as np
 
 from kinesia.formats.keypoints import Floats
 
+# A crop's side, or its rows and columns. One that is not square is the middle of its region.
+Shape = int | tuple[int, int]
+
+
+def rows_and_columns(shape: Shape) -> tuple[int, int]:
+    return shape if isinstance(shape, tuple) else (shape, shape)
+
 
 class Region(NamedTuple):
     """A square by its centre, in pixels from the picture's corner, turned clockwise in radians."""
@@ -40,21 +47,22 @@ class Region(NamedTuple):
         turn = math.remainder(self.angle - other.angle, math.tau)
         return math.hypot(place, math.log(self.size / other.size) / 2, turn / 4)
 
-    def matrix(self, side: float) -> Floats:
-        """The 2×3 map to the picture from a crop of `side` pixels."""
-        cos = math.cos(self.angle) * self.size / side
-        sin = math.sin(self.angle) * self.size / side
+    def matrix(self, shape: Shape) -> Floats:
+        """The 2×3 map to the picture from a crop."""
+        rows, columns = rows_and_columns(shape)
+        scale = self.size / max(rows, columns)
+        cos, sin = math.cos(self.angle) * scale, math.sin(self.angle) * scale
         across_x, across_y = (-cos, -sin) if self.flipped else (cos, sin)
         return np.array(
             [
-                [across_x, -sin, self.x - (across_x - sin) * side / 2],
-                [across_y, cos, self.y - (across_y + cos) * side / 2],
+                [across_x, -sin, self.x - (across_x * columns - sin * rows) / 2],
+                [across_y, cos, self.y - (across_y * columns + cos * rows) / 2],
             ]
         )
 
-    def to_picture(self, points: Floats, side: float) -> Floats:
+    def to_picture(self, points: Floats, shape: Shape) -> Floats:
         """Points of the crop, (..., 2 or 3), in the picture. Depth is scaled with the rest."""
-        matrix = self.matrix(side)
-        mapped: Floats = points * (self.size / side)
+        matrix = self.matrix(shape)
+        mapped: Floats = points * (self.size / max(rows_and_columns(shape)))
         mapped[..., :2] = points[..., :2] @ matrix[:, :2].T + matrix[:, 2]
         return mapped

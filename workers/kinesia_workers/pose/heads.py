@@ -1,6 +1,7 @@
-"""Reading a top-down network's outputs for one person.
+"""Reading the outputs of users' pose networks.
 
-Each reader gives the joints in pixels from the input's corner, and their scores.
+Each reader of a top-down network gives one person's joints in pixels from the input's corner, and
+their scores.
 """
 
 from collections.abc import Callable, Sequence
@@ -58,8 +59,30 @@ def _simcc(outputs: Sequence[Floats], network: PoseNetwork) -> tuple[Floats, Flo
     return np.stack([x, y], axis=1) + _FIRST_PIXEL, np.minimum(across.max(axis=1), down.max(axis=1))
 
 
+def yolo_rows(output: Floats, network: PoseNetwork) -> tuple[Floats, Floats, Floats]:
+    """Each candidate's box as two corners, its score, and its joints as x, y and a score."""
+    unit = np.array((network.width, network.height) if network.units == "fractions" else (1, 1))
+    count = len(network.joints)
+    if _is_end_to_end(output.shape, count):
+        corners, scores, joints = output[:, :4].reshape(-1, 2, 2), output[:, 4], output[:, 6:]
+    else:
+        centres, halves = output[:2].T, output[2:4].T / 2
+        corners = np.stack([centres - halves, centres + halves], axis=1)
+        scores, joints = output[4], output[5:].T
+    joints = joints.reshape(len(scores), count, -1)
+    joint_scores = joints[..., 2:] if joints.shape[2] == 3 else np.ones_like(joints[..., :1])
+    return corners * unit, scores, np.concatenate([joints[..., :2] * unit, joint_scores], axis=2)
+
+
+def _is_end_to_end(shape: tuple[int, ...], joints: int) -> bool:
+    """YOLO26 gives a row for each person: corners, score, class and joints. YOLOv8 and YOLO11 give
+    a column for each anchor: centre, size, score and joints.
+    """
+    return shape[1] - 6 in (2 * joints, 3 * joints) and shape[0] - 5 not in (2 * joints, 3 * joints)
+
+
 def fits(outputs: Sequence[Floats], network: PoseNetwork) -> bool:
-    """Whether one person's outputs have the `SHAPES` that the network's head is read from."""
+    """Whether one run's outputs have the `SHAPES` that the network's head is read from."""
     joints = len(network.joints)
     match network.head, [output.shape for output in outputs]:
         case "coordinates", [(count, 2 | 3)]:
@@ -73,6 +96,10 @@ def fits(outputs: Sequence[Floats], network: PoseNetwork) -> bool:
         case "simcc", [(count, across), (again, down), *_]:
             in_proportion = across * network.height == down * network.width
             return bool(count == again == joints and in_proportion and across > 3)
+        case "yolo", [(numbers, anchors), *_]:
+            return numbers - 5 in (2 * joints, 3 * joints) or _is_end_to_end(
+                (numbers, anchors), joints
+            )
     return False
 
 
@@ -80,5 +107,6 @@ SHAPES: dict[Head, str] = {
     "coordinates": "(N, {0}, 2 or 3)",
     "heatmaps": "(N, {0}, rows, columns)",
     "simcc": "(N, {0}, bins) for x and then for y, in the input's proportions",
+    "yolo": "(N, 5 + 3 × {0}, anchors) or (N, people, 6 + 3 × {0}), for one class",
 }
 READERS: dict[Head, Reader] = {"coordinates": _coordinates, "heatmaps": _heatmaps, "simcc": _simcc}

@@ -1,6 +1,5 @@
 """The folder of downloaded networks. A file enters it only under the hash that its spec pins."""
 
-import bz2
 import hashlib
 import shutil
 import tempfile
@@ -8,24 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kinesia.errors import InvalidError, KinesiaError, UnavailableError
+from kinesia_workers.runtime.packaging import unpacked
 from kinesia_workers.runtime.specs import ModelSpec, all_specs
 
 
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _unpacked(file: Path, scratch: Path) -> Path:
-    """dlib publishes its networks compressed."""
-    if file.suffix != ".bz2":
-        return file
-    try:
-        with bz2.open(file) as packed, (scratch / file.stem).open("wb") as plain:
-            shutil.copyfileobj(packed, plain)
-    except (EOFError, OSError) as error:
-        raise InvalidError(f"{file.name} cannot be unpacked: {error}") from error
-    return scratch / file.stem
 
 
 def lacking(spec: ModelSpec, why: str) -> UnavailableError:
@@ -38,10 +26,17 @@ def lacking(spec: ModelSpec, why: str) -> UnavailableError:
 class NetworkCache:
     def __init__(self, cache_dir: Path) -> None:
         self.folder = cache_dir / "networks"
+        self._verified: set[str] = set()
 
     def holds(self, spec: ModelSpec) -> bool:
         path = self.folder / spec.filename
         return path.exists() and _sha256(path) == spec.sha256
+
+    def held(self, spec: ModelSpec) -> bool:
+        """As `holds`, but a file that was once sound is not read again."""
+        if spec.sha256 not in self._verified and self.holds(spec):
+            self._verified.add(spec.sha256)
+        return spec.sha256 in self._verified
 
     def path(self, spec: ModelSpec) -> Path:
         if not self.holds(spec):
@@ -61,9 +56,9 @@ class NetworkCache:
         return failures
 
     def adopt(self, file: Path) -> ModelSpec:
-        """Take a network from a file of any name, known by its hash."""
+        """Take a network from a file or a folder of any name, known by its hash."""
         with tempfile.TemporaryDirectory() as scratch:
-            digest = _sha256(plain := _unpacked(file, Path(scratch)))
+            digest = _sha256(plain := unpacked(file, Path(scratch)))
             for spec in all_specs():
                 if spec.sha256 == digest:
                     self._keep(spec, plain)
@@ -75,7 +70,7 @@ class NetworkCache:
         )
 
     def _download(self, spec: ModelSpec, scratch: Path) -> None:
-        file = _unpacked(spec.source.fetch(scratch), scratch)
+        file = unpacked(spec.source.fetch(scratch), scratch)
         if (digest := _sha256(file)) != spec.sha256:
             raise InvalidError(f"the download's SHA-256 is {digest}, not {spec.sha256}")
         self._keep(spec, file)

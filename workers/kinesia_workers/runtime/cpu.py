@@ -49,6 +49,9 @@ class CpuEngine:
         self._core = ov.Core()
         self._networks: dict[ModelSpec, Network] = {}
 
+    def has(self, spec: ModelSpec) -> bool:
+        return self._cache.held(spec)
+
     def network(self, spec: ModelSpec) -> Network:
         if spec not in self._networks:
             self._networks[spec] = self._from_disk(spec)
@@ -66,12 +69,12 @@ class CpuEngine:
         whole = self.read_onnx(spec.to_onnx(path)) if spec.to_onnx else self._core.read_model(path)
         results = whole.get_results()
         model = ov.Model([results[kept] for kept in spec.outputs], whole.get_parameters())
-        if any(spec.trim):
-            _trim(model, spec)
+        _resize(model, spec)
         black, white = spec.pixel_range
         step = (white - black) / 255
         steps = ov.preprocess.PrePostProcessor(model)
-        steps.input().tensor().set_element_type(ov.Type.u8)
+        steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+        steps.input().model().set_layout(ov.Layout(spec.layout))
         steps.input().preprocess().convert_element_type(ov.Type.f32)
         steps.input().preprocess().mean(-black / step).scale(1 / step)
         return steps.build()
@@ -86,7 +89,7 @@ class CpuEngine:
     def _from_disk(self, spec: ModelSpec) -> Network:
         config = self._config(self._in_8_bits(spec))
         processor = [self._core.get_property("CPU", name) for name in _PROCESSOR]
-        graph = (spec.sha256, spec.side, spec.pixel_range, spec.outputs, spec.trim)
+        graph = (spec.sha256, spec.shape, spec.pixel_range, spec.outputs)
         rounding = int8.greatest_weight() if self._in_8_bits(spec) else None
         recipe = (graph, rounding, config, ov.__version__, processor)
         file = self._compiled.open(
@@ -121,12 +124,14 @@ def _return_free_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def _trim(model: Any, spec: ModelSpec) -> None:
-    """Convolutions take any size, but the sizes that layers are enlarged to are constants."""
-    for node in model.get_ops():
-        if node.get_type_name() == "Interpolate":
+def _resize(model: Any, spec: ModelSpec) -> None:
+    """Convolutions take any size, but a graph may state the sizes that it enlarges layers to."""
+    for node in model.get_ops() if spec.size else ():
+        is_enlargement = node.get_type_name() == "Interpolate"
+        if is_enlargement and node.get_attributes()["shape_calculation_mode"] == "sizes":
             sizes = node.input_value(1).get_node().get_data().copy()
             sizes[:] = sizes * spec.shape // spec.side
             node.input(1).replace_source_output(ov.opset13.constant(sizes).output(0))
-    model.get_parameters()[0].set_partial_shape(ov.PartialShape([1, *spec.shape, 3]))
+    axes = dict(zip("NHWC", (1, *spec.shape, 3), strict=True))
+    model.get_parameters()[0].set_partial_shape(ov.PartialShape([axes[a] for a in spec.layout]))
     model.validate_nodes_and_infer_types()

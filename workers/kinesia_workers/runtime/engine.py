@@ -23,6 +23,9 @@ class Engine(Hashable, Protocol):
     # How many requests are worth running together.
     batch_size: int
 
+    def has(self, spec: ModelSpec) -> bool:
+        """Whether a pretrained network's weights are on this machine."""
+
     def network(self, spec: ModelSpec) -> Network:
         """A pretrained network, loaded at its first use and kept."""
 

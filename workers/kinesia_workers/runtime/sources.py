@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,6 +62,26 @@ class Download:
         except httpx.HTTPError as error:
             raise UnavailableError(f"{self.url} is out of reach ({error})") from error
         return path
+
+
+@dataclass(frozen=True)
+class HubModel:
+    """A TensorFlow.js model of Google's model hub, which has two addresses."""
+
+    archive_url: str
+    # Of one file of the model, with `{}` for its name.
+    file_url: str
+    shards: int
+
+    def fetch(self, scratch: Path) -> Path:
+        folder = Path(tempfile.mkdtemp(dir=scratch))  # every model's files have the same names
+        try:
+            return Download(self.archive_url).fetch(folder)
+        except UnavailableError:
+            for shard in range(1, self.shards + 1):
+                name = f"group1-shard{shard}of{self.shards}.bin"
+                Download(self.file_url.format(name)).fetch(folder)
+            return folder
 
 
 def mediapipe(path: str) -> WheelMember:

@@ -1,9 +1,9 @@
 """A network as data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol, Self
 
 from kinesia.discovery import instances_in
 
@@ -17,12 +17,13 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """A network that takes square RGB images as `uint8`, shaped (batch, side, side, 3)."""
+    """A network, which an engine gives RGB images as `uint8`, shaped (batch, rows, columns, 3)."""
 
     filename: str
     sha256: str
     source: Source
     licence: str
+    # The side of the square that it was made for.
     side: int
     # The values that the network wants for black and for white.
     pixel_range: tuple[float, float]
@@ -32,8 +33,10 @@ class ModelSpec:
     to_onnx: Callable[[Path], bytes] | None = None
     # Whether the CPU runs it in 8 bits, from the ranges that `tools/calibrate.py` wrote.
     int8: bool = False
-    # The rows and the columns that are cut from each edge of a detector's input.
-    trim: tuple[int, int] = (0, 0)
+    # The order of the axes of its own input.
+    layout: Literal["NHWC", "NCHW"] = "NHWC"
+    # Other rows and columns than `side`, for a network that is all convolutions.
+    size: tuple[int, int] | None = None
     # Whether a GPU runs it in 16 bits.
     half: bool = True
     # Whether `kinesia serve` fetches it unasked. Large ones wait until they are needed.
@@ -41,8 +44,12 @@ class ModelSpec:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The rows and the columns that it takes, once trimmed."""
-        return self.side - 2 * self.trim[0], self.side - 2 * self.trim[1]
+        """The rows and the columns that it takes."""
+        return self.size or (self.side, self.side)
+
+    def sized(self, rows: int, columns: int) -> Self:
+        """The same network for another size of input. An engine loads each size apart."""
+        return replace(self, size=(rows, columns))
 
     @property
     def name(self) -> str:

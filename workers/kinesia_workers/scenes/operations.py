@@ -23,8 +23,9 @@ def estimate_poses(worker: Worker, requests: list[PoseRequest]) -> list[PoseResu
     pictures = Picture.decode_all([request.image for request in requests], limit)
     options, models = [asked.options for asked in requests], [asked.models for asked in requests]
     found = find_people(worker, pictures, options, models)
-    people = describe_people(worker, found, options, models)
-    return list(map(PoseResult, map(image_size, pictures), people, [o.quality for o in options]))
+    people = describe_people(worker, [each.bodies for each in found], options, models)
+    pipelines = [each.pipeline for each in found]
+    return list(map(PoseResult, map(image_size, pictures), people, pipelines))
 
 
 @handles(ANALYZE)

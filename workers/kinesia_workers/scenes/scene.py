@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kinesia.contracts.models import ModelIds
+from kinesia.contracts.presets import PipelineName
 from kinesia.contracts.scenes import Analysis, SceneOptions
 from kinesia_workers.faces.gallery import Match
 from kinesia_workers.faces.recognition import describe_face
@@ -22,7 +23,7 @@ from kinesia_workers.scenes.ties import face_owners, hand_owners
 
 @dataclass
 class Scene:
-    """Figures as their finders give them: in a mirrored picture, only bodies have swapped sides."""
+    """Figures as they were found: in a mirrored picture, only bodies have swapped sides."""
 
     picture: Picture
     options: SceneOptions
@@ -32,16 +33,17 @@ class Scene:
     faces: list[Figure] = field(default_factory=list)
     # Who each face is, once that has been asked.
     matches: list[Match] = field(default_factory=list)
+    pipeline: PipelineName | None = None
 
 
 def find_figures(worker: Worker, scenes: Sequence[Scene]) -> None:
     """Fill each scene with what its options include."""
     posed = [scene for scene in scenes if "pose" in scene.options.include]
-    bodies = find_people(
+    people = find_people(
         worker, [s.picture for s in posed], [s.options for s in posed], [s.models for s in posed]
     )
-    for scene, found in zip(posed, bodies, strict=True):
-        scene.bodies = found
+    for scene, found in zip(posed, people, strict=True):
+        scene.bodies, scene.pipeline = found
 
     handed = [scene for scene in scenes if "hands" in scene.options.include]
     hands = find_hands(
@@ -57,8 +59,8 @@ def find_figures(worker: Worker, scenes: Sequence[Scene]) -> None:
     faces = find_faces(
         worker.engine, [s.picture for s in faced], [s.options.max_faces for s in faced]
     )
-    for scene, found in zip(faced, faces, strict=True):
-        scene.faces = found
+    for scene, found_faces in zip(faced, faces, strict=True):
+        scene.faces = found_faces
 
 
 def describe_scene(worker: Worker, scene: Scene) -> Analysis:
@@ -76,4 +78,4 @@ def describe_scene(worker: Worker, scene: Scene) -> Analysis:
             scene.faces, matches, face_owners(scene.faces, scene.bodies), strict=True
         )
     ]
-    return Analysis(image_size(scene.picture), people, hands, faces)
+    return Analysis(image_size(scene.picture), people, hands, faces, scene.pipeline)

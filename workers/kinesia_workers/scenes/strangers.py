@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from kinesia.contracts.faces import MAX_FACES
+from kinesia.contracts.presets import BLUR_PRESET, MAX_PEOPLE
 from kinesia.formats.skeletons import COCO17
 from kinesia_workers.faces.recognition import recognise
-from kinesia_workers.perception.bodies.search import find_bodies
+from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.faces.search import find_faces, likely_faces, same_place
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.regions import Region
@@ -15,7 +16,6 @@ from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.scenes.scene import Scene
 
 _DOUBT = 0.15
-_MAX_BODIES = 100
 _HEAD = [COCO17.index[joint] for joint in ("nose", "left_ear", "right_ear")]
 
 
@@ -28,7 +28,7 @@ def strangers_in(worker: Worker, scene: Scene, revision: int) -> list[Region]:
     strangers = [face.region for face in faces if face.region not in known]
     # The mesh refuses a face in profile, which a detector or the body may still give away.
     [guesses] = likely_faces(engine, [picture], doubt=_DOUBT)
-    guesses += map(_head, find_bodies(engine, [picture], [_MAX_BODIES])[0])
+    guesses += map(_head, Pipeline.of(engine, BLUR_PRESET).find_in(picture, max_people=MAX_PEOPLE))
     return strangers + [
         guess for guess in guesses if not any(same_place(guess, face.region) for face in faces)
     ]

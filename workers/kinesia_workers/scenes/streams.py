@@ -17,49 +17,47 @@ from kinesia_workers.faces.recognition import can_be_named
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.handlers import handles
 from kinesia_workers.runtime.worker import Worker
-from kinesia_workers.scenes.following.figures import track_figures
-from kinesia_workers.scenes.following.follower import Follower
-from kinesia_workers.scenes.following.performer import perform
-from kinesia_workers.scenes.following.shots import Shot
+from kinesia_workers.scenes.tracking.figures import track_figures
+from kinesia_workers.scenes.tracking.frames import SceneFrame
+from kinesia_workers.scenes.tracking.performer import perform
+from kinesia_workers.scenes.tracking.tracker import SceneTracker
 
 
 @handles(STEP)
 def take_steps(worker: Worker, steps: list[StreamStep]) -> list[bytes]:
-    followers = [Follower(worker, step.setup, step.state) for step in steps]
+    trackers = [SceneTracker(worker, step.setup, step.state) for step in steps]
     images = [step.image for step in steps if step.image]
     pictures = iter(Picture.decode_all(images, worker.settings.max_image_pixels))
-    shots = {
-        follower: Shot(follower, next(pictures), step.time, step.gallery_revision)
-        for follower, step in zip(followers, steps, strict=True)
+    frames = {
+        tracker: SceneFrame(tracker, next(pictures), step.time, step.gallery_revision)
+        for tracker, step in zip(trackers, steps, strict=True)
         if step.image
     }
-    track_figures(worker, list(shots.values()))
+    track_figures(worker, list(frames.values()))
     results = []
-    for follower, step in zip(followers, steps, strict=True):
+    for tracker, step in zip(trackers, steps, strict=True):
         reply: FrameResult | Ending
         if step.image:
-            reply = shots[follower].describe()
+            reply = frames[tracker].describe()
             reply.dropped = step.dropped
             if step.setup.options.embeddings and step.setup.identify:
-                _add_embeddings(worker, shots[follower], reply)
+                _add_embeddings(worker, frames[tracker], reply)
         elif step.sequence:
-            reply = perform(follower, _read_frames(follower, step))
+            reply = perform(tracker, _read_frames(tracker, step))
         else:
-            reply = Ending(follower.finish())
-        results.append(
-            msgspec.msgpack.encode(Stepped(follower.state(), msgspec.json.encode(reply)))
-        )
+            reply = Ending(tracker.finish())
+        results.append(msgspec.msgpack.encode(Stepped(tracker.state(), msgspec.json.encode(reply))))
     return results
 
 
-def _add_embeddings(worker: Worker, shot: Shot, reply: FrameResult) -> None:
-    clear = [at for at, face in enumerate(shot.faces) if can_be_named(face.figure)]
-    rows = embed_faces(worker.engine, [(shot.picture, shot.faces[at].figure) for at in clear])
+def _add_embeddings(worker: Worker, frame: SceneFrame, reply: FrameResult) -> None:
+    clear = [at for at, face in enumerate(frame.faces) if can_be_named(face.figure)]
+    rows = embed_faces(worker.engine, [(frame.picture, frame.faces[at].figure) for at in clear])
     for at, row in zip(clear, rows, strict=True):
         reply.faces[at].embedding = row.astype(float).round(5).tolist()
 
 
-def _read_frames(follower: Follower, step: StreamStep) -> Recording:
+def _read_frames(tracker: SceneTracker, step: StreamStep) -> Recording:
     """Frames with only `fps` follow on from those before; a lone one may be timed like an image."""
     sequence = decode_sequence(step.sequence, EncodedSequence)
     count = len(sequence.frames)
@@ -68,7 +66,7 @@ def _read_frames(follower: Follower, step: StreamStep) -> Recording:
             f"The sequence has {count:,} frames. Send from 1 to {MAX_SKELETON_FRAMES:,} at a time."
         )
     if sequence.times is None and sequence.fps:
-        first = follower.memory.clock.following(1 / sequence.fps)
+        first = tracker.memory.clock.following(1 / sequence.fps)
         sequence.times = [first + at / sequence.fps for at in range(count)]
     elif sequence.times is None and count == 1:
         sequence.times = [step.time]

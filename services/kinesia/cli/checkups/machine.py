@@ -13,6 +13,7 @@ from kinesia.errors import InvalidError
 from kinesia.parts import workers_for_gpu
 from kinesia.settings import PREFIX, Settings, usable_cores
 from kinesia_workers.runtime.cache import NetworkCache
+from kinesia_workers.runtime.networks.movenet import MULTIPOSE, THUNDER, WITHOUT_MOVENET
 from kinesia_workers.runtime.specs import all_specs
 from kinesia_workers.runtime.worker import Worker
 
@@ -52,6 +53,8 @@ def networks(settings: Settings) -> Findings:
     cache, specs = NetworkCache(settings.cache_dir), all_specs()
     missing = [spec for spec in specs if not cache.holds(spec)]
     needed = [spec.name for spec in missing if spec.fetched_at_start]
+    if MULTIPOSE in missing or THUNDER in missing:
+        yield Finding("note", WITHOUT_MOVENET)
     if needed:
         require_writable(cache.folder, "KINESIA_CACHE_DIR")
         yield Finding(

@@ -3,13 +3,25 @@
 import { clock, count, percent, words } from "../core/format.js";
 import { badge, meter } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { empty } from "../ui/feedback.js";
+import { empty, notice } from "../ui/feedback.js";
 
 const MOST_TRACKS = 6;
 
 export const nothingYet = () => empty("try", "People, hands and faces will be listed here.");
 
 const nobody = () => empty("try", "Nobody was found.");
+
+/** Says so if the service answered without its main detector. */
+const fallbackNotice = (pipeline) =>
+  pipeline === "fallback" &&
+  notice(
+    "warn",
+    "The service lacks MoveNet, so it misses many people. On its machine, run ",
+    h("code", "kinesia models pull"),
+    ", or offline, ",
+    h("code", "kinesia models import"),
+    " on a copy.",
+  );
 
 const finding = (title, verdict, ...details) =>
   h("li", h("div.row.apart", h("strong", title), verdict), details);
@@ -19,7 +31,7 @@ const verdict = (prediction, otherwise) =>
     ? badge(`${prediction.label} · ${percent(prediction.score)}`, "accent")
     : h("span.hint", otherwise);
 
-export function findingsIn({ people, hands, faces }) {
+export function findingsIn({ people, hands, faces, pipeline }) {
   const items = [
     ...people.map((person, at) =>
       finding(
@@ -35,7 +47,7 @@ export function findingsIn({ people, hands, faces }) {
       finding("Face", identity ? badge(identity.name, "good") : h("span.hint", "Not recognised")),
     ),
   ];
-  return items.length ? h("ul.list", items) : nobody();
+  return [fallbackNotice(pipeline), items.length ? h("ul.list", items) : nobody()];
 }
 
 function angles(degrees) {
@@ -51,7 +63,7 @@ function angles(degrees) {
 }
 
 /** A video's summary, with the tracks that were longest in view. */
-export function tracksIn({ tracks, frames, seconds }) {
+export function tracksIn({ tracks, frames, seconds, pipeline }) {
   const items = tracks
     .slice(0, MOST_TRACKS)
     .map(({ kind, track, start, end, repetitions }) =>
@@ -61,6 +73,7 @@ export function tracksIn({ tracks, frames, seconds }) {
       ]),
     );
   return [
+    fallbackNotice(pipeline),
     h(
       "p.hint",
       `${count(frames, "frame")} in ${seconds.toFixed(1)} s, with ${count(tracks.length, "track")}`,

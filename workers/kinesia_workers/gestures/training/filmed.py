@@ -8,25 +8,26 @@ from typing import Any
 
 import numpy as np
 
+from kinesia.contracts.presets import PeopleOptions
 from kinesia.errors import InvalidError
 from kinesia.formats.archives import File
 from kinesia.formats.gesture_sets import Performance
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.sequences import Recording
 from kinesia.formats.skeletons import BLAZEPOSE33
+from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.footage import Footage
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.perception.tracking.finders import body_finder
-from kinesia_workers.perception.tracking.following import follow
-from kinesia_workers.perception.tracking.steps import Step
-from kinesia_workers.perception.tracking.tracks import Tracks
+from kinesia_workers.perception.tracking.observations import PersonFrame
+from kinesia_workers.perception.tracking.people import track_people
+from kinesia_workers.perception.tracking.person_tracks import PersonTracks
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.training.files import read_files
 from kinesia_workers.training.recipes import Training
 
 _MAX_SECONDS = 60
-_MAX_PEOPLE = 3
+_OPTIONS = PeopleOptions(max_people=3)
 
 
 def read_clips(run: Training[Any], until: float) -> None:
@@ -43,14 +44,15 @@ def read_clips(run: Training[Any], until: float) -> None:
 
 def _performer(worker: Worker, clip: Path) -> Recording:
     """The person who fills most of the clip."""
-    finder, tracks, ids = body_finder(worker.engine), Tracks(), itertools.count()
+    pipeline = Pipeline.of(worker.engine, _OPTIONS.preset)
+    tracks, ids = PersonTracks(), itertools.count()
     seen: dict[int, dict[float, Figure]] = defaultdict(dict)
     with Footage(clip, worker.settings.max_image_pixels) as footage:
         for pixels, time in footage:
             if time > _MAX_SECONDS:
                 raise InvalidError(f"It lasts over {_MAX_SECONDS} s. Cut it down to one gesture.")
-            step = Step[Figure](tracks, Picture(pixels), time, _MAX_PEOPLE, ids.__next__)
-            for track, body, _ in follow(finder, [step])[0]:
+            frame = PersonFrame(tracks, Picture(pixels), time, _OPTIONS, ids.__next__)
+            for track, body, _ in track_people(pipeline, [frame])[0]:
                 seen[track][time] = body
     if not seen:
         raise InvalidError(

@@ -1,1 +1,1 @@
-"""Finding bodies: quickly with BlazePose alone, or with care in the boxes of a detector."""
+"""Finding people. `pipeline` is the way in, and the other modules are its stages."""

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from kinesia.contracts.presets import PeopleOptions
 from kinesia.formats.keypoints import SEEN_SCORE
 from kinesia.formats.skeletons import COCO17
-from kinesia_workers.perception.bodies.search import find_bodies
+from kinesia_workers.perception.bodies.pipeline import Pipeline
+from kinesia_workers.perception.bodies.stages import Query
 from kinesia_workers.perception.detection import Detection
 from kinesia_workers.perception.hands.outputs import (
     HAND_LANDMARKER,
@@ -101,7 +103,8 @@ def _look_for_close_ups(engine: Engine, lost: list[_Search]) -> None:
 def _look_at_wrists(engine: Engine, searches: list[_Search]) -> None:
     """A hand across the room is too small for the detector, but its owner is not."""
     lost = [s for s in searches if s.bodies is None and s.may_hide_a_raised_hand()]
-    people = find_bodies(engine, [search.picture for search in lost], [_MOST_PEOPLE] * len(lost))
+    options = PeopleOptions(max_people=_MOST_PEOPLE)
+    people = Pipeline.of(engine, options.preset).find([Query(s.picture, options) for s in lost])
     for search, bodies in zip(lost, people, strict=True):
         search.bodies = bodies
     _read(engine, _bare_wrists(searches), _CLEAR_PRESENCE)

@@ -1,1 +1,1 @@
-"""Bodies, hands and faces from frame to frame. `following` is the way in."""
+"""From frame to frame: `people` tracks bodies, and `parts` tracks hands and faces."""

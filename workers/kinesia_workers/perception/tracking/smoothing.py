@@ -48,6 +48,11 @@ def smooth(state: bytes, seen: Keypoints, size: float) -> tuple[bytes, Keypoints
     return rows.tobytes(), replace(seen, points=points, scores=scores)
 
 
+def last_points(state: bytes) -> Floats:
+    """The joints that `smooth` gave with this state."""
+    return np.frombuffer(state, np.float32).reshape(-1, 9)[:, :3]
+
+
 def _lengths(vectors: Floats) -> Floats:
     lengths = np.abs(vectors[:, 1:])
     lengths[:, 0] = np.hypot(vectors[:, 0], vectors[:, 1])

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy.orm import Session
 
 from kinesia.contracts.models import Card
-from kinesia.contracts.pose_models import POSE_KIND, ImportOptions, ImportResult
+from kinesia.contracts.pose_models import POSE_KIND, ImportOptions, ImportResult, PoseNetwork
 from kinesia.errors import InvalidError
 from kinesia.formats.bundles import Bundle
 from kinesia.stores.models import add_version
@@ -34,8 +34,7 @@ def run(job: RunningJob, options: ImportOptions) -> Commit:
         kind=POSE_KIND,
         options={key: described[key] for key in described if key not in ("name", "credit")},
         labels=network.joints,
-        preprocessing=f"It sees the person's box, grown {network.padding} times and widened to the "
-        f"shape of {network.width}×{network.height} pixels, and gives {network.head}.",
+        preprocessing=_describe(network),
         credit=options.credit.strip() or None,
     )
     files = {ONNX_FILE: (job.folder / ONNX_FILE).read_bytes()}
@@ -46,6 +45,16 @@ def run(job: RunningJob, options: ImportOptions) -> Commit:
         return ImportResult(options.name, version, trial.milliseconds)
 
     return commit
+
+
+def _describe(network: PoseNetwork) -> str:
+    size = f"{network.width}×{network.height} pixels"
+    if network.head == "yolo":
+        return f"It sees the whole picture, fitted into {size} on grey, and finds the people too."
+    return (
+        f"It sees the person's box, grown {network.padding} times and widened to the shape of "
+        f"{size}, and gives {network.head}."
+    )
 
 
 def _try(job: RunningJob, options: ImportOptions) -> Accepted:

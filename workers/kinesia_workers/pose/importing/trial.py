@@ -100,7 +100,7 @@ def _require_fixed_shapes(model: ov.Model) -> None:
         if any(output.get_partial_shape().is_dynamic for output in node.outputs()):
             raise InvalidError(
                 f"The size of what its {node.get_type_name()} gives depends on the image, so its "
-                "cost has no bound. Export the network alone, with no detector or filtering."
+                "cost has no bound. Export the network alone, with no detector, NMS or filtering."
             )
 
 

@@ -6,29 +6,30 @@ from itertools import compress
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from kinesia.contracts.presets import Quality
+from kinesia.contracts.presets import PRESETS, Quality
 from kinesia.contracts.reports import Report
 from kinesia.errors import InvalidError, TooLargeError
 from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.pose_sets import LabelledPose
-from kinesia.formats.skeletons import BLAZEPOSE33, Skeleton
-from kinesia_workers.pose.people import locate_people
-from kinesia_workers.pose.top_down import TopDownModel
+from kinesia.formats.skeletons import Skeleton
+from kinesia_workers.pose.pipelines import load_model, pipeline_with
 from kinesia_workers.pose.training.scoring import pose_report
 from kinesia_workers.training.files import picture_of
 from kinesia_workers.training.recipes import Training
 
-_MOST_PEOPLE = 100
 # As shares of a labelled person's box: the most that one joint's error counts for in pairing, and
 # the mean error past which a figure is somebody else.
 _WORST_JOINT, _SAME_PERSON = 0.5, 0.3
 
 
 def evaluate(run: Training[LabelledPose], bundle: Bundle, quality: Quality = "fast") -> Report:
-    worker = run.job.worker
-    model = TopDownModel(bundle, worker.engine) if bundle.files else None
-    skeleton = _shared_joints(run, model.skeleton if model else BLAZEPOSE33)
+    engine = run.job.worker.engine
+    model = load_model(bundle, engine) if bundle.files else None
+    pipeline = pipeline_with(engine, PRESETS[quality], model)
+    if pipeline.name != quality:
+        run.note(f"The people were found by the pipeline `{pipeline.name}`, not `{quality}`.")
+    skeleton = _shared_joints(run, pipeline.skeleton)
     photos = defaultdict(list)
     for example in run.examples:
         photos[id(example.data.photo)].append(example)
@@ -43,7 +44,7 @@ def evaluate(run: Training[LabelledPose], bundle: Bundle, quality: Quality = "fa
             for example in people:
                 run.reject(example.item, error.detail)
             continue
-        [bodies] = locate_people(worker, [picture], [_MOST_PEOPLE], quality, model)
+        bodies = pipeline.find_in(picture)
         truths = np.array([e.data.annotation.keypoints.to(skeleton).xy for e in people])
         sizes = np.array(
             [np.ptp(e.data.annotation.box.reshape(2, 2), axis=0).max() for e in people]

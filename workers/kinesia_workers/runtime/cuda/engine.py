@@ -65,6 +65,9 @@ class CudaEngine:
         self._networks: dict[ModelSpec, Network] = {}
         torch.backends.cudnn.allow_tf32 = False  # TF32 rounds as coarsely as 16 bits do
 
+    def has(self, spec: ModelSpec) -> bool:
+        return self._cpu.has(spec)
+
     def network(self, spec: ModelSpec) -> Network:
         if spec not in self._networks:
             on_gpu = self._on_gpu(spec.name, self._cpu.read(spec), self._half and spec.half)

@@ -14,11 +14,10 @@ from kinesia.contracts.streams import (
 )
 from kinesia.contracts.videos import VideoOrder, VideoResult
 from kinesia.errors import InvalidError
-from kinesia.formats.skeletons import BLAZEPOSE33, SKELETONS
+from kinesia.formats.skeletons import SKELETONS
 from kinesia_workers.jobs.running import RunningJob
 from kinesia_workers.perception.footage import Footage
-from kinesia_workers.pose.people import pose_model
-from kinesia_workers.scenes.following.follower import Follower
+from kinesia_workers.scenes.tracking.tracker import SceneTracker
 from kinesia_workers.scenes.videos.files import Film, FrameLines, JointTable
 from kinesia_workers.scenes.videos.overlay import Overlay
 from kinesia_workers.scenes.videos.playback import play
@@ -32,29 +31,28 @@ def run(job: RunningJob, order: VideoOrder) -> VideoResult:
     asked = msgspec.convert(
         {name: getattr(options, name) for name in FollowOptions.__struct_fields__}, StreamOptions
     )
-    follower = Follower(job.worker, StreamSetup(asked, order.models, 0), StreamState())
-    model = pose_model(job.worker, order.models)
-    own = model.skeleton if model else BLAZEPOSE33
-    joints = SKELETONS.get(options.skeleton or "", own).joints
+    setup = StreamSetup(asked, order.models, 0, order.identify)
+    tracker = SceneTracker(job.worker, setup, StreamState())
+    joints = SKELETONS.get(options.skeleton or "", tracker.pipeline.skeleton).joints
     summary, overlay, film = Summary(), Overlay(), None
     with ExitStack() as files:
         footage = files.enter_context(Footage(job.input("video"), settings.max_image_pixels))
         _check_length(footage.seconds or 0, settings.max_video_seconds)
         lines = files.enter_context(closing(FrameLines(job.folder / "frames.jsonl")))
         table = files.enter_context(closing(JointTable(job.folder / "joints.csv", joints)))
-        for shot in play(follower, footage):
-            _check_length(shot.time, settings.max_video_seconds)
-            result = shot.describe()
+        for frame in play(tracker, footage):
+            _check_length(frame.time, settings.max_video_seconds)
+            result = frame.describe()
             summary.add(result)
             lines.write(result)
             table.write(result)
             if options.overlay:
                 if film is None:
-                    film = Film(job.folder / "overlay.mp4", shot.picture.size, footage.rate)
+                    film = Film(job.folder / "overlay.mp4", frame.picture.size, footage.rate)
                     files.callback(film.close)
-                film.write(overlay.draw(shot.scene, result), shot.time)
-            job.progress(shot.time / (footage.seconds or math.inf), "following")
-    ending = summary.finish(follower.finish(), footage.rate)
+                film.write(overlay.draw(frame.scene, result), frame.time)
+            job.progress(frame.time / (footage.seconds or math.inf), "following")
+    ending = summary.finish(tracker.finish(), footage.rate)
     for name in ["frames.jsonl", "joints.csv", *["overlay.mp4"] * options.overlay]:
         job.add_artifact(name, job.folder / name)
     return ending

@@ -3,72 +3,66 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 
-from kinesia.contracts.pose_models import POSE_KIND
 from kinesia.settings import Settings
 from kinesia.stores.identities import IdentityStore
-from kinesia_workers.perception.bodies.outputs import Body
+from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.footage import Still
-from kinesia_workers.perception.landmarks import Figure, Landmarker
-from kinesia_workers.perception.pictures import Picture, View
-from kinesia_workers.perception.tracking.finders import BODY_LANDMARKERS
-from kinesia_workers.perception.tracking.steps import Glimpse
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.tracking.observations import Readings, plan, read
 from kinesia_workers.runtime.worker import Worker
-from kinesia_workers.scenes.following.figures import track_figures
-from kinesia_workers.scenes.following.follower import Follower
-from kinesia_workers.scenes.following.shots import Shot
+from kinesia_workers.scenes.tracking.figures import track_figures
+from kinesia_workers.scenes.tracking.frames import SceneFrame
+from kinesia_workers.scenes.tracking.tracker import SceneTracker
 
-# Each look depends on the frame before, which would leave all cores but one idle. So bodies are
-# looked for where they were this many frames ago, and again if they prove to have moved far.
+# What a frame needs depends on the frame before, which would leave all cores but one idle. So each
+# frame is read as the tracks stood this many frames earlier, and again where that falls short.
 _AHEAD = 2
 
-Glimpses = dict[int, Glimpse[Figure]]
 
-
-class _Lookout:
+class _Prefetcher:
     """A thread with an engine of its own, since an engine serves only one."""
 
-    def __init__(self, settings: Settings, landmarker: Landmarker[Body]) -> None:
-        self._worker, self._landmarker = Worker(settings), landmarker
-        self._thread = ThreadPoolExecutor(1)
-        self._thread.submit(lambda: self._worker.engine.network(landmarker.network))
+    def __init__(self, settings: Settings) -> None:
+        self._worker, self._thread = Worker(settings), ThreadPoolExecutor(1)
 
-    def look(self, views: dict[int, View]) -> Future[Glimpses]:
-        def glimpses() -> Glimpses:
-            bodies = self._landmarker.locate(self._worker.engine, list(views.values()))
-            return dict(zip(views, map(Glimpse, views.values(), bodies), strict=True))
-
-        return self._thread.submit(glimpses)
+    def start(self, pipeline: Pipeline, readings: Readings) -> Future[None]:
+        return self._thread.submit(read, replace(pipeline, engine=self._worker.engine), [readings])
 
 
 @cache
-def _lookouts(settings: Settings, quality: str) -> list[_Lookout]:
-    return [_Lookout(settings, BODY_LANDMARKERS[quality]) for _ in range(_AHEAD)]
+def _prefetchers(settings: Settings) -> list[_Prefetcher]:
+    return [_Prefetcher(settings) for _ in range(_AHEAD)]
 
 
-def play(follower: Follower, stills: Iterable[Still]) -> Iterator[Shot]:
+def play(tracker: SceneTracker, stills: Iterable[Still]) -> Iterator[SceneFrame]:
     """Each frame, tracked. Describe one before taking the next."""
-    worker, options = follower.worker, follower.options
-    # A GPU is quick enough, and a pose model does not follow.
-    is_helped = worker.settings.device == "cpu" and POSE_KIND not in follower.setup.models
-    lookouts = (
-        _lookouts(worker.settings, options.quality) if is_helped and follower.is_posed else []
+    worker = tracker.worker
+    # A GPU is quick enough, and a user's own detector is loaded for one thread alone.
+    is_prefetched = (
+        worker.settings.device == "cpu" and tracker.is_posed and tracker.pipeline.detector.networks
     )
 
-    def tracked(shot: Shot, glimpses: Future[Glimpses] | None) -> Shot:
-        shot.glimpses = glimpses.result() if glimpses else {}
-        if "faces" in options.include:
-            shot.gallery_revision = IdentityStore(worker.settings).revision()
-        track_figures(worker, [shot])
-        return shot
+    def tracked(frame: SceneFrame, prefetch: Future[None] | None) -> SceneFrame:
+        if prefetch:
+            prefetch.result()
+        if "faces" in tracker.options.include:
+            frame.gallery_revision = IdentityStore(worker.settings).revision()
+        track_figures(worker, [frame])
+        return frame
 
-    waiting: deque[tuple[Shot, Future[Glimpses] | None]] = deque()
-    for at, (pixels, time) in enumerate(stills):
+    waiting: deque[tuple[SceneFrame, Future[None] | None]] = deque()
+    for number, (pixels, time) in enumerate(stills):
         ready = tracked(*waiting.popleft()) if len(waiting) == _AHEAD else None
-        shot = Shot(follower, Picture(pixels), time)
-        views = follower.memory.bodies.looks(shot.picture, time) if lookouts else {}
-        waiting.append((shot, lookouts[at % _AHEAD].look(views) if views else None))
+        frame, prefetch = SceneFrame(tracker, Picture(pixels), time), None
+        if is_prefetched:
+            frame.person_frame.readings = readings = plan(frame.person_frame)
+            prefetch = _prefetchers(worker.settings)[number % _AHEAD].start(
+                tracker.pipeline, readings
+            )
+        waiting.append((frame, prefetch))
         if ready:
             yield ready
     while waiting:

@@ -49,4 +49,5 @@ class Summary:
             image=self._last.image,
             tracks=sorted(self._tracks.values(), key=lambda track: -track.frames),
             events=events,
+            pipeline=self._last.pipeline,
         )

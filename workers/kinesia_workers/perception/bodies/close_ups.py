@@ -1,0 +1,83 @@
+"""BlazePose's own detector, for the faces that fill a picture. MoveNet needs to see shoulders."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from kinesia.formats.skeletons import COCO17
+from kinesia_workers.perception.bodies.blazepose import (
+    BODY_DETECTOR,
+    BODY_LANDMARKER,
+    Body,
+    body_region,
+)
+from kinesia_workers.perception.bodies.duplicates import is_one_person
+from kinesia_workers.perception.bodies.multipose import ADAPTIVE, EXHAUSTIVE, SURE_SCORE, MultiPose
+from kinesia_workers.perception.bodies.stages import Query
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pictures import View
+from kinesia_workers.runtime.batches import pooled
+from kinesia_workers.runtime.engine import Engine
+
+# BlazePose takes many things for people, so only what it sees very clearly is believed.
+_MIN_DETECTION, _MIN_CLARITY = 0.45, 0.8
+# Someone this large, as a share of the picture's shorter side, is its subject.
+_SUBJECT = 0.6
+
+
+@dataclass(frozen=True)
+class WithCloseUps:
+    """A person whom it adds is a `Body`, which already has its depth and all 33 joints."""
+
+    detector: MultiPose
+
+    networks = (*MultiPose.networks, BODY_DETECTOR.network, BODY_LANDMARKER.network)
+    skeleton = COCO17
+
+    def detect(self, engine: Engine, queries: Sequence[Query]) -> list[list[Figure]]:
+        found = self.detector.detect(engine, queries)
+        rows = [row for row, query in enumerate(queries) if self._may_lack_one(query, found[row])]
+        pictures = [queries[row].picture for row in rows]
+        views = []
+        for row, faces in zip(
+            rows, BODY_DETECTOR.scan(engine, pictures, _MIN_DETECTION), strict=True
+        ):
+            # The face of someone whom MoveNet is sure of needs no reading.
+            noses = [p.keypoints.xy[0] for p in found[row] if p.score >= SURE_SCORE]
+            views.append(
+                [
+                    View(queries[row].picture, body_region(*face.points[:2]))
+                    for face in faces
+                    if all(math.dist(nose, face.centre) > face.size / 2 for nose in noses)
+                ]
+            )
+        for row, bodies in zip(
+            rows, pooled(partial(BODY_LANDMARKER.locate, engine), views), strict=True
+        ):
+            for body in bodies:
+                found[row] = _with(found[row], body)
+        return found
+
+    def _may_lack_one(self, query: Query, people: list[Figure]) -> bool:
+        large = _SUBJECT * min(query.picture.size)
+        if query.smallest is not None and not large <= query.smallest < math.inf:
+            return False  # The tracker seeks nobody so large.
+        has_subject = any(p.score >= SURE_SCORE and p.box.size >= large for p in people)
+        return self.detector.is_exhaustive or not has_subject
+
+
+FAST = WithCloseUps(ADAPTIVE)
+ACCURATE = WithCloseUps(EXHAUSTIVE)
+
+
+def _with(people: list[Figure], body: Body) -> list[Figure]:
+    """The body takes the place of doubtful detections of the same person, but not of a sure one."""
+    if body.clarity < _MIN_CLARITY or not body.box.area:
+        return people
+    is_same = [is_one_person(person, body) for person in people]
+    if any(p.score >= SURE_SCORE for p, same in zip(people, is_same, strict=True) if same):
+        return people
+    others = [person for person, same in zip(people, is_same, strict=True) if not same]
+    # BlazePose's clarity runs higher than MoveNet's scores.
+    return [*others, replace(body, score=body.clarity**3)]

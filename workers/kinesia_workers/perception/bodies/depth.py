@@ -1,0 +1,138 @@
+"""BlazePose as a source of depth, and of the 16 joints that MoveNet lacks."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinesia.formats.keypoints import Keypoints
+from kinesia.formats.skeletons import BLAZEPOSE33, COCO17
+from kinesia_workers.perception.bodies.blazepose import BODY_LANDMARKER, Body, body_region
+from kinesia_workers.perception.bodies.duplicates import agreement, joint_similarity
+from kinesia_workers.perception.bodies.stages import Proposal
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pictures import View
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.engine import Engine
+
+_LEFT_SHOULDER = BLAZEPOSE33.index["left_shoulder"]
+_SHARED = [BLAZEPOSE33.index[joint] for joint in COCO17.joints]
+# Orders of BlazePose's joints: as they are, and with the sides swapped in the legs, the upper body
+# or both.
+_IS_LEG = np.arange(len(BLAZEPOSE33)) >= BLAZEPOSE33.index["left_hip"]
+_ORDERS = np.array(
+    [
+        np.where(np.where(_IS_LEG, legs, rest), BLAZEPOSE33.mirror, np.arange(len(BLAZEPOSE33)))
+        for rest in (False, True)
+        for legs in (False, True)
+    ]
+)
+# Where its joints agree this little with MoveNet's, it has read someone else, or nobody.
+_UNRELATED, _RELATED = 0.2, 0.5
+# From this clarity and this agreement, its reading could stand in for MoveNet's.
+_CLEAR, _SAME = 0.7, 0.7
+# Its share in a joint's score.
+_SCORE_SHARE = 0.35
+# MoveNet places every joint in the picture. Under this score, it has not seen the joint at all.
+_UNSEEN = 0.1
+
+
+def _anchor(joint: str) -> int:
+    """The joint of COCO's that one of BlazePose's is, or hangs from."""
+    side, _, part = joint.partition("_")
+    if joint in COCO17.index:
+        return COCO17.index[joint]
+    if side == "mouth":
+        return COCO17.index["nose"]
+    parent = {"eye_inner": "eye", "eye_outer": "eye", "heel": "ankle", "foot_index": "ankle"}
+    return COCO17.index[f"{side}_{parent.get(part, 'wrist')}"]
+
+
+_ANCHORS = [_anchor(joint) for joint in BLAZEPOSE33.joints]
+
+
+@dataclass(frozen=True)
+class DeepBody(Figure):
+    """A person with depth. `region` is where BlazePose would read them in the next frame."""
+
+    # Whether BlazePose alone saw them clearly, and as MoveNet did.
+    is_followable: bool
+
+
+@dataclass(frozen=True)
+class BlazePoseDepth:
+    # Its weight beside MoveNet's in the place of a joint that both see.
+    vote: float
+
+    networks = (BODY_LANDMARKER.network,)
+    skeleton = BLAZEPOSE33
+
+    def refine(self, engine: Engine, proposals: Sequence[Proposal]) -> list[Figure]:
+        flat = [proposal for proposal in proposals if not isinstance(proposal.person, Body)]
+        views = [View(picture, region_around(person.keypoints)) for picture, person in flat]
+        bodies = iter(BODY_LANDMARKER.locate(engine, views))
+        return [
+            person if isinstance(person, Body) else _completed(person, next(bodies), self.vote)
+            for _, person in proposals
+        ]
+
+
+AFTER_MULTIPOSE = BlazePoseDepth(vote=0.25)
+AFTER_THUNDER = BlazePoseDepth(vote=0.03)
+
+
+def region_around(joints: Keypoints) -> Region:
+    """The crop that BlazePose was trained on, from COCO's joints.
+
+    The factors were fitted to the crops that BlazePose asks for by itself.
+    """
+    xy, scores = joints.xy, joints.scores
+    head, neck, hips = xy[:5].mean(axis=0), xy[5:7].mean(axis=0), xy[11:13].mean(axis=0)
+    if scores[11:13].mean() >= 0.25:
+        up = neck - hips
+        radius = math.hypot(*up) + 0.55 * np.hypot(*(xy[scores >= 0.25] - hips).T).max()
+    else:  # In a portrait, the hips are only guessed, and always inside the picture.
+        up = head - hips
+        trunk = (
+            0.26 * math.dist(xy[5], xy[6])
+            + 0.46 * math.dist(head, neck)
+            + 1.62 * np.ptp(xy[:5], axis=0).max()
+        )
+        hips, radius = neck - up * (trunk / (math.hypot(*up) + 1e-6)), 1.85 * trunk
+    return body_region(hips, hips + up * (radius / (math.hypot(*up) + 1e-6)))
+
+
+def _completed(person: Figure, body: Body, vote: float) -> Figure:
+    """MoveNet's joints, moved towards BlazePose's where that is surer, and BlazePose's others."""
+    flat, area = person.keypoints, person.box.area
+    # BlazePose often takes a back for a front, or one leg for the other. MoveNet names the sides.
+    matches = agreement(flat, body.keypoints.xy[_ORDERS[:, _SHARED]], area)
+    order = _ORDERS[best := int(matches.argmax())]
+    points, scores = body.keypoints.points[order], body.keypoints.scores[order]
+    peaks, theirs = body.peaks[order][_SHARED], points[_SHARED, :2]
+    trust = min(max((float(matches[best]) - _UNRELATED) / (_RELATED - _UNRELATED), 0), 1)
+
+    near = joint_similarity(flat.xy, theirs, area)
+    own = np.maximum(flat.scores - _UNSEEN, 0) ** 3 + 1e-9
+    other = trust * matches[best] * (vote * (peaks * scores[_SHARED]) ** 3 + 1e-4)
+    shares = np.where(other * (1 - near) > own, 1, near * other / (own + near * other))
+    shifts = (1 - shares[:, None]) * (flat.xy - theirs)
+    points[:, :2] += shifts[_ANCHORS]
+    # Taking a back for a front also turns the depth around.
+    points[:, 2] *= -trust if order[_LEFT_SHOULDER] != _LEFT_SHOULDER else trust
+
+    confirmed = np.where(shares == 1, 1, np.sqrt(near)) * trust
+    shared = flat.scores + _SCORE_SHARE * trust * (
+        scores[_SHARED] * np.sqrt(peaks) * confirmed - flat.scores
+    )
+    scores = np.minimum(scores * confirmed[_ANCHORS], shared[_ANCHORS])
+    scores[_SHARED] = shared
+    is_followable = best == 0 and is_same_reading(flat, body, area)
+    joints = Keypoints(BLAZEPOSE33, points, scores)
+    return DeepBody(joints, person.score, person.box, body.region, is_followable)
+
+
+def is_same_reading(flat: Keypoints, body: Body, area: float) -> bool:
+    """Whether BlazePose saw a person clearly, and with their joints where MoveNet has them."""
+    return body.clarity > _CLEAR and bool(agreement(flat, body.keypoints.xy[_SHARED], area) > _SAME)

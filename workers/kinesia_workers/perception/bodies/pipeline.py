@@ -1,0 +1,124 @@
+"""The pose pipeline: a detector, then perhaps a joint estimator, then perhaps a source of depth.
+
+Photos, blur, tracking, training and evaluation are given one, and choose nothing themselves.
+"""
+
+import math
+import pkgutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Self
+
+from kinesia.contracts.presets import PeopleOptions, PipelineName, Preset
+from kinesia.formats.skeletons import Skeleton
+from kinesia_workers.perception.bodies.duplicates import without_duplicates
+from kinesia_workers.perception.bodies.stages import (
+    Estimator,
+    PersonDetector,
+    Proposal,
+    Query,
+    Refiner,
+    Stage,
+)
+from kinesia_workers.perception.landmarks import Figure, largest_first
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.runtime.batches import pooled
+from kinesia_workers.runtime.engine import Engine
+from kinesia_workers.runtime.specs import ModelSpec
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    engine: Engine
+    name: PipelineName
+    detector: PersonDetector
+    estimators: tuple[Estimator, ...] = ()
+    depth: Refiner | None = None
+    follows: bool = False
+
+    @classmethod
+    def of(cls, engine: Engine, preset: Preset) -> Self:
+        """A preset's stages, or those of its fallback if a network is missing."""
+        detector, depth = _resolve(preset.detector), _resolve(preset.depth)
+        estimators = (_resolve(preset.estimator),) if preset.estimator else ()
+        pipeline = cls(engine, preset.name, detector, estimators, depth, preset.follows)
+        if preset.fallback and not all(map(engine.has, pipeline.networks)):
+            return cls.of(engine, preset.fallback)
+        return pipeline
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self._stages[-1].skeleton
+
+    @property
+    def _stages(self) -> list[Stage]:
+        return [stage for stage in (self.detector, *self.estimators, self.depth) if stage]
+
+    @property
+    def networks(self) -> list[ModelSpec]:
+        return [spec for stage in self._stages for spec in stage.networks]
+
+    def find(self, queries: Sequence[Query]) -> list[list[Figure]]:
+        """The people who are wanted in each picture, largest first."""
+        people = self.estimate(queries, self.detector.detect(self.engine, queries))
+        return list(map(largest_first, self.add_depth([q.picture for q in queries], people)))
+
+    def find_in(self, picture: Picture, **options: Any) -> list[Figure]:
+        """The same for one picture, with the options of `PeopleOptions`."""
+        return self.find([Query(picture, PeopleOptions(**options))])[0]
+
+    def estimate(
+        self, queries: Sequence[Query], detections: Sequence[Sequence[Figure]]
+    ) -> list[list[Figure]]:
+        """The wanted ones among the detections. The rest are not read, since each costs time."""
+        waiting = list(map(self._worth_reading, queries, detections))
+        found: list[list[Figure]] = [[] for _ in queries]
+        while any(turns := list(map(_next_turn, queries, waiting, found))):
+            for estimator in self.estimators:
+                turns = self._run(estimator, [query.picture for query in queries], turns)
+                turns = list(map(_sure_enough, queries, turns))
+            for people, new in zip(found, turns, strict=True):
+                people += new
+                if self.estimators:  # They may have moved two detections onto one person.
+                    people[:] = without_duplicates(sorted(people, key=lambda one: -one.score))
+        return found
+
+    def add_depth(
+        self, pictures: Sequence[Picture], people: list[list[Figure]]
+    ) -> list[list[Figure]]:
+        return self._run(self.depth, pictures, people)
+
+    def _worth_reading(self, query: Query, detections: Sequence[Figure]) -> list[Figure]:
+        """The most prominent first: large counts, and clearly seen counts for more."""
+        options = query.options
+        floor = options.min_score / math.prod(stage.most_gain for stage in self.estimators)
+        kept = (d for d in detections if d.score >= floor and d.box.height >= options.min_height)
+        return sorted(kept, key=lambda person: -person.box.size * person.score)
+
+    def _run(
+        self, stage: Refiner | None, pictures: Sequence[Picture], people: list[list[Figure]]
+    ) -> list[list[Figure]]:
+        if stage is None or not any(people):
+            return people
+        proposals = [
+            [Proposal(picture, person) for person in each]
+            for picture, each in zip(pictures, people, strict=True)
+        ]
+        return pooled(partial(stage.refine, self.engine), proposals)
+
+
+def _next_turn(query: Query, waiting: list[Figure], found: list[Figure]) -> list[Figure]:
+    """Take as many of those who wait as are still wanted."""
+    wanted = query.options.max_people - len(found)
+    turn, waiting[:] = waiting[:wanted], waiting[wanted:]
+    return turn
+
+
+def _sure_enough(query: Query, people: list[Figure]) -> list[Figure]:
+    return [person for person in people if person.score >= query.options.min_score]
+
+
+@cache
+def _resolve(name: str | None) -> Any:
+    return name and pkgutil.resolve_name(name)

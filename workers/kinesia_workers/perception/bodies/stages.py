@@ -1,0 +1,53 @@
+"""What the stages of a pose pipeline take and give."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from kinesia.contracts.presets import PeopleOptions
+from kinesia.formats.skeletons import Skeleton
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.runtime.engine import Engine
+from kinesia_workers.runtime.specs import ModelSpec
+
+
+class Query(NamedTuple):
+    """A picture, and which of its people are wanted."""
+
+    picture: Picture
+    options: PeopleOptions
+    # Between its full searches, a tracker gives the size in pixels of the smallest person it seeks.
+    smallest: float | None = None
+
+
+class Proposal(NamedTuple):
+    """A person as the stage before saw them."""
+
+    picture: Picture
+    person: Figure
+
+
+class Stage(Protocol):
+    @property
+    def networks(self) -> Sequence[ModelSpec]:
+        """The pretrained networks that it cannot run without."""
+
+    @property
+    def skeleton(self) -> Skeleton:
+        """The layout of the joints that it gives."""
+
+
+class PersonDetector(Stage, Protocol):
+    def detect(self, engine: Engine, queries: Sequence[Query]) -> list[list[Figure]]:
+        """Whoever may be in each picture, each once. Later stages weed out the doubtful."""
+
+
+class Refiner(Stage, Protocol):
+    def refine(self, engine: Engine, proposals: Sequence[Proposal]) -> list[Figure]:
+        """One person for each proposal. The score is lower if this stage doubts that it is one."""
+
+
+class Estimator(Refiner, Protocol):
+    @property
+    def most_gain(self) -> float:
+        """It is shown the detections that would reach `min_score` if their scores grew by this."""

@@ -1,0 +1,120 @@
+"""MoveNet Thunder as a joint estimator: a closer reading of each person that was detected."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.skeletons import COCO17
+from kinesia.metrics import stage
+from kinesia_workers.perception.bodies import centernet
+from kinesia_workers.perception.bodies.blazepose import Body
+from kinesia_workers.perception.bodies.duplicates import agreement, joint_similarity
+from kinesia_workers.perception.bodies.stages import Proposal
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.batches import pooled
+from kinesia_workers.runtime.engine import Engine
+from kinesia_workers.runtime.networks.movenet import THUNDER
+
+# In a crop of someone who is hard to see, even a faint centre is worth reading.
+_MIN_CENTRE = 0.02
+# An estimate that agrees less with the detection has drifted to a neighbour.
+_MIN_AGREEMENT = 0.35
+# The detection's joints count this much beside each of Thunder's.
+_DETECTION_VOTE = 0.5
+# The score is a power of the two networks' product. A square root would give their mean, and this
+# is a little less, since two faint sightings count for more than one.
+_SCORE_POWER = 0.4
+
+
+class Crop(NamedTuple):
+    padding: float
+    flipped: bool = False
+
+
+@dataclass(frozen=True)
+class Thunder:
+    """It sees nobody in most of the things that MultiPose takes for people, so it also checks."""
+
+    crops: tuple[Crop, ...]
+    most_gain: float
+    # Detections that score this much are passed on as they are.
+    trusted_score: float = math.inf
+
+    networks = (THUNDER,)
+    skeleton = COCO17
+
+    def refine(self, engine: Engine, proposals: Sequence[Proposal]) -> list[Figure]:
+        views = [
+            [
+                (proposal, proposal.person.box.square.scaled(padding)._replace(flipped=flipped))
+                for padding, flipped in self.crops
+                if proposal.person.score < self.trusted_score
+                and not isinstance(proposal.person, Body)  # a close-up, which it could not read
+            ]
+            for proposal in proposals
+        ]
+        estimates = pooled(partial(_estimate, engine), views)
+        return [
+            _merged(person, found) if found else person
+            for (_, person), found in zip(proposals, estimates, strict=True)
+        ]
+
+
+FOR_THE_DOUBTFUL = Thunder((Crop(1.25),), most_gain=1.5, trusted_score=0.3)
+FOR_EVERYONE = Thunder((Crop(1.05), Crop(1.25, flipped=True), Crop(1.5)), most_gain=4)
+
+
+@stage("landmarks")
+def _estimate(engine: Engine, views: list[tuple[Proposal, Region]]) -> list[Keypoints]:
+    if not views:
+        return []
+    crops = [proposal.picture.crop(region, THUNDER.side) for proposal, region in views]
+    return [
+        _decode(proposal.person, region, heads)
+        for (proposal, region), *heads in zip(views, *engine.network(THUNDER)(crops), strict=True)
+    ]
+
+
+def _decode(person: Figure, region: Region, heads: Sequence[Floats]) -> Keypoints:
+    """A crop may hold neighbours too. The one meant is the one most like the detection."""
+    centre_map, heatmaps, regressions, offsets = heads
+    centres = np.stack(centernet.peaks(centre_map[..., 0], _MIN_CENTRE, 5), axis=1)
+    if not len(centres):
+        centres = np.array([centre_map.shape[:2]]) // 2
+    rough = centernet.regressed_joints(regressions, centres)
+    sizes = np.full(len(rough), person.box.size / region.size * len(centre_map))
+    points, scores = centernet.locate_joints(heatmaps, offsets, rough, sizes)
+    found = Keypoints.of(COCO17, region.to_picture(points, THUNDER.side), scores)
+    found = found.sides_swapped() if region.flipped else found
+    likeness = agreement(person.keypoints, found.xy, person.box.area) * found.scores.mean(axis=1)
+    return found[likeness.argmax()]
+
+
+def _merged(person: Figure, estimates: Sequence[Keypoints]) -> Figure:
+    """Each joint is the mean of the estimates near its best supported one.
+
+    A plain mean would put a wrist halfway between two arms whenever one estimate swaps the sides.
+    """
+    detected, area = person.keypoints, person.box.area
+    voters = [detected]
+    for estimate in estimates:
+        either_way = np.array([estimate.xy, estimate.xy[COCO17.mirror]])
+        if agreement(detected, either_way, area).max() > _MIN_AGREEMENT:
+            voters.append(estimate)
+    points, scores = np.array([v.xy for v in voters]), np.array([v.scores for v in voters])
+    votes = scores + 1e-9
+    votes[0] *= _DETECTION_VOTE
+    support = joint_similarity(points[:, None], points, area) * votes
+    weights = support[support.sum(axis=1).argmax(axis=0), :, np.arange(len(COCO17))].T
+    weights /= weights.sum(axis=0)
+    xy = (points * weights[..., None]).sum(axis=0)
+    confirmed = np.array([e.scores * joint_similarity(e.xy, xy, 2 * area) for e in estimates])
+    score = (person.score * centernet.clarity(confirmed).mean()) ** _SCORE_POWER
+    joints = Keypoints.of(COCO17, xy, (scores * weights).sum(axis=0))
+    return replace(person, keypoints=joints, score=float(score))

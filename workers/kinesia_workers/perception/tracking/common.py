@@ -1,0 +1,55 @@
+"""What the trackers of people, hands and faces share."""
+
+import math
+from collections.abc import Sequence
+from typing import Generic, NamedTuple
+
+from kinesia_workers.perception.landmarks import F, Landmarker
+from kinesia_workers.perception.pictures import View
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.engine import Engine
+
+# A track that is unseen for this long has ended.
+MAX_UNSEEN_SECONDS = 2.0
+# The most seconds, and frames, between searches of the whole picture: for newcomers, and while
+# a track is lost.
+SEARCH_EVERY = (0.5, 15)
+SEARCH_FOR_LOST = (0.15, 4)
+# Shares of a figure's size. A region that moves less than `STILL` stays put, so that still joints
+# are steady. A figure that moves more than `FAR` was too far off centre, and is read again.
+STILL, FAR = 0.03, 0.15
+_MIN_PRESENCE_TO_REREAD = 0.3
+
+
+class Tracked(NamedTuple, Generic[F]):
+    track: int
+    figure: F  # with smoothed joints
+    unbroken: bool  # The landmark network followed it here from the frame before.
+
+
+def follow(landmarker: Landmarker[F], engine: Engine, views: Sequence[View]) -> list[F]:
+    """Read each figure where it is expected, and again if it proves to be some way from there."""
+    figures = landmarker.locate(engine, views)
+    moved = {
+        row: View(view.picture, figure.region)
+        for row, (view, figure) in enumerate(zip(views, figures, strict=True))
+        if figure.score >= _MIN_PRESENCE_TO_REREAD and view.region.distance(figure.region) > FAR
+    }
+    for row, figure in zip(moved, landmarker.locate(engine, [*moved.values()]), strict=True):
+        figures[row] = figure
+    return figures
+
+
+def eased(old: Region, new: Region) -> Region:
+    """A new crop gives new joints, and they a new crop. Left alone, that loop can oscillate."""
+    share = min(max((old.distance(new) - STILL) / (FAR - STILL), 0), 1)
+    turn = math.remainder(new.angle - old.angle, math.tau)
+    x, y, size = (a + share * (b - a) for a, b in zip(old[:3], new[:3], strict=True))
+    return Region(x, y, size, old.angle + share * turn)
+
+
+def shifted(region: Region, right: float, down: float) -> Region:
+    """Moved by a track's velocity, unless that is so little that it may be noise."""
+    if math.hypot(right, down) < STILL / 2 * region.size:
+        return region
+    return region._replace(x=region.x + right, y=region.y + down)

@@ -1,0 +1,58 @@
+"""What a stream remembers of its hands, or of its faces."""
+
+import math
+
+from msgspec import Struct
+
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.perception.tracking.common import MAX_UNSEEN_SECONDS, eased, shifted
+
+_VELOCITY_SECONDS = 0.3
+
+
+class PartTrack(Struct, array_like=True):
+    id: int
+    region: Region
+    seen: float
+    is_lost: bool = False
+    velocity: tuple[float, float] = (0, 0)
+    smoothing: bytes = b""
+
+    def predict(self, time: float) -> Region:
+        elapsed = min(time - self.seen, MAX_UNSEEN_SECONDS if self.is_lost else _VELOCITY_SECONDS)
+        return shifted(self.region, self.velocity[0] * elapsed, self.velocity[1] * elapsed)
+
+    def update(self, region: Region, time: float, is_crowded: bool) -> None:
+        """Near another, a figure may be a blend of the two, so it changes the velocity little."""
+        rate = (0.2 if is_crowded else 1) / max(time - self.seen, _VELOCITY_SECONDS)
+        expected = self.predict(time) if self.is_lost else self.region
+        keep = 1 if self.is_lost else 1 - rate * (time - self.seen)
+        if not self.is_lost:
+            region = eased(self.region, region)
+        self.velocity = (
+            keep * self.velocity[0] + rate * (region.x - expected.x),
+            keep * self.velocity[1] + rate * (region.y - expected.y),
+        )
+        self.region, self.seen, self.is_lost = region, time, False
+
+
+class PartTracks(Struct, array_like=True):
+    alive: list[PartTrack] = []
+    size: tuple[int, int] | None = None
+    searched: float = -math.inf
+    frames_unsearched: int = 0
+
+    @property
+    def ids(self) -> set[int]:
+        return {track.id for track in self.alive}
+
+    def rescale(self, picture: Picture) -> None:
+        """A stream's frames may change their size."""
+        if self.size and self.size != picture.size:
+            across, down = picture.width / self.size[0], picture.height / self.size[1]
+            for track in self.alive:
+                x, y, size, angle, _ = track.region
+                track.region = Region(x * across, y * down, size * math.sqrt(across * down), angle)
+                track.velocity, track.smoothing = (0, 0), b""
+        self.size = picture.size

@@ -1,0 +1,146 @@
+"""Tracking people: matching what a frame shows to the tracks, and starting and ending them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kinesia_workers.perception.bodies.blazepose import Body
+from kinesia_workers.perception.bodies.depth import DeepBody
+from kinesia_workers.perception.bodies.pipeline import Pipeline
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.tracking.association import associate, clothing_colours
+from kinesia_workers.perception.tracking.common import MAX_UNSEEN_SECONDS, Tracked, eased
+from kinesia_workers.perception.tracking.kalman import BoxFilter
+from kinesia_workers.perception.tracking.observations import Observations, PersonFrame, observe
+from kinesia_workers.perception.tracking.person_tracks import PersonTrack
+from kinesia_workers.perception.tracking.smoothing import smooth
+
+# A newcomer is reported at once if their score is this far above `min_score`, and otherwise when
+# the excess adds up to the second figure. A thing that looks like a person for a moment never is.
+_CLEAR_MARGIN, _EVIDENCE = 0.15, 0.35
+# The newest frame's share in a track's score, and in its colours.
+_SCORE_GAIN, _COLOUR_GAIN = 0.3, 0.15
+# Overlaps with another person from which BlazePose may drift to them, and the colours are mixed.
+_NEAR, _HIDDEN = 0.15, 0.4
+# Smoothing goes by the size of a crop around the person.
+_CROP_SCALE = 1.3
+
+
+class _Match(NamedTuple):
+    track: PersonTrack
+    person: Figure
+    colours: list[float]
+    is_followed: bool = False
+
+
+def track_people(pipeline: Pipeline, frames: Sequence[PersonFrame]) -> list[list[Tracked[Figure]]]:
+    """Each frame's people, largest first. Its tracks are brought up to date."""
+    observations = observe(pipeline, frames)
+    matches = list(map(_match, frames, observations))
+    for frame, seen, each in zip(frames, observations, matches, strict=True):
+        _update(frame, each, seen.is_checked)
+    reported = list(map(_reported, frames, matches))
+    # Depth costs as much as all the rest, so only those who are reported get it.
+    flat = [[match.person for match in each if not match.is_followed] for each in reported]
+    deep = map(iter, pipeline.add_depth([frame.picture for frame in frames], flat))
+    results = []
+    for frame, each, people in zip(frames, reported, deep, strict=True):
+        each = [m if m.is_followed else m._replace(person=next(people)) for m in each]
+        tracked = [_finish(frame, match, each, pipeline.follows) for match in each]
+        results.append(sorted(tracked, key=lambda one: -one.figure.box.area))
+    return results
+
+
+def _match(frame: PersonFrame, seen: Observations) -> list[_Match]:
+    """Each person's track, which may be new. The tracks that are left over are marked as lost."""
+    tracks, picture, time, min_score = (
+        frame.tracks,
+        frame.picture,
+        frame.time,
+        frame.options.min_score,
+    )
+    matches, free = [], []
+    for track in tracks.alive:
+        if track.id is not None and (body := seen.followed.get(track.id)):
+            matches.append(_Match(track, body, clothing_colours(picture, body.box), True))
+        elif not track.is_lost or time - track.seen <= MAX_UNSEEN_SECONDS:
+            free.append(track)
+    colours = [clothing_colours(picture, person.box) for person in seen.detected]
+    pairs = associate(free, seen.detected, colours, time, min_score)
+    for row, person in enumerate(seen.detected):
+        if row in pairs:
+            matches.append(_Match(free[pairs[row]], person, colours[row]))
+        elif person.score >= min_score:
+            track = PersonTrack(BoxFilter.start(person.box), time, person.score, colours[row])
+            matches.append(_Match(track, person, colours[row]))
+    # A track that was never confirmed ends as soon as it is missed.
+    lost = [t for at, t in enumerate(free) if at not in pairs.values() and t.id is not None]
+    for track in lost:
+        track.is_lost, track.region, track.smoothing = True, None, b""
+    tracks.alive = [match.track for match in matches] + lost
+    return matches
+
+
+def _update(frame: PersonFrame, matches: list[_Match], is_checked: bool) -> None:
+    time, min_score = frame.time, frame.options.min_score
+    for match in matches:
+        track, person, colours, is_followed = match
+        if seconds := time - track.seen:
+            track.motion = track.predict(time)
+            track.motion.correct(person.box, seconds)
+        if is_checked or person.score > track.score:
+            track.score += _SCORE_GAIN * (person.score - track.score)
+        if _overlap(match, matches) < _HIDDEN:
+            track.colours = [
+                old + _COLOUR_GAIN * (new - old)
+                for old, new in zip(track.colours, colours, strict=True)
+            ]
+        if track.id is None:
+            track.evidence += person.score - min_score
+        track.seen, track.is_lost = time, False
+        if not is_followed:
+            track.region = None
+
+
+def _reported(frame: PersonFrame, matches: list[_Match]) -> list[_Match]:
+    """Those who have their numbers keep their places, and newcomers take any that are free."""
+    options = frame.options
+    wanted = [match for match in matches if match.track.score >= options.min_score]
+    reported = [match for match in wanted if match.track.id is not None][: options.max_people]
+    for match in wanted:
+        is_clear = match.person.score >= options.min_score + _CLEAR_MARGIN
+        is_certain = is_clear or match.track.evidence >= _EVIDENCE or not frame.tracks.frames
+        if match.track.id is None and is_certain and len(reported) < options.max_people:
+            match.track.id = frame.new_id()
+            reported.append(match)
+    for match in matches:
+        if all(match is not other for other in reported):
+            match.track.region, match.track.smoothing = None, b""
+    frame.tracks.frames += 1
+    return reported
+
+
+def _finish(
+    frame: PersonFrame, match: _Match, everyone: list[_Match], follows: bool
+) -> Tracked[Figure]:
+    """Smooth a person's joints, and note whether BlazePose may follow them into the next frame."""
+    track, person = match.track, match.person
+    is_clear = isinstance(person, Body) or (isinstance(person, DeepBody) and person.is_followable)
+    if follows and is_clear and _overlap(match, everyone) < _NEAR:
+        # The first region came from MoveNet's joints, and is not worth holding on to.
+        settled = track.region if track.was_followed else None
+        track.region = eased(settled, person.region) if settled else person.region
+    else:
+        track.region = None
+    track.was_followed = match.is_followed
+    track.smoothing, joints = smooth(
+        track.smoothing, person.keypoints, _CROP_SCALE * person.box.size
+    )
+    assert track.id is not None
+    return Tracked(
+        track.id, Figure(joints, track.score, person.box, person.region), match.is_followed
+    )
+
+
+def _overlap(match: _Match, everyone: list[_Match]) -> float:
+    others = (other.person.box for other in everyone if other is not match)
+    return max(map(match.person.box.overlap, others), default=0)

@@ -1,0 +1,61 @@
+"""Serving a one-stage network such as YOLO pose, which finds people and their joints at once."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from kinesia.contracts.pose_models import PoseNetwork
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.skeletons import Skeleton
+from kinesia.metrics import stage
+from kinesia_workers.perception.bodies.stages import Query
+from kinesia_workers.perception.landmarks import Bounds, Figure
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.pose.heads import yolo_rows
+from kinesia_workers.runtime.engine import Engine, Network
+
+# As in Ultralytics: the grey around a picture, and the overlap at which two boxes are one.
+_PADDING_GREY, _SAME_BOX = 114, 0.7
+_MIN_SCORE, _MOST_CANDIDATES = 0.01, 5000
+
+
+class OneStageModel:
+    networks = ()
+
+    def __init__(self, config: PoseNetwork, skeleton: Skeleton, network: Network) -> None:
+        self._config, self.skeleton, self._network = config, skeleton, network
+        self._shape = config.height, config.width
+
+    @stage("detect")
+    def detect(self, engine: Engine, queries: Sequence[Query]) -> list[list[Figure]]:
+        if not queries:
+            return []
+        regions = [picture.fitted(self._shape) for picture, *_ in queries]
+        crops = [
+            query.picture.crop(region, self._shape, fill=_PADDING_GREY)
+            for query, region in zip(queries, regions, strict=True)
+        ]
+        return list(map(self._decode, queries, regions, self._network(crops)[0]))
+
+    def _decode(self, query: Query, region: Region, output: Floats) -> list[Figure]:
+        corners, scores, joints = yolo_rows(output, self._config)
+        # A faulty network may give any number.
+        is_sane = (np.abs(corners) < 10 * max(self._shape)).all(axis=(1, 2))
+        rows = np.flatnonzero(is_sane & (scores >= max(query.options.min_score, _MIN_SCORE)))
+        boxes = np.hstack([corners[rows, 0], corners[rows, 1] - corners[rows, 0]])
+        kept = cv2.dnn.NMSBoxes(
+            boxes.tolist(), scores[rows].tolist(), 0, _SAME_BOX, top_k=_MOST_CANDIDATES
+        )
+        people = []
+        for row in rows[list(kept)]:
+            box = Bounds.around(region.to_picture(corners[row], self._shape), 0, query.picture)
+            known = (joints[row, :, 2] > 0) & (
+                np.abs(joints[row, :, :2]) < 10 * max(self._shape)
+            ).all(1)
+            points = np.where(known[:, None], joints[row, :, :2], np.nan)
+            keypoints = Keypoints.of(
+                self.skeleton, region.to_picture(points, self._shape), joints[row, :, 2].clip(0, 1)
+            )
+            people.append(Figure(keypoints, min(float(scores[row]), 1), box, box.square))
+        return [person for person in people if person.box.area]

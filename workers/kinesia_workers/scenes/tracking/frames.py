@@ -1,0 +1,102 @@
+"""One image of a stream, from its figures to its result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from kinesia.contracts.streams import (
+    Event,
+    FrameResult,
+    TrackedFace,
+    TrackedHand,
+    TrackedPerson,
+)
+from kinesia.formats.skeletons import BLAZEPOSE33
+from kinesia_workers.perception.hands.outputs import HandFigure
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.tracking.common import Tracked
+from kinesia_workers.perception.tracking.observations import PersonFrame
+from kinesia_workers.perception.tracking.part_tracks import PartTracks
+from kinesia_workers.perception.tracking.parts import PartFrame
+from kinesia_workers.scenes.scene import Scene, describe_scene
+from kinesia_workers.scenes.tracking.tracker import SceneTracker
+
+T = TypeVar("T")
+
+
+@dataclass
+class SceneFrame:
+    """The next image of a stream, and then the figures that `track_figures` finds in it."""
+
+    tracker: SceneTracker
+    picture: Picture
+    time: float
+    gallery_revision: int = 0
+    bodies: list[Tracked[Figure]] = field(default_factory=list)
+    hands: list[Tracked[HandFigure]] = field(default_factory=list)
+    faces: list[Tracked[Figure]] = field(default_factory=list)
+    named: list[Event] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        tracker, clock = self.tracker, self.tracker.memory.clock
+        self.now = clock.tick(self.time)  # by the stream's own clock
+        self.person_frame = PersonFrame(
+            tracker.memory.bodies, self.picture, self.now, tracker.options, tracker.new_track
+        )
+
+    @cached_property
+    def scene(self) -> Scene:
+        tracker = self.tracker
+        bodies = [body.figure for body in self.bodies]
+        if tracker.options.mirrored:
+            bodies = [body.sides_swapped() for body in bodies]
+        hands = [tracker.memory.signs.sided(track, hand) for track, hand, _ in self.hands]
+        faces = [face.figure for face in self.faces]
+        matches = [tracker.memory.namings[face.track].match for face in self.faces]
+        options, models = tracker.scene_options, tracker.setup.models
+        pipeline = tracker.pipeline.name if tracker.is_posed else None
+        return Scene(self.picture, options, models, bodies, hands, faces, matches, pipeline)
+
+    def part_frame(self, tracks: PartTracks, each: int = 1) -> PartFrame:
+        wanted = each * self.tracker.options.max_people
+        return PartFrame(tracks, self.picture, self.now, wanted, self.tracker.new_track)
+
+    def describe(self) -> FrameResult:
+        """Its result, once it has been tracked. The tracker moves on by a frame."""
+        tracker, memory = self.tracker, self.tracker.memory
+        analysis = describe_scene(tracker.worker, self.scene)
+        people = _tracked(TrackedPerson, analysis.people, self.bodies)
+        hands = _tracked(TrackedHand, analysis.hands, self.hands)
+        faces = _tracked(TrackedFace, analysis.faces, self.faces)
+        events = tracker.departures() + self.named
+        for person, body in zip(people, self.scene.bodies, strict=True):
+            joints, times = body.keypoints.to(BLAZEPOSE33)[None], np.array([self.now])
+            events += tracker.event_detector(person.track).follow(joints, times, [person.posture])
+        events += memory.signs.follow(hands, memory.hands.ids, self.now, tracker.options)
+        owners = {part.track: part.person for part in hands + faces}
+        for event in events:
+            if (owner := owners.get(event.track)) is not None:
+                event.owner = people[owner].track
+        return FrameResult(
+            frame=tracker.count(1),
+            time=self.time,
+            image=analysis.image,
+            people=people,
+            hands=hands,
+            faces=faces,
+            events=memory.clock.told(events),
+            pipeline=analysis.pipeline,
+        )
+
+
+def _tracked(
+    kind: Callable[..., T], results: Sequence[Struct], figures: Sequence[Tracked[Any]]
+) -> list[T]:
+    pairs = zip(results, figures, strict=True)
+    return [kind(**asdict(result), track=figure.track) for result, figure in pairs]

@@ -1,0 +1,51 @@
+"""A person whose joints are sent to a stream, and not seen."""
+
+import numpy as np
+from msgspec.structs import asdict
+
+from kinesia.contracts.streams import (
+    FrameResult,
+    TrackedPerson,
+)
+from kinesia.formats.keypoints import Keypoints
+from kinesia.formats.sequences import Recording
+from kinesia.formats.skeletons import OPENPOSE18
+from kinesia_workers.perception.landmarks import Bounds, Figure
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.pose.people import describe_person
+from kinesia_workers.postures.classifier import posture_model
+from kinesia_workers.scenes.tracking.tracker import SceneTracker
+
+
+def perform(tracker: SceneTracker, recording: Recording) -> FrameResult:
+    """Take in some frames of one person's joints."""
+    memory, frames = tracker.memory, recording.keypoints
+    frames = frames.sides_swapped() if tracker.options.mirrored else frames
+    track = memory.performer = memory.performer or tracker.new_track()
+    times = np.array([memory.clock.tick(time) for time in recording.times.tolist()])
+    model = posture_model(tracker.worker.settings, tracker.setup.models)
+    # In the layout that /v1/posture uses, so that both give the same answer.
+    postures = model.classify(frames.y_down().to(OPENPOSE18))
+    events = tracker.event_detector(track).follow(frames, times, postures)
+    people = []
+    if figure := _as_figure(frames[-1]):
+        person = describe_person(figure, postures[-1], tracker.scene_options)
+        people.append(TrackedPerson(**asdict(person), track=track))
+    return FrameResult(
+        frame=tracker.count(len(frames)),
+        time=round(float(recording.times[-1]), 6),
+        image=None,
+        people=people,
+        hands=[],
+        faces=[],
+        events=memory.clock.told(events),
+    )
+
+
+def _as_figure(joints: Keypoints) -> Figure | None:
+    known = joints.scores > 0
+    if not known.any():
+        return None
+    low, high = joints.xy[known].min(axis=0), joints.xy[known].max(axis=0)
+    box = Bounds(*low.tolist(), *(high - low).tolist())
+    return Figure(joints, float(joints.scores[known].mean()), box, Region(0, 0, 0))
