@@ -2153,6 +2153,18 @@ paths:
         schema:
           type: boolean
           default: true
+      - name: blur
+        in: query
+        description: In overlay.mp4, blur everyone not recognised, and keep the sound.
+        schema:
+          type: boolean
+          default: false
+      - name: draw
+        in: query
+        description: Draw skeletons and labels on overlay.mp4.
+        schema:
+          type: boolean
+          default: true
       requestBody:
         required: true
         content:
@@ -5467,6 +5479,14 @@ components:
           default: 1.0
         overlay:
           description: Whether to make overlay.mp4.
+          type: boolean
+          default: true
+        blur:
+          description: In overlay.mp4, blur everyone not recognised, and keep the sound.
+          type: boolean
+          default: false
+        draw:
+          description: Draw skeletons and labels on overlay.mp4.
           type: boolean
           default: true
         video:

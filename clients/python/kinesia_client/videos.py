@@ -36,10 +36,16 @@ class VideoCalls(Calls):
         video: FileInput,
         *,
         overlay: bool = True,
+        blur: bool = False,
+        draw: bool = True,
         **options: Unpack[FollowOptions],
     ) -> VideoJob:
-        """Upload a video. `.wait().summary` is the result, and `.save(folder)` gets the files."""
-        query = {**options, "overlay": overlay}
+        """Upload a video. `.wait().summary` is the result, and `.save(folder)` gets the files.
+
+        In overlay.mp4, `blur` hides the face of everyone who is not recognised and keeps the
+        sound, and `draw=False` leaves out the skeletons and labels.
+        """
+        query = {**options, "overlay": overlay, "blur": blur, "draw": draw}
         with rewindable(video) as file:
             files = {"video": ("video", file)}
             return VideoJob.call(self._transport, "POST", "/v1/videos", query, files=files)

@@ -31,6 +31,11 @@ def create_video(form: Annotated[VideoForm, UploadForm()], query: VideoOptions) 
     usual = asdict(VideoOptions())
     parts = {name: getattr(form, name) for name in usual if getattr(form, name) != usual[name]}
     options = replace(query, **parts)
+    if options.blur and not options.overlay:
+        raise InvalidError(
+            "`blur=true` blurs overlay.mp4, which `overlay=false` leaves out. For a blurred video "
+            "with nothing drawn on it, send `draw=false` instead."
+        )
     if not form.video.file.read(1):
         raise InvalidError("The video is empty. With curl, send it as `-F video=@clip.mp4`.")
     form.video.file.seek(0)

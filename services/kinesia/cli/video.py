@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     help="The folder for frames.jsonl, joints.csv and overlay.mp4 (NAME.kinesia, here).",
 )
 @click.option("--overlay/--no-overlay", default=True, help="Whether to make overlay.mp4.")
+@click.option(
+    "--blur", is_flag=True, help="In overlay.mp4, blur everyone not enrolled, and keep the sound."
+)
+@click.option("--draw/--no-draw", default=True, help="Whether to draw skeletons and labels on it.")
 @follow_options
 @json_option
 @with_client
@@ -32,6 +36,8 @@ def video(client: "Kinesia", file: Path, out: Path | None, as_json: bool, **opti
 
     It prints the events, and saves each frame's joints and angles, and an overlay.
     """
+    if options["blur"] and not options["overlay"]:
+        raise click.UsageError("--blur needs the overlay. To have nothing drawn, use --no-draw.")
     folder = out or Path(f"{file.stem}.kinesia")
     if folder.resolve() == file.resolve().parent and file.name == "overlay.mp4":
         raise click.UsageError("The overlay would replace the video. Choose another --out.")

@@ -17,6 +17,11 @@ TrackKind = Literal["person", "hand", "face"]
 
 class VideoOptions(FollowOptions, kw_only=True):
     overlay: Annotated[bool, Meta(description="Whether to make overlay.mp4.")] = True
+    blur: Annotated[
+        bool,
+        Meta(description="In overlay.mp4, blur everyone not recognised, and keep the sound."),
+    ] = False
+    draw: Annotated[bool, Meta(description="Draw skeletons and labels on overlay.mp4.")] = True
 
 
 class VideoForm(VideoOptions, kw_only=True):

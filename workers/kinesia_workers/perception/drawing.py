@@ -1,5 +1,6 @@
 """Drawing results on a picture."""
 
+import math
 from functools import cache
 
 import cv2
@@ -23,7 +24,8 @@ class Canvas:
     """A copy of a picture. Strokes scale with the figure that they draw."""
 
     def __init__(self, picture: Picture) -> None:
-        self.pixels = picture.pixels().copy()
+        self._original = picture.pixels()
+        self.pixels = self._original.copy()
 
     def skeleton(self, keypoints: Keypoints, box: Bounds, plain: Colour = _WHITE) -> None:
         """The seen joints and bones: left in orange, right in blue, and the others `plain`."""
@@ -69,8 +71,20 @@ class Canvas:
         )
         patch = self.pixels[top:bottom, left:right]
         if patch.size:
-            cells = cv2.resize(patch, (_BLUR_CELLS, _BLUR_CELLS), interpolation=cv2.INTER_AREA)
-            patch[:] = cv2.resize(cells, patch.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+            # A square that the picture's edge cuts has fewer cells, not finer ones.
+            size = patch.shape[1::-1]
+            counts = [max(1, round(_BLUR_CELLS * side / math.ceil(region.size))) for side in size]
+            cells = cv2.resize(patch, counts, interpolation=cv2.INTER_AREA)
+            patch[:] = cv2.resize(cells, size, interpolation=cv2.INTER_CUBIC)
+
+    def restore(self, box: Bounds) -> None:
+        """Bring back the picture's own pixels in the oval that fills a box."""
+        left, top, width, height = map(int, box)
+        inside = np.s_[top : top + height, left : left + width]
+        oval = np.zeros(self.pixels[inside].shape[:2], np.uint8)
+        if oval.size:
+            cv2.ellipse(oval, ((width / 2, height / 2), (width, height), 0), 1, cv2.FILLED)
+            np.copyto(self.pixels[inside], self._original[inside], where=oval[..., None] > 0)
 
     def jpeg(self) -> bytes:
         bgr = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2BGR)

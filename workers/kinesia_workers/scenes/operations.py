@@ -11,10 +11,11 @@ from kinesia_workers.pose.people import find_people
 from kinesia_workers.runtime.handlers import handles, handles_each
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.scenes import places, streams  # noqa: F401 (they register their own handlers)
+from kinesia_workers.scenes.blur.heads import check_networks
+from kinesia_workers.scenes.blur.strangers import blur_photo
 from kinesia_workers.scenes.drawing import draw_scene
 from kinesia_workers.scenes.poses import describe_people
 from kinesia_workers.scenes.scene import Scene, describe_scene, find_figures
-from kinesia_workers.scenes.strangers import strangers_in
 
 
 @handles(POSE)
@@ -35,6 +36,8 @@ def analyze(worker: Worker, requests: list[SceneRequest]) -> list[Analysis]:
 
 @handles_each(OVERLAY)
 def draw_overlay(worker: Worker, request: SceneRequest) -> bytes:
+    if request.blur:
+        check_networks(worker.engine)
     [scene] = _scenes(worker, [request])
     analysis = describe_scene(worker, scene)
     if request.named:
@@ -42,10 +45,10 @@ def draw_overlay(worker: Worker, request: SceneRequest) -> bytes:
     else:
         for face in analysis.faces:
             face.identity = None
-    blurred = strangers_in(worker, scene, request.gallery_revision) if request.blur else []
     canvas = Canvas(scene.picture)
-    for region in blurred:
-        canvas.blur(region)
+    if request.blur:
+        # A clear face tells who is enrolled, so a caller who may not see names gets none.
+        blur_photo(worker, canvas, scene, request.gallery_revision if request.named else None)
     if request.draw:
         draw_scene(canvas, scene, analysis)
     return canvas.jpeg()

@@ -17,10 +17,12 @@ from kinesia.errors import InvalidError
 from kinesia.formats.skeletons import SKELETONS
 from kinesia_workers.jobs.running import RunningJob
 from kinesia_workers.perception.footage import Footage
+from kinesia_workers.scenes.blur.video import VideoBlur
 from kinesia_workers.scenes.tracking.tracker import SceneTracker
 from kinesia_workers.scenes.videos.files import Film, FrameLines, JointTable
 from kinesia_workers.scenes.videos.overlay import Overlay
 from kinesia_workers.scenes.videos.playback import play
+from kinesia_workers.scenes.videos.sound import add_sound, check_sound
 from kinesia_workers.scenes.videos.summary import Summary
 
 
@@ -34,10 +36,18 @@ def run(job: RunningJob, order: VideoOrder) -> VideoResult:
     setup = StreamSetup(asked, order.models, 0, order.identify)
     tracker = SceneTracker(job.worker, setup, StreamState())
     joints = SKELETONS.get(options.skeleton or "", tracker.pipeline.skeleton).joints
-    summary, overlay, film = Summary(), Overlay(), None
+    source, summary, film, blur = job.input("video"), Summary(), None, None
     with ExitStack() as files:
-        footage = files.enter_context(Footage(job.input("video"), settings.max_image_pixels))
+
+        def open_footage() -> Footage:
+            return files.enter_context(Footage(source, settings.max_image_pixels))
+
+        footage = open_footage()
         _check_length(footage.seconds or 0, settings.max_video_seconds)
+        if options.blur:  # Its reader must give the same frames, at the same times.
+            check_sound(source)
+            blur = VideoBlur(job.worker, open_footage(), order.identify)
+        overlay = Overlay(blur, options.draw)
         lines = files.enter_context(closing(FrameLines(job.folder / "frames.jsonl")))
         table = files.enter_context(closing(JointTable(job.folder / "joints.csv", joints)))
         for frame in play(tracker, footage):
@@ -53,6 +63,8 @@ def run(job: RunningJob, order: VideoOrder) -> VideoResult:
                 film.write(overlay.draw(frame.scene, result), frame.time)
             job.progress(frame.time / (footage.seconds or math.inf), "following")
     ending = summary.finish(tracker.finish(), footage.rate)
+    if options.blur:
+        add_sound(job.folder / "overlay.mp4", source, 0, ending.seconds)
     for name in ["frames.jsonl", "joints.csv", *["overlay.mp4"] * options.overlay]:
         job.add_artifact(name, job.folder / name)
     return ending

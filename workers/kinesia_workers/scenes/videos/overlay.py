@@ -4,6 +4,7 @@ from kinesia.contracts.streams import Event, FrameResult
 from kinesia_workers.perception.drawing import Canvas
 from kinesia_workers.pose.people import joints_asked_for
 from kinesia_workers.runtime.engine import Pixels
+from kinesia_workers.scenes.blur.video import VideoBlur
 from kinesia_workers.scenes.drawing import draw_hands
 from kinesia_workers.scenes.scene import Scene
 
@@ -11,13 +12,18 @@ _GESTURE_SECONDS = 1.5
 
 
 class Overlay:
-    def __init__(self) -> None:
+    def __init__(self, blur: VideoBlur | None = None, draws: bool = True) -> None:
+        self._blur, self._draws = blur, draws
         # Each track's last event of each type, and when it was told.
         self._latest: dict[tuple[int, str], tuple[Event, float]] = {}
 
     def draw(self, scene: Scene, result: FrameResult) -> Pixels:
         self._latest |= {(event.track, event.type): (event, result.time) for event in result.events}
         canvas = Canvas(scene.picture)
+        if self._blur:
+            self._blur.apply(canvas, scene, result.time)
+        if not self._draws:
+            return canvas.pixels
         for body, person in zip(scene.bodies, result.people, strict=True):
             canvas.skeleton(joints_asked_for(body, scene.options), body.box)
             canvas.caption(self._caption(person.track, result.time), body.box)

@@ -1,0 +1,1 @@
+"""Blurring the heads of those who are not recognised, in photos and videos."""

@@ -1,0 +1,55 @@
+"""Blurring everyone in a picture who is not recognised."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from kinesia.contracts.faces import MAX_FACES
+from kinesia_workers.faces.gallery import gallery_of
+from kinesia_workers.faces.recognition import recognise
+from kinesia_workers.perception.drawing import Canvas
+from kinesia_workers.perception.faces.search import find_faces
+from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.pictures import Picture
+from kinesia_workers.perception.regions import Region
+from kinesia_workers.runtime.worker import Worker
+from kinesia_workers.scenes.blur.heads import find_heads, head_of, is_same_head
+from kinesia_workers.scenes.scene import Scene
+
+
+class Recognised(NamedTuple):
+    face: Figure
+    identity_id: str
+
+
+def blur_photo(worker: Worker, canvas: Canvas, scene: Scene, revision: int | None) -> None:
+    """Without a revision of the gallery, nobody is recognised."""
+    heads = [head.region for head in find_heads(worker.engine, scene.picture)]
+    known = [] if revision is None else find_recognised(worker, scene.picture, revision)
+    blur_strangers(canvas, scene, heads, known)
+
+
+def find_recognised(worker: Worker, picture: Picture, revision: int) -> list[Recognised]:
+    if not gallery_of(worker.settings).size(revision):
+        return []
+    [faces] = find_faces(worker.engine, [picture], [MAX_FACES])
+    return recognised_among(worker, picture, faces, revision)
+
+
+def recognised_among(
+    worker: Worker, picture: Picture, faces: Sequence[Figure], revision: int
+) -> list[Recognised]:
+    [matches] = recognise(worker, [picture], [faces], revision)
+    pairs = zip(faces, matches, strict=True)
+    return [Recognised(face, match.identity_id) for face, match in pairs if match.identity_id]
+
+
+def blur_strangers(
+    canvas: Canvas, scene: Scene, heads: Iterable[Region], known: Sequence[Recognised]
+) -> None:
+    """The scene's own figures are blurred too, since another pipeline may have found them."""
+    faces = [face for face, _ in known]
+    for head in (*heads, *map(head_of, scene.bodies), *(face.region for face in scene.faces)):
+        if not any(is_same_head(head, face.region) for face in faces):
+            canvas.blur(head)
+    for face in faces:  # A neighbour's square may have reached over it.
+        canvas.restore(face.box)

@@ -1,0 +1,119 @@
+"""Blurring a video's frames.
+
+A second reader of the file searches for heads a little ahead of the frame that is being drawn. So
+a head is blurred before it is first found, and no frame has to wait in memory.
+"""
+
+import math
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from kinesia.stores.identities import IdentityStore
+from kinesia_workers.perception.drawing import Canvas
+from kinesia_workers.perception.faces.outputs import FACE_LANDMARKER
+from kinesia_workers.perception.footage import Still
+from kinesia_workers.perception.pictures import Picture, View
+from kinesia_workers.runtime.engine import Pixels
+from kinesia_workers.runtime.worker import Worker
+from kinesia_workers.scenes.blur.heads import check_networks, find_heads
+from kinesia_workers.scenes.blur.strangers import (
+    Recognised,
+    blur_strangers,
+    find_recognised,
+    recognised_among,
+)
+from kinesia_workers.scenes.blur.tracks import LOOKAHEAD_SECONDS, HeadTracks
+from kinesia_workers.scenes.scene import Scene
+
+# A search costs far more than anything else, so while little moves there are only about 8 a second.
+_SEARCH_SECONDS = 0.115
+# A frame is searched at once if this share of a thumbnail's cells has changed by this much.
+_THUMBNAIL, _CHANGED_SHARE, _CHANGED_LEVELS = (32, 32), 0.04, 32
+# Over thousands of frames a stranger will match someone by chance. So a face stays clear only if
+# most of the searches within these seconds recognised that person.
+_VOTE_SECONDS = 0.5
+
+
+class _Search(NamedTuple):
+    time: float
+    known: list[Recognised]
+
+
+class VideoBlur:
+    """`stills` are the video's frames, from a reader of their own."""
+
+    def __init__(self, worker: Worker, stills: Iterable[Still], identify: bool) -> None:
+        check_networks(worker.engine)
+        self._worker, self._ahead = worker, worth_searching(stills)
+        self._identities = IdentityStore(worker.settings) if identify else None
+        self._tracks = HeadTracks()
+        self._searches: deque[_Search] = deque()
+        self._searched_until = -math.inf
+
+    def apply(self, canvas: Canvas, scene: Scene, time: float) -> None:
+        """Blur the next frame."""
+        while self._searched_until < time + LOOKAHEAD_SECONDS:
+            self._search_next()
+        while self._searches and self._searches[0].time < time - _VOTE_SECONDS:
+            self._searches.popleft()
+        known = self._recognised_in(scene.picture, time)
+        blur_strangers(canvas, scene, self._tracks.squares_at(time), known)
+
+    def _search_next(self) -> None:
+        still = next(self._ahead, None)
+        if still is None:
+            self._searched_until = math.inf
+            return
+        picture, known = Picture(still.pixels), []
+        self._tracks.add(find_heads(self._worker.engine, picture), still.time)
+        if self._identities:
+            known = find_recognised(self._worker, picture, self._identities.revision())
+        self._searches.append(_Search(still.time, known))
+        self._searched_until = still.time
+
+    def _recognised_in(self, picture: Picture, time: float) -> list[Recognised]:
+        """Each face is matched again in this very frame, as someone may have taken its place."""
+        voters = [search for search in self._searches if search.time <= time + _VOTE_SECONDS]
+        if not self._identities or not voters:
+            return []
+        votes = Counter(who for voter in voters for who in {who for _, who in voter.known})
+        elected = {who for who, count in votes.items() if count > len(voters) / 2}
+        # Where each was seen nearest in time, which is why the nearest search comes last.
+        voters.sort(key=lambda voter: -abs(voter.time - time))
+        places = {who: face.region for v in voters for face, who in v.known if who in elected}
+        if not places:
+            return []
+        views = [View(picture, region) for region in places.values()]
+        faces = FACE_LANDMARKER.locate(self._worker.engine, views)
+        known = recognised_among(self._worker, picture, faces, self._identities.revision())
+        return [one for one in known if one.identity_id in elected]
+
+
+def worth_searching(stills: Iterable[Still]) -> Iterator[Still]:
+    """Frames at steady intervals, each that a cut or quick movement has changed, and the last."""
+    searched_at, searched, skipped = -math.inf, None, None
+    for still in stills:
+        thumbnail = _thumbnail(still.pixels)
+        is_due = still.time - searched_at >= _SEARCH_SECONDS
+        if searched is None or is_due or _has_changed(searched, thumbnail):
+            searched_at, searched, skipped = still.time, thumbnail, None
+            yield still
+        else:
+            skipped = still
+    if skipped:
+        yield skipped
+
+
+def _thumbnail(pixels: Pixels) -> Pixels:
+    # Averaging every pixel of a large frame would be slow, and sixteen for each cell are enough.
+    samples = cv2.resize(pixels, (4 * _THUMBNAIL[0], 4 * _THUMBNAIL[1]))
+    return np.asarray(cv2.resize(samples, _THUMBNAIL, interpolation=cv2.INTER_AREA))
+
+
+def _has_changed(before: Pixels, after: Pixels) -> bool:
+    changes = cv2.absdiff(before, after).max(axis=2)
+    return bool(np.mean(changes > _CHANGED_LEVELS) > _CHANGED_SHARE)
