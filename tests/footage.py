@@ -16,25 +16,35 @@ def staged(*placed, size=(640, 360)):
     return stage
 
 
-def video(frames, times=None, *, container="mp4", codec="libx264", rotation=0, **options):
+def video(
+    frames, times=None, *, container="mp4", codec="libx264", rotation=0, mirror=False, **options
+):
     file = io.BytesIO()
+    # An AVI has a chunk for each tick of its clock.
+    tick = Fraction(1, 30 if container == "avi" else 3000)
     with av.open(file, "w", container) as output:
         stream = output.add_stream(codec, 30, options)
         stream.width, stream.height = frames[0].size
         is_odd = stream.width % 2 or stream.height % 2
         stream.pix_fmt = "yuv444p" if is_odd else "yuv420p"
-        stream.time_base = stream.codec_context.time_base = Fraction(1, 3000)
-        if rotation:
-            stream.set_display_rotation(rotation)
+        stream.time_base = stream.codec_context.time_base = tick
+        if rotation or mirror:
+            stream.set_display_rotation(rotation, hflip=mirror)
         for at, image in enumerate(frames):
             frame = av.VideoFrame.from_image(image)
-            frame.pts, frame.time_base = (
-                round(3000 * times[at]) if times else 100 * at,
-                Fraction(1, 3000),
-            )
+            frame.pts, frame.time_base = round((times[at] if times else at / 30) / tick), tick
             output.mux(stream.encode(frame))
         output.mux(stream.encode(None))
     return file.getvalue()
+
+
+def cut_off(content, share=0.4):
+    return content[: round(len(content) * share)]
+
+
+def zeroed(content, start=0.4, end=0.6):
+    first, last = round(len(content) * start), round(len(content) * end)
+    return content[:first] + bytes(last - first) + content[last:]
 
 
 def side_view(knees=(180, 180), elbows=(180, 180)):

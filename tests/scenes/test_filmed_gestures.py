@@ -2,7 +2,7 @@ import itertools
 
 import av
 
-from tests.footage import staged, video
+from tests.footage import cut_off, staged, video
 
 
 def test_gestures_are_learnt_from_clips_and_told_in_a_video(client, test_data, tmp_path):
@@ -17,6 +17,9 @@ def test_gestures_are_learnt_from_clips_and_told_in_a_video(client, test_data, t
         unseen[label] = video(frames[230:])
     (tmp_path / "boxing/empty.mp4").write_bytes(video([staged(size=(160, 120))] * 3))
     (tmp_path / "boxing/text.mov").write_text("no video")
+    (tmp_path / "boxing/cut.mkv").write_bytes(
+        cut_off(video(frames[:35], container="matroska", g="5"))
+    )
 
     dataset = client.datasets.create(tmp_path, kind="gestures")
     model = client.trainings.create(dataset, name="filmed").wait()
@@ -24,6 +27,7 @@ def test_gestures_are_learnt_from_clips_and_told_in_a_video(client, test_data, t
         reasons = {left.item: left.reason for left in model.card.report.rejected}
         assert "Nobody" in reasons["boxing/empty.mp4"]
         assert "not a video" in reasons["boxing/text.mov"]
+        assert "damaged or cut off" in reasons["boxing/cut.mkv"]
         told = set()
         for label, clip in unseen.items():
             job = client.videos.create(clip, include="gestures", models=model, overlay=False)

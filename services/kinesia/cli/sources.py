@@ -14,6 +14,7 @@ from kinesia.errors import InvalidError, KinesiaError
 
 if TYPE_CHECKING:
     from kinesia_workers.perception.footage import Still
+    from kinesia_workers.runtime.engine import Pixels
 
 RETRY_SECONDS = 1.0
 
@@ -25,21 +26,24 @@ class Picture(NamedTuple):
 
 def pictures_from(source: str, max_fps: float | None = None) -> Iterator[Picture]:
     """Every frame of a file; or for ever the newest of a camera, which is reopened if it fails."""
-    import cv2
+    from kinesia_workers.perception.footage import Pace
 
     is_live = source.isdigit() or source.startswith("/dev/video") or "://" in source
-    stills = _newest(source) if is_live else _open(Path(source))
-    due = 0.0
-    for pixels, at in stills:
-        if max_fps:
-            if at < due - 1e-3:
-                continue
-            due = max(due + 1 / max_fps, at)
-        bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-        yield Picture(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes(), at)
+    pace = Pace(max_fps)
+    for pixels, at in _newest(source) if is_live else _open(Path(source)):
+        if pace.is_due(at):
+            yield Picture(as_jpeg(pixels), at)
+
+
+def as_jpeg(pixels: "Pixels") -> bytes:
+    import cv2
+
+    bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
 
 
 def _open(source: Path | str) -> Iterator["Still"]:
+    from kinesia.contracts.spans import what_was_lost
     from kinesia.settings import Settings
     from kinesia_workers.perception.footage import Footage
 
@@ -50,6 +54,8 @@ def _open(source: Path | str) -> Iterator["Still"]:
         )
     with Footage(source, Settings.load().max_image_pixels) as footage:
         yield from footage
+        if isinstance(source, Path) and footage.skipped:
+            click.echo(what_was_lost(footage.skipped), err=True)
 
 
 def _webcam(source: str) -> Iterator["Still"]:

@@ -1,29 +1,44 @@
 """The frames of a video file or a camera's address: upright, in RGB, at their true times."""
 
+import math
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import av
-import cv2
-import numpy as np
 from av.video.reformatter import VideoReformatter
-from numpy.typing import NDArray
 
+from kinesia.contracts.spans import Span
 from kinesia.errors import InvalidError
 from kinesia_workers.perception.decoding import check_size
+from kinesia_workers.perception.video_pixels import shown
+from kinesia_workers.perception.video_timeline import Timeline
 from kinesia_workers.runtime.engine import Pixels
 
 # No playlist is among these: one would make FFmpeg open whatever files and addresses it names.
 _CONTAINERS = "mov,matroska,avi,gif,mpegts,mpeg,flv,asf,ogg,mxf,dv,h264,hevc,m4v,mjpeg,ivf,apng"
-_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _NETWORK_SECONDS = 10
+# Some containers keep times only to the millisecond.
+_ROUNDING = 1e-3
 
 
 class Still(NamedTuple):
     pixels: Pixels
     time: float  # seconds from the first frame
+
+
+class Pace:
+    """Chooses the frames that make `fps` a second on average. None chooses them all."""
+
+    def __init__(self, fps: float | None) -> None:
+        self._period, self._due = 1 / fps if fps else 0, -math.inf
+
+    def is_due(self, time: float) -> bool:
+        if time < self._due - _ROUNDING:
+            return False
+        # After a pause it starts afresh, and does not catch up.
+        self._due = (self._due if time < self._due + self._period else time) + self._period
+        return True
 
 
 class Footage:
@@ -56,31 +71,36 @@ class Footage:
         self._stream = stream
         self.rate = float(stream.guessed_rate or stream.average_rate or 25)
         self.seconds = (self._container.duration or 0) / av.time_base or None
+        self._timeline, self._part = Timeline(self._container, stream, self.rate), (0.0, math.inf)
+
+    @property
+    def skipped(self) -> list[Span]:
+        """What could not be decoded, of the part that has been read so far."""
+        start, end = self._part
+        spans = (Span(max(s.start, start), min(s.end, end)) for s in self._timeline.skipped)
+        return [span for span in spans if span.end > span.start]
+
+    @property
+    def first_time(self) -> float | None:
+        """That of the first frame of the whole video that could be decoded, once it has been."""
+        return self._timeline.first_time
 
     def __iter__(self) -> Iterator[Still]:
-        reformatter = VideoReformatter()
+        return self.stills()
+
+    def stills(
+        self, start: float = 0, end: float | None = None, fps: float | None = None
+    ) -> Iterator[Still]:
+        """The frames from `start` until before `end`, and at most `fps` of them a second."""
+        self._part = start, end = start, math.inf if end is None else end
+        reformatter, is_due = VideoReformatter(), Pace(fps).is_due
         # Some cameras store pixels that are not square.
         stretch = min(max(float(self._stream.sample_aspect_ratio or 1), 0.25), 4)
-        origin, time = None, -1 / self.rate
-        for frame in self._decode():
-            stamp = None if frame.pts is None else frame.time
-            if stamp is not None and (origin is None or stamp - origin <= time):
-                origin = stamp - time - 1 / self.rate  # The clock starts here, or has gone back.
-            time = time + 1 / self.rate if stamp is None or origin is None else stamp - origin
-            rgb = reformatter.reformat(frame, round(frame.width * stretch), None, "rgb24")
-            pixels: NDArray[Any] = rgb.to_ndarray()
-            if (turn := _TURNS.get(round(frame.rotation / 90) % 4)) is not None:
-                pixels = cv2.rotate(pixels, turn)
-            yield Still(np.ascontiguousarray(pixels, np.uint8), round(time, 6) + 0.0)
-
-    def _decode(self) -> Iterator[av.VideoFrame]:
-        """Every frame that can be read: a damaged packet or a cut-off end costs only itself."""
-        with suppress(av.FFmpegError):
-            for packet in self._container.demux(self._stream):
-                with suppress(av.FFmpegError):
-                    yield from self._stream.decode(packet)
-        with suppress(av.FFmpegError):
-            yield from self._stream.decode(None)
+        for frame, time in self._timeline.frames(start):
+            if time > end - _ROUNDING:
+                return
+            if time > start - _ROUNDING and is_due(time):
+                yield Still(shown(frame, stretch, reformatter), round(time, 6) + 0.0)
 
     def __enter__(self) -> Self:
         return self

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kinesia.contracts.presets import PeopleOptions
+from kinesia.contracts.spans import what_was_lost
 from kinesia.errors import InvalidError
 from kinesia.formats.archives import File
 from kinesia.formats.gesture_sets import Performance
@@ -54,6 +55,9 @@ def _performer(worker: Worker, clip: Path) -> Recording:
             frame = PersonFrame(tracks, Picture(pixels), time, _OPTIONS, ids.__next__)
             for track, body, _ in track_people(pipeline, [frame])[0]:
                 seen[track][time] = body
+        # Part of a gesture would be learnt as if it were the whole.
+        if footage.skipped:
+            raise InvalidError(f"{what_was_lost(footage.skipped)} Replace it with a whole copy.")
     if not seen:
         raise InvalidError(
             "Nobody is in it. Film the performer from the head to the hips at least."
