@@ -2053,12 +2053,12 @@ paths:
       tags:
       - videos
       summary: Follow everyone through a video file, as a job.
-      description: 'Options may be parts or in the query. The job''s `result` has `frames`, `tracks` and
-        `events`,
+      description: 'Options may be parts or in the query. The job''s `result` has `frames`, `tracks`,
+        `events`
 
-        and its artifacts are frames.jsonl, joints.csv and overlay.mp4. The upload is deleted when the
+        and `complete`. Its artifacts are frames.jsonl, joints.csv, angles.png, overlay.mp4 and, with
 
-        job ends.
+        hands, hands.csv. The upload is deleted when the job ends.
 
 
         Scope: `infer`.'
@@ -2165,6 +2165,34 @@ paths:
         schema:
           type: boolean
           default: true
+      - name: plot
+        in: query
+        description: Whether to make angles.png.
+        schema:
+          type: boolean
+          default: true
+      - name: start
+        in: query
+        description: Begin at this second. Times stay the video's.
+        schema:
+          type: number
+          minimum: 0
+          maximum: 1000000.0
+          default: 0
+      - name: end
+        in: query
+        description: Stop before this second.
+        schema:
+          type: number
+          exclusiveMinimum: 0
+          maximum: 1000000.0
+      - name: fps
+        in: query
+        description: Read at most this many frames a second.
+        schema:
+          type: number
+          minimum: 0.01
+          maximum: 1000
       requestBody:
         required: true
         content:
@@ -5044,6 +5072,18 @@ components:
       - pixels
       - world
       title: Space
+    Span:
+      title: Span
+      description: A part of a video, in seconds from its beginning.
+      type: object
+      properties:
+        start:
+          type: number
+        end:
+          type: number
+      required:
+      - start
+      - end
     Stream:
       title: Stream
       description: An open stream, and how many frames it has answered.
@@ -5489,6 +5529,26 @@ components:
           description: Draw skeletons and labels on overlay.mp4.
           type: boolean
           default: true
+        plot:
+          description: Whether to make angles.png.
+          type: boolean
+          default: true
+        start:
+          description: Begin at this second. Times stay the video's.
+          type: number
+          minimum: 0
+          maximum: 1000000.0
+          default: 0
+        end:
+          description: Stop before this second.
+          type: number
+          exclusiveMinimum: 0
+          maximum: 1000000.0
+        fps:
+          description: Read at most this many frames a second.
+          type: number
+          minimum: 0.01
+          maximum: 1000
         video:
           type: string
           format: binary
@@ -5497,13 +5557,28 @@ components:
       additionalProperties: false
     VideoResult:
       title: VideoResult
-      description: A video's summary. `tracks` has the longest in view first.
+      description: 'A video''s summary. `tracks` has the longest in view first.
+
+
+        It is not `complete` if the file is damaged or cut off: `skipped` then has the spans that could
+
+        not be decoded. `seconds` and `fps` are those of the part and the frames that were asked for.'
       type: object
       properties:
         frames:
           type: integer
         seconds:
           type: number
+        fps:
+          anyOf:
+          - type: number
+          - type: 'null'
+        complete:
+          type: boolean
+        skipped:
+          type: array
+          items:
+            $ref: '#/components/schemas/Span'
         image:
           $ref: '#/components/schemas/ImageSize'
         tracks:
@@ -5524,6 +5599,9 @@ components:
       required:
       - frames
       - seconds
+      - fps
+      - complete
+      - skipped
       - image
       - tracks
       - events

@@ -25,6 +25,8 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from kinesia_client.joints import HasFigures, HasJoints
+
 T = TypeVar("T")
 
 {inspect.getsource(Page)}
@@ -67,7 +69,7 @@ class _Classes:
     def _define(self, struct: types.StructType) -> str:
         name = struct.cls.__name__
         tag = f", tag_field={struct.tag_field!r}, tag={struct.tag!r}" if struct.tag_field else ""
-        lines = [f"class {name}(Struct, kw_only=True{tag}):"]
+        lines = [f"class {name}(Struct, {_methods_of(struct)}kw_only=True{tag}):"]
         if doc := struct.cls.__doc__:
             lines.append(f'    """{doc}"""\n')
         for field in struct.fields:
@@ -79,6 +81,17 @@ class _Classes:
                 lines.append(textwrap.indent(textwrap.fill(f'"""{about}"""', 96), "    "))
         self.sources.setdefault(name, "\n".join(lines))
         return name
+
+
+def _methods_of(struct: types.StructType) -> str:
+    """The SDK's class of methods that it inherits, if it holds joints."""
+    fields = {field.name: field.type for field in struct.fields}
+    if "keypoints" in fields:
+        return "HasJoints, "
+    lists = (fields.get(name) for name in ("people", "hands", "faces"))
+    items = (kind.item_type for kind in lists if isinstance(kind, types.ListType))
+    holds_figures = any(isinstance(item, types.StructType) and _methods_of(item) for item in items)
+    return "HasFigures, " * holds_figures
 
 
 def _description(kind: types.Type) -> str | None:

@@ -16,8 +16,11 @@ from PIL import Image
 
 from kinesia_client import InvalidRequestError
 from kinesia_client.jobs import JobError
-from tests.footage import staged, video
+from tests.footage import cut_off, staged, video
+from tests.hands.drawn import hand_joints, hand_picture
 from tests.images import joints
+from tests.scenes.test_blur import ASTRONAUTS_FACE, detail_left
+from tests.sounds import beeps_in, with_beeps
 from tools.stack import wait_for
 
 
@@ -39,6 +42,7 @@ def test_a_phone_video_gives_upright_joints_true_times_and_an_overlay(client, st
 
     summary, results = job.summary, list(job.frames())
     assert (summary.frames, summary.image.width, summary.image.height) == (20, 401, 301)
+    assert (summary.complete, summary.skipped) == (True, [])
     assert [(track.kind, track.frames) for track in summary.tracks] == [("person", 20)]
     assert [result.time for result in results] == pytest.approx(times, abs=1e-3)
     expected = joints(client.pose(frames[-1]).people[0], "nose")
@@ -71,12 +75,51 @@ def test_a_phone_video_gives_upright_joints_true_times_and_an_overlay(client, st
 
 def test_options_may_be_parts_and_a_cut_off_video_gives_what_is_readable(client, http, frames):
     whole = video(frames, container="matroska", g="1")
-    parts = {"include": "pose,hands", "overlay": "false"}
-    reply = http.post("/v1/videos", data=parts, files={"video": whole[: len(whole) // 2]})
+    parts = {"include": "pose,hands", "overlay": "false", "plot": "false"}
+    reply = http.post("/v1/videos", data=parts, files={"video": cut_off(whole)})
     assert reply.status_code == 202
     job = client.videos.get(reply.json()["id"]).wait()
     assert 5 < job.summary.frames < 20
-    assert job.artifacts == ["frames.jsonl", "joints.csv"]
+    assert job.result["complete"] is False
+    [span] = job.summary.skipped
+    assert (span.start, span.end) == pytest.approx((job.summary.frames / 30, 20 / 30), abs=2e-3)
+    assert sorted(job.artifacts) == ["frames.jsonl", "hands.csv", "joints.csv"]
+
+
+def test_a_part_at_a_lower_rate_keeps_its_times_its_blur_and_its_sound(client, astronaut, tmp_path):
+    portrait = astronaut.resize((300, 300))
+    # Before and after the part, the stage is empty.
+    scenes = [staged(*[(portrait, 0)] * (39 <= at < 54)) for at in range(66)]
+    source = with_beeps(scenes, [0.3, 1.5, 2])
+    job = client.videos.create(source, start=1.3, end=1.8, fps=10, blur=True, draw=False).wait()
+
+    assert [frame.time for frame in job.frames()] == pytest.approx([1.3, 1.4, 1.5, 1.6, 1.7])
+    assert (job.summary.seconds, job.summary.fps, job.summary.complete) == (0.5, 10, True)
+    assert beeps_in(job.download("overlay.mp4", tmp_path / "a.mp4")) == pytest.approx(
+        [0.2], abs=0.02
+    )
+    _, drawn = decoded(job.artifact("overlay.mp4"))
+    assert [frame.time for frame in drawn] == pytest.approx(np.arange(5) / 10, abs=1e-3)
+    assert all(detail_left(one.to_image(), scenes[40], ASTRONAUTS_FACE) < 0.2 for one in drawn)
+
+
+def test_a_part_that_holds_no_frame_is_refused_with_the_cause(client, frames):
+    with pytest.raises(InvalidRequestError, match="later than `start`"):
+        client.videos.create(video(frames), start=2, end=1)
+    with pytest.raises(JobError, match=r"no frame from 5 s on\. It lasts 0\.7 s"):
+        client.videos.create(video(frames), start=5).wait()
+
+
+def test_hands_have_a_table_of_their_own(client):
+    palm = hand_picture(hand_joints("five"))
+    job = client.videos.create(video([palm] * 4), include="hands", overlay=False).wait()
+    rows = list(csv.DictReader(io.StringIO(job.artifact("hands.csv").decode())))
+    hands = [hand for frame in job.frames() for hand in frame.hands]
+    assert len(hands) >= 3
+    assert [(int(r["track"]), r["side"], r["gesture"], float(r["index_tip_y"])) for r in rows] == [
+        (hand.track, hand.side, hand.gesture.label or "", hand.joints["index_tip"].y)
+        for hand in hands
+    ]
 
 
 def test_what_is_no_video_fails_with_the_cause(client):
@@ -91,6 +134,7 @@ def test_the_commands_follow_a_file(cli, frames, tmp_path):
     made = cli("video", clip, "--out", tmp_path / "out", "--text")
     assert "20 frames of 401×301" in made.stdout
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        "angles.png",
         "frames.jsonl",
         "joints.csv",
         "overlay.mp4",
@@ -99,6 +143,8 @@ def test_the_commands_follow_a_file(cli, frames, tmp_path):
     results = [json.loads(line) for line in watched.stdout.splitlines()]
     assert [result["time"] for result in results] == pytest.approx(np.arange(10) / 15, abs=1e-3)
     assert {result["people"][0]["track"] for result in results} == {1}
+    clip.write_bytes(cut_off(video(frames, container="matroska", g="1")))
+    assert "damaged or cut off" in cli("watch", clip).stderr
     assert "There is no file" in cli("watch", tmp_path / "absent.mp4").stderr
 
 

@@ -1,5 +1,6 @@
 """The Python SDK for Kinesia. The types of its results are in `kinesia_client.types`."""
 
+from kinesia_client.batches import imap
 from kinesia_client.client import Kinesia
 from kinesia_client.errors import (
     AccessError,
@@ -13,6 +14,7 @@ from kinesia_client.errors import (
     UnreachableError,
 )
 from kinesia_client.evaluations import Evaluation
+from kinesia_client.exports import Exporter
 from kinesia_client.jobs import JobError, JobHandle
 from kinesia_client.sockets import Socket
 from kinesia_client.streams import OpenStream
@@ -24,6 +26,7 @@ __all__ = [
     "ApiError",
     "ConflictError",
     "Evaluation",
+    "Exporter",
     "InvalidRequestError",
     "JobError",
     "JobHandle",
@@ -37,4 +40,5 @@ __all__ = [
     "UnavailableError",
     "UnreachableError",
     "VideoJob",
+    "imap",
 ]

@@ -17,7 +17,17 @@ CameraInput = Camera | str
 
 
 class Placement(TypedDict):
-    """Metres and degrees. Heading 0 is +x, anticlockwise, and the field of view is horizontal."""
+    """Where a camera is, in metres and degrees.
+
+    Attributes:
+        x: On the map.
+        y: On the map.
+        heading: Where it looks: 0 is +x, and it grows anticlockwise.
+        field_of_view: The horizontal one.
+        tilt: How far it looks down.
+        room: The name of its room.
+        identify: If false, it only counts people.
+    """
 
     x: float
     y: float
@@ -30,21 +40,40 @@ class Placement(TypedDict):
 
 class CameraCalls(Calls):
     def put(self, camera: CameraInput, **placement: Unpack[Placement]) -> Camera:
-        """Add a camera, or change one. A calibration that no longer holds is dropped."""
+        """Add a camera, or change one. A calibration that no longer holds is dropped.
+
+        Args:
+            camera: The camera, or its name.
+            **placement: Where it is: see `Placement`.
+        """
         return self._transport.call(Camera, "PUT", _path(camera), json=placement)
 
     def get(self, camera: CameraInput) -> Camera:
+        """A camera, with its health.
+
+        Args:
+            camera: The camera, or its name.
+        """
         return self._transport.call(Camera, "GET", _path(camera))
 
     def delete(self, camera: CameraInput) -> None:
+        """Remove a camera and its calibration.
+
+        Args:
+            camera: The camera, or its name.
+        """
         self._transport.send("DELETE", _path(camera))
 
     def calibrate_face(
         self, camera: CameraInput, image: ImageInput, distance: float, *, check: bool = False
     ) -> Calibration:
-        """From one of the camera's frames, in which a face is `distance` metres from the lens.
+        """Calibrate a camera to place people by their faces.
 
-        With `check`, this and `calibrate_floor` give the error, but save nothing.
+        Args:
+            camera: The camera, or its name.
+            image: One of its frames, which shows one face.
+            distance: From the lens to that face, in metres.
+            check: Give the error, but save nothing.
         """
         files = {"image": image_bytes(image)}
         return self._calibrate(camera, check, data={"distance": distance}, files=files)
@@ -57,7 +86,14 @@ class CameraCalls(Calls):
         *,
         check: bool = False,
     ) -> Calibration:
-        """From a frame's width and height, and four or more pairs of a pixel and its place."""
+        """Calibrate a camera to place people by their feet.
+
+        Args:
+            camera: The camera, or its name.
+            size: The frame's width and height, in pixels.
+            points: Four or more spots on the floor, each as its pixel and its place in metres.
+            check: Give the error, but save nothing.
+        """
         pairs = [{"pixel": [*map(float, at)], "floor": [*map(float, to)]} for at, to in points]
         return self._calibrate(
             camera, check, json={"width": size[0], "height": size[1], "points": pairs}
@@ -71,15 +107,27 @@ class CameraCalls(Calls):
         *,
         mirrored: bool = False,
     ) -> Receipt:
-        """Everyone in one frame, each as a `track` with any of `box`, `feet` and `embedding`."""
+        """Put those in one frame on the map.
+
+        Args:
+            camera: The camera, or its name.
+            size: The frame's width and height, in pixels.
+            people: Everyone in it, each as a `track` with any of `box`, `feet` and `embedding`.
+            mirrored: The frame is a selfie view.
+        """
         frame = {"width": size[0], "height": size[1], "mirrored": mirrored, "people": people}
         return self._transport.call(Receipt, "POST", f"{_path(camera)}/sightings", json=frame)
 
     def socket(self, camera: CameraInput) -> AbstractContextManager[Socket[Receipt]]:
-        """For an edge device: `send_json` takes `{"width", "height", "people"}`."""
+        """For an edge device: `send_json` takes `{"width", "height", "people"}`.
+
+        Args:
+            camera: The camera, or its name.
+        """
         return open_socket(self._transport, f"{_path(camera)}/socket", Receipt)
 
     def list(self) -> Iterator[Camera]:
+        """Every camera."""
         return self._transport.list(Page[Camera], "/v1/cameras", {"limit": 1000})
 
     def _calibrate(self, camera: CameraInput, check: bool, **body: Any) -> Calibration:
@@ -89,6 +137,7 @@ class CameraCalls(Calls):
 
 class MapCalls(Calls):
     def get(self) -> Map:
+        """Who is where, now."""
         return self._transport.call(Map, "GET", "/v1/map")
 
     def follow(self) -> Iterator[Map]:
@@ -103,18 +152,27 @@ class MapCalls(Calls):
         raise UnreachableError("The service ended the map's feed. Follow it again.")
 
     def set_plan(self, image: ImageInput, scale: float, *, x: float = 0, y: float = 0) -> Plan:
-        """`scale` is in pixels to the metre, and `x` and `y` are its bottom left corner."""
+        """Set the floor plan that lies under the map.
+
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+            scale: Its pixels to the metre.
+            x: Of its bottom left corner, in metres.
+            y: Of that corner.
+        """
         fields, files = {"scale": scale, "x": x, "y": y}, {"image": image_bytes(image)}
         return self._transport.call(Plan, "PUT", "/v1/map/plan", data=fields, files=files)
 
     def plan(self) -> Plan:
+        """The floor plan's size and place."""
         return self._transport.call(Plan, "GET", "/v1/map/plan")
 
     def plan_image(self) -> bytes:
-        """A PNG."""
+        """The floor plan, as a PNG."""
         return self._transport.send("GET", "/v1/map/plan/image")
 
     def delete_plan(self) -> None:
+        """Remove the floor plan."""
         self._transport.send("DELETE", "/v1/map/plan")
 
 

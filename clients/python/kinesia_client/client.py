@@ -27,9 +27,14 @@ from kinesia_client.videos import VideoCalls
 class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, SceneCalls):
     """A connection to a Kinesia service. Threads may share one.
 
-    `url` and `api_key` default to KINESIA_URL and KINESIA_API_KEY, and then to the local service.
-    An empty `api_key` sends none.
-    A 503 is tried again `retries` times. A write that may have been carried out never is.
+    Args:
+        url: The service. By default it is KINESIA_URL, or else the local one.
+        api_key: By default it is KINESIA_API_KEY. An empty one sends none.
+        timeout: The seconds to wait for an answer.
+        retries: How often a 503 is tried again. A write that may have been carried out never is.
+        verify: For HTTPS: the context that trusts your own certificate, or False to check none.
+        concurrency: The most calls in flight. Further threads wait for their turn. Raise it for a
+            service with many workers or a GPU.
     """
 
     def __init__(
@@ -40,10 +45,11 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         timeout: float = 150,
         retries: int = 3,
         verify: ssl.SSLContext | bool = True,
+        concurrency: int = 16,
     ) -> None:
         url = url or os.environ.get("KINESIA_URL") or "http://127.0.0.1:8000"
         api_key = os.environ.get("KINESIA_API_KEY") if api_key is None else api_key
-        transport = Transport(url, api_key, timeout, retries, verify)
+        transport = Transport(url, api_key, timeout, retries, verify, concurrency)
         super().__init__(transport)
         self.streams = StreamCalls(transport)
         self.videos = VideoCalls(transport)
@@ -59,6 +65,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         self.keys = KeyCalls(transport)
 
     def health(self) -> Health:
+        """Whether the service and its workers are up."""
         return self._transport.call(Health, "GET", "/health")
 
     def metrics(self) -> str:
@@ -66,11 +73,16 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         return self._transport.send("GET", "/metrics").decode()
 
     def ticket(self, path: str) -> Ticket:
-        """A short-lived stand-in for the key, with which a browser can open one path."""
+        """A short-lived stand-in for the key, with which a browser can open one path.
+
+        Args:
+            path: Such as `/v1/map/events`.
+        """
         return self._transport.call(Ticket, "POST", "/v1/tickets", json={"path": path})
 
     def close(self) -> None:
-        self._transport.http.close()
+        """Close the connections. Leaving a `with` block does it too."""
+        self._transport.close()
 
     def __enter__(self) -> Self:
         return self

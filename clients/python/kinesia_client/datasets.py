@@ -21,7 +21,13 @@ class DatasetCalls(Calls):
     def create(
         self, source: FileInput | Iterable[FileInput] = (), *, kind: str, credit: str | None = None
     ) -> Dataset:
-        """Upload a folder, a zip or data files. With none, it is empty until items are added."""
+        """Upload a dataset.
+
+        Args:
+            source: A folder, a zip or data files. With none, it is empty until items are added.
+            kind: What it teaches, such as `postures`, `hands`, `gestures` or `poses`.
+            credit: Whose data it is, for the cards of the models that learn from it.
+        """
         sources: Any = [source] if is_file(source) else source
         return self._post("/v1/datasets", {"kind": kind, "credit": credit}, sources)
 
@@ -32,14 +38,31 @@ class DatasetCalls(Calls):
         label: str | None = None,
         person: str | None = None,
     ) -> Dataset:
-        """Add files, folders or images in memory, all showing `label` if that is given."""
+        """Add examples to a dataset.
+
+        Args:
+            dataset: The dataset, or its id.
+            *items: Files, folders or images in memory.
+            label: The class that they all show, unless they say it themselves.
+            person: Who is in them, so that one person is not both learnt and tested.
+        """
         path = f"/v1/datasets/{segment(dataset)}/items"
         return self._post(path, {"label": label, "person": person}, items)
 
     def get(self, dataset: Dataset | str) -> Dataset:
+        """A dataset, with its counts and what it refused.
+
+        Args:
+            dataset: The dataset, or its id.
+        """
         return self._transport.call(Dataset, "GET", f"/v1/datasets/{segment(dataset)}")
 
     def delete(self, dataset: Dataset | str) -> None:
+        """Delete a dataset and its files.
+
+        Args:
+            dataset: The dataset, or its id.
+        """
         self._transport.send("DELETE", f"/v1/datasets/{segment(dataset)}")
 
     def _post(

@@ -10,7 +10,12 @@ from kinesia_client.types import Dataset, Quality, Report
 
 class Evaluation(LiveJob):
     def wait(self, timeout: float | None = None, *, progress: bool | None = None) -> Report:
-        """The report, or a `JobError`. A terminal shows a progress bar."""
+        """The report, or a `JobError`.
+
+        Args:
+            timeout: Seconds after which to raise `TimeoutError`. The job goes on.
+            progress: Whether to show a progress bar. By default, only a terminal does.
+        """
         self._finish(timeout, progress)
         return msgspec.convert((self.result or {})["report"], Report)
 
@@ -23,7 +28,13 @@ class EvaluationCalls(Calls):
         model: ModelInput | None = None,
         quality: Quality | None = None,
     ) -> Evaluation:
-        """Start scoring a model: by default, the active one of the dataset's kind."""
+        """Start scoring a model.
+
+        Args:
+            dataset: The dataset, or its id.
+            model: By default, the active one of the dataset's kind.
+            quality: The preset to score on a `poses` dataset.
+        """
         name = model and reference(model)
         body = {"dataset": reference(dataset), "model": name, "quality": quality}
         return Evaluation.call(self._transport, "POST", "/v1/evaluations", json=body)

@@ -8,16 +8,33 @@ from kinesia_client.types import FacesResult, Verification
 
 
 class FaceOptions(TypedDict, total=False):
+    """How faces are found.
+
+    Attributes:
+        max_faces: The most faces to return.
+        mirrored: The image is a selfie view: sides swap names, never coordinates.
+    """
+
     max_faces: int
     mirrored: bool
 
 
 class FaceCalls(Calls):
     def faces(self, image: ImageInput, **options: Unpack[FaceOptions]) -> FacesResult:
-        """The faces in an image, largest first. Only those who enrolled are named."""
+        """The faces in an image, largest first. Only those who enrolled are named.
+
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+            **options: See `FaceOptions`.
+        """
         return self._transport.post_image(FacesResult, "/v1/faces", image, options)
 
     def verify(self, image: ImageInput, other: ImageInput) -> Verification:
-        """Whether two photos show one person. A photo of a photo passes too."""
+        """Whether two photos show one person. A photo of a photo passes too.
+
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+            other: The photo to compare it with.
+        """
         files = {"image": image_bytes(image), "other": image_bytes(other)}
         return self._transport.call(Verification, "POST", "/v1/faces/verify", files=files)

@@ -9,6 +9,14 @@ from kinesia_client.types import HandsResult
 
 
 class HandsOptions(TypedDict, total=False):
+    """How hands are found.
+
+    Attributes:
+        max_hands: The most hands to return.
+        mirrored: The image is a selfie view: sides swap names, never coordinates.
+        model: A trained model, in place of the active one.
+    """
+
     max_hands: int
     mirrored: bool
     model: ModelsInput
@@ -16,5 +24,10 @@ class HandsOptions(TypedDict, total=False):
 
 class HandCalls(Calls):
     def hands(self, image: ImageInput, **options: Unpack[HandsOptions]) -> HandsResult:
-        """Every hand in an image, largest first, with its side, joints and gesture."""
+        """Every hand in an image, largest first, with its side, joints and gesture.
+
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+            **options: See `HandsOptions`.
+        """
         return self._transport.post_image(HandsResult, "/v1/hands", image, options)

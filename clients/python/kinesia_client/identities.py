@@ -29,30 +29,63 @@ class IdentityCalls(Calls):
     def create(
         self, name: str, *photos: ImageInput, consent: bool, on_map: bool = False
     ) -> Enrolment:
-        """Enrol someone from up to 20 photos. `consent` states that they agreed to it."""
+        """Enrol someone.
+
+        Args:
+            name: What to call them.
+            *photos: Up to 20, each of their face alone.
+            consent: States that they agreed to it. It must be True.
+            on_map: Whether the map may name them.
+        """
         fields = {"name": name, "consent": consent, "on_map": on_map}
         parts = _parts(photos)
         return self._transport.call(Enrolment, "POST", "/v1/identities", data=fields, files=parts)
 
     def add_photos(self, identity: Someone, *photos: ImageInput) -> Enrolment:
+        """Add to the photos by which someone is recognised.
+
+        Args:
+            identity: The identity, or its id.
+            *photos: Each of their face alone.
+        """
         path = f"{_path(identity)}/photos"
         return self._transport.call(Enrolment, "POST", path, files=_parts(photos))
 
     def get(self, identity: Someone) -> Identity:
+        """Someone who is enrolled.
+
+        Args:
+            identity: The identity, or its id.
+        """
         return self._transport.call(Identity, "GET", _path(identity))
 
     def update(
         self, identity: Someone, *, name: str | None = None, on_map: bool | None = None
     ) -> Identity:
+        """Change what is given, and leave the rest.
+
+        Args:
+            identity: The identity, or its id.
+            name: What to call them.
+            on_map: Whether the map may name them.
+        """
         change = {"name": name, "on_map": on_map}
         return self._transport.call(Identity, "PATCH", _path(identity), json=change)
 
     def erase(self, identity: Someone) -> None:
-        """Remove the name and the embeddings from the whole service."""
+        """Remove the name and the embeddings from the whole service.
+
+        Args:
+            identity: The identity, or its id.
+        """
         self._transport.send("DELETE", _path(identity))
 
     def export(self, path: PathInput) -> None:
-        """Write a backup of every identity, to a file that only its owner can read."""
+        """Write a backup of every identity, to a file that only its owner can read.
+
+        Args:
+            path: The file to write.
+        """
         backup = self._transport.send("GET", "/v1/identities/export")
         file = as_path(path)
         with tempfile.TemporaryDirectory(dir=file.parent) as staging:
@@ -62,7 +95,11 @@ class IdentityCalls(Calls):
             draft.replace(file)
 
     def restore(self, path: PathInput) -> ImportSummary:
-        """Add a backup's identities, some at a time. It is safe to repeat."""
+        """Add a backup's identities, some at a time. It is safe to repeat.
+
+        Args:
+            path: A file that `export` wrote.
+        """
         text = file_bytes(path).removeprefix(BOM_UTF8)
         try:
             backup = msgspec.json.decode(text, type=_Backup)

@@ -50,16 +50,28 @@ class LiveJob(Job, dict=True):
         return transport
 
     def refresh(self) -> Self:
+        """Read the job's state again."""
         return self._become(self._transport.call(Job, "GET", f"/v1/jobs/{self.id}"))
 
     def cancel(self) -> Self:
+        """Stop the job."""
         return self._become(self._transport.call(Job, "POST", f"/v1/jobs/{self.id}/cancel"))
 
     def artifact(self, name: str) -> bytes:
+        """The content of a file that the job made.
+
+        Args:
+            name: One of `artifacts`.
+        """
         return self._transport.send("GET", self._artifact_path(name))
 
     def download(self, name: str, path: PathInput) -> Path:
-        """Save one artifact, however large. The file appears only once it is whole."""
+        """Save one artifact, however large. The file appears only once it is whole.
+
+        Args:
+            name: One of `artifacts`.
+            path: The file to write.
+        """
         target = as_path(path)
         partial = target.with_name(f".{target.name}.{self.id}")
         try:
@@ -73,7 +85,11 @@ class LiveJob(Job, dict=True):
             partial.unlink(missing_ok=True)
 
     def save(self, folder: PathInput) -> list[Path]:
-        """Save every artifact in a folder."""
+        """Save every artifact.
+
+        Args:
+            folder: Where to save them. It is made if need be.
+        """
         as_path(folder).mkdir(parents=True, exist_ok=True)
         return [self.download(name, Path(folder, Path(name).name)) for name in self.artifacts]
 
@@ -109,24 +125,48 @@ class LiveJob(Job, dict=True):
 
 class JobHandle(LiveJob):
     def wait(self, timeout: float | None = None, *, progress: bool | None = None) -> Self:
-        """The job once it has succeeded, or a `JobError`. A terminal shows a progress bar."""
+        """The job once it has succeeded, or a `JobError`.
+
+        Args:
+            timeout: Seconds after which to raise `TimeoutError`. The job goes on.
+            progress: Whether to show a progress bar. By default, only a terminal does.
+        """
         self._finish(timeout, progress)
         return self
 
 
 class JobCalls(Calls):
     def get(self, job: Job | str) -> JobHandle:
+        """A job of any kind.
+
+        Args:
+            job: The job, or its id.
+        """
         return JobHandle.call(self._transport, "GET", f"/v1/jobs/{segment(job)}")
 
     def list(
         self, *, state: JobState | None = None, kind: str | None = None
     ) -> Iterator[JobHandle]:
-        """Every job, newest first."""
+        """Every job, newest first.
+
+        Args:
+            state: Only those in this state, such as `running`.
+            kind: Only those of this kind, such as `video`.
+        """
         return JobHandle.each(self._transport, "/v1/jobs", {"state": state, "kind": kind})
 
     def cancel(self, job: Job | str) -> JobHandle:
+        """Stop a job.
+
+        Args:
+            job: The job, or its id.
+        """
         return JobHandle.call(self._transport, "POST", f"/v1/jobs/{segment(job)}/cancel")
 
     def delete(self, job: Job | str) -> None:
-        """Stop a job, and delete it with its artifacts."""
+        """Stop a job, and delete it with its artifacts.
+
+        Args:
+            job: The job, or its id.
+        """
         self._transport.send("DELETE", f"/v1/jobs/{segment(job)}")

@@ -11,12 +11,24 @@ class KeyCalls(Calls):
     def create(
         self, name: str, scopes: Sequence[Scope] = (), *, camera: Camera | str | None = None
     ) -> IssuedKey:
-        """Keep its `secret`, which cannot be shown again."""
+        """Issue a key. Keep its `secret`, which cannot be shown again.
+
+        Args:
+            name: Whom or what it is for.
+            scopes: What it may do, such as `infer`.
+            camera: The one camera for which it may send.
+        """
         body = {"name": name, "scopes": scopes, "camera": camera and reference(camera)}
         return self._transport.call(IssuedKey, "POST", "/v1/keys", json=body)
 
     def revoke(self, key: Key | IssuedKey | str) -> None:
+        """Make a key stop working.
+
+        Args:
+            key: The key, or its id.
+        """
         self._transport.send("DELETE", f"/v1/keys/{segment(key)}")
 
     def list(self) -> Iterator[Key]:
+        """Every key, without its secret."""
         return self._transport.list(Page[Key], "/v1/keys")

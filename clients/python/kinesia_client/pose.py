@@ -2,6 +2,8 @@
 
 from typing import TypedDict, Unpack
 
+from kinesia_client.exports import EXPORTERS, AnnotationFormat, Exporter
+from kinesia_client.files import PathInput
 from kinesia_client.images import ImageInput
 from kinesia_client.references import ModelsInput
 from kinesia_client.transport import Calls
@@ -9,6 +11,16 @@ from kinesia_client.types import BodyLayout, Layout, Page, PoseResult, Quality
 
 
 class PeopleOptions(TypedDict, total=False):
+    """How people are found, and which of them are returned.
+
+    Attributes:
+        quality: `lite` gives 17 flat joints. `accurate` is slower than `fast`, the default, and
+            also finds small people.
+        max_people: The most people to return.
+        min_score: Leave out people whose `score` is lower.
+        min_height: Leave out people whose box is fewer pixels high.
+    """
+
     quality: Quality
     max_people: int
     min_score: float
@@ -16,6 +28,14 @@ class PeopleOptions(TypedDict, total=False):
 
 
 class PoseOptions(PeopleOptions, total=False):
+    """Those of `PeopleOptions`, and these.
+
+    Attributes:
+        skeleton: The layout of the joints, such as `coco17`.
+        mirrored: The image is a selfie view: sides swap names, never coordinates.
+        model: Trained models, one of each kind, in place of the active ones.
+    """
+
     skeleton: BodyLayout
     mirrored: bool
     model: ModelsInput
@@ -23,9 +43,23 @@ class PoseOptions(PeopleOptions, total=False):
 
 class PoseCalls(Calls):
     def pose(self, image: ImageInput, **options: Unpack[PoseOptions]) -> PoseResult:
-        """Everyone in an image, largest first, with their joints, joint angles and posture."""
+        """Everyone in an image, largest first, with their joints, joint angles and posture.
+
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+            **options: See `PoseOptions`.
+        """
         return self._transport.post_image(PoseResult, "/v1/pose", image, options)
 
     def skeletons(self) -> list[Layout]:
         """The layouts of joints, with the bones by which to draw them."""
         return self._transport.call(Page[Layout], "GET", "/v1/skeletons").items
+
+    def exporter(self, format: AnnotationFormat, folder: PathInput) -> Exporter:
+        """A writer of results in another tool's format. Use it in a `with` block.
+
+        Args:
+            format: `coco` for CVAT or Label Studio, `yolo` for Ultralytics, or `openpose`.
+            folder: A new or an empty folder.
+        """
+        return EXPORTERS[format](folder, self.skeletons())

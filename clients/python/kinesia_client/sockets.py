@@ -25,16 +25,29 @@ class Socket(Generic[T]):
         self._connection, self._kind = connection, kind
 
     def send(self, image: ImageInput) -> None:
-        """Send an image, which is timed when it arrives."""
+        """Send an image, which is timed when it arrives.
+
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+        """
         with _explained():
             self._connection.send(image_bytes(image))
 
     def send_json(self, message: Mapping[str, Any] | msgspec.Struct) -> None:
+        """Send a message as JSON.
+
+        Args:
+            message: A sequence of joints for a stream, or a frame's sightings for a camera.
+        """
         with _explained():
             self._connection.send(json_bytes(message), text=True)
 
     def receive(self, timeout: float | None = None) -> T:
-        """The next reply, or `TimeoutError`. After an `ApiError` the socket is still open."""
+        """The next reply. After an `ApiError` the socket is still open.
+
+        Args:
+            timeout: Seconds after which to raise `TimeoutError`.
+        """
         with _explained():
             reply = self._connection.recv(timeout, decode=False)
         if reply.startswith(b'{"type":"about:blank"'):

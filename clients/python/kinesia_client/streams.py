@@ -24,6 +24,18 @@ from kinesia_client.types import (
 
 
 class FollowOptions(PeopleOptions, total=False):
+    """Those of `PeopleOptions`, and these.
+
+    Attributes:
+        include: Any of `pose`, which is the default, `hands`, `faces` and `gestures`.
+        models: Trained models, one of each kind. What they read is included.
+        mirrored: The frames are a selfie view.
+        skeleton: The layout of the joints, such as `coco17`.
+        exercise: Which repetitions to count: `auto`, `none`, a name such as `squat`, or a joint.
+        hold: The seconds for which a hand sign must be held.
+        cooldown: The seconds from one sign of a hand to its next.
+    """
+
     include: Capability | Iterable[Capability]
     models: ModelsInput
     mirrored: bool
@@ -34,6 +46,13 @@ class FollowOptions(PeopleOptions, total=False):
 
 
 class StreamOptions(FollowOptions, total=False):
+    """Those of `FollowOptions`, and these.
+
+    Attributes:
+        camera: Put those who are seen on the map, as this camera's.
+        embeddings: Give each face's embedding, as an edge device needs.
+    """
+
     camera: Camera | str
     embeddings: bool
 
@@ -47,12 +66,23 @@ class OpenStream:
         self._transport, self._path = transport, f"/v1/streams/{stream.id}"
 
     def send(self, image: ImageInput, time: float | None = None) -> FrameResult:
-        """Send the next image. Give a `time` in seconds unless it was taken just now."""
+        """Send the next image.
+
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+            time: When it was taken, in seconds, unless that was just now.
+        """
         path = f"{self._path}/frames"
         return self._transport.post_image(FrameResult, path, image, {"time": time})
 
     def send_joints(self, sequence: SequenceInput, **fields: Unpack[SequenceFields]) -> FrameResult:
-        """Send the next frames of one person's joints, as `Kinesia.gestures` takes them."""
+        """Send the next frames of one person's joints.
+
+        Args:
+            sequence: As `Kinesia.gestures` takes it.
+            **fields: What it leaves out: `fps` or `times`, `skeleton` or `joint_names`, `scores`,
+                `space`, and the picture's `width` and `height`.
+        """
         body = sequence_bytes(sequence, fields)
         return self._transport.call(FrameResult, "POST", f"{self._path}/frames", content=body)
 
@@ -81,10 +111,19 @@ class OpenStream:
 
 class StreamCalls(Calls):
     def open(self, **options: Unpack[StreamOptions]) -> OpenStream:
+        """Open a stream, which follows people from frame to frame.
+
+        Args:
+            **options: See `StreamOptions`.
+        """
         stream = self._transport.call(Stream, "POST", "/v1/streams", json=plain_options(options))
         return OpenStream(self._transport, stream)
 
     def get(self, stream_id: str) -> OpenStream:
-        """A stream that was opened elsewhere."""
+        """A stream that was opened elsewhere.
+
+        Args:
+            stream_id: Its `id`.
+        """
         stream = self._transport.call(Stream, "GET", f"/v1/streams/{segment(stream_id)}")
         return OpenStream(self._transport, stream)

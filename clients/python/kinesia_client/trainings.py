@@ -16,7 +16,12 @@ def _path(model: ModelInput) -> str:
 
 class Training(LiveJob):
     def wait(self, timeout: float | None = None, *, progress: bool | None = None) -> Model:
-        """The model, with its card and report, or a `JobError`. A terminal shows a progress bar."""
+        """The model, with its card and report, or a `JobError`.
+
+        Args:
+            timeout: Seconds after which to raise `TimeoutError`. The job goes on.
+            progress: Whether to show a progress bar. By default, only a terminal does.
+        """
         self._finish(timeout, progress)
         path = _path("{model}@{version}".format_map(self.result or {}))
         return self._transport.call(Model, "GET", path)
@@ -32,7 +37,15 @@ class TrainingCalls(Calls):
         test_dataset: Dataset | str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> Training:
-        """Start training the next version of the model `name`."""
+        """Start training a model.
+
+        Args:
+            dataset: The dataset, or its id.
+            name: The model's name. This makes its next version.
+            recipe: One of `recipes()`. By default, the usual one for the dataset's kind.
+            test_dataset: To score it on. By default, part of `dataset` is held out.
+            options: The recipe's own, which `recipes()` lists.
+        """
         body = {
             "dataset": reference(dataset),
             "name": name,
@@ -43,9 +56,15 @@ class TrainingCalls(Calls):
         return Training.call(self._transport, "POST", "/v1/trainings", json=body)
 
     def get(self, job: Job | str) -> Training:
+        """A training that was started earlier.
+
+        Args:
+            job: The job, or its id.
+        """
         return Training.call(self._transport, "GET", f"/v1/jobs/{segment(job)}")
 
     def recipes(self) -> list[RecipeInfo]:
+        """The ways to train, with their options."""
         return self._transport.call(Page[RecipeInfo], "GET", "/v1/recipes").items
 
     def list(self) -> Iterator[Training]:
@@ -64,9 +83,13 @@ class ModelCalls(Calls):
         head: Head,
         **options: Any,
     ) -> Training:
-        """Start importing a top-down pose network from ONNX. Give `skeleton` or `joints`.
+        """Start importing a pose network.
 
-        `options` are the other parts of `POST /v1/models`.
+        Args:
+            file: One ONNX file, with its weights inside.
+            name: The model's name. This makes its next version.
+            head: What it outputs: `coordinates`, `heatmaps`, `simcc` or `yolo`.
+            **options: The other parts of `POST /v1/models`, such as `skeleton` or `joints`.
         """
         fields = plain_options({"name": name, "head": head, **options})
         with rewindable(file) as network:
@@ -74,6 +97,11 @@ class ModelCalls(Calls):
             return Training.call(self._transport, "POST", "/v1/models", **form)
 
     def get(self, model: ModelInput) -> Model:
+        """A model, with its card.
+
+        Args:
+            model: The model, `NAME` for its latest version, or `NAME@2`.
+        """
         return self._transport.call(Model, "GET", _path(model))
 
     def list(self) -> Iterator[Model]:
@@ -81,14 +109,27 @@ class ModelCalls(Calls):
         return self._transport.list(Page[Model], "/v1/models")
 
     def activate(self, model: ModelInput) -> Model:
-        """Make it answer the requests that name no model. `builtin-KIND` goes back."""
+        """Make it answer the requests that name no model. `builtin-KIND` goes back.
+
+        Args:
+            model: The model, `NAME` for its latest version, or `NAME@2`.
+        """
         return self._transport.call(Model, "POST", f"{_path(model)}/activate")
 
     def delete(self, model: ModelInput) -> None:
-        """Delete one version, or with a bare `NAME` all of them."""
+        """Delete a model.
+
+        Args:
+            model: One version, or with a bare `NAME` all of them.
+        """
         self._transport.send("DELETE", _path(model))
 
     def export(self, model: ModelInput, format: ExportFormat = "onnx") -> JobHandle:
-        """Start an export: `.wait().save(folder)` fetches it."""
+        """Start an export: `.wait().save(folder)` fetches it.
+
+        Args:
+            model: The model, `NAME` for its latest version, or `NAME@2`.
+            format: One that its recipe can write.
+        """
         path = f"{_path(model)}/exports"
         return JobHandle.call(self._transport, "POST", path, json={"format": format})

@@ -2,9 +2,11 @@
 
 import random
 import ssl
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -29,19 +31,53 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 class Transport:
     def __init__(
-        self, url: str, key: str | None, timeout: float, retries: int, verify: ssl.SSLContext | bool
+        self,
+        url: str,
+        key: str | None,
+        timeout: float,
+        retries: int,
+        verify: ssl.SSLContext | bool,
+        concurrency: int,
     ) -> None:
         address = httpx.URL(url if "://" in url else f"http://{url}")
+        if concurrency < 1:
+            raise ValueError("`concurrency` must be 1 or more.")
         self.retries, self.verify = retries, verify
-        self.http = httpx.Client(
+        # Loading the certificates takes longer than a pose, and plain HTTP has no use for them.
+        context = httpx.create_ssl_context(verify if address.scheme == "https" else False)
+        self._new_client = partial(
+            httpx.Client,
             base_url=address,
             headers={"Authorization": f"Bearer {key.strip()}"} if key else None,
             timeout=httpx.Timeout(timeout, connect=5),
-            # Loading the certificates takes longer than a pose, and plain HTTP has no use for them.
-            verify=verify if address.scheme == "https" else False,
+            verify=context,
             # Photos for this machine must not go out through a proxy named in the environment.
             trust_env=address.scheme == "https" or address.host not in _LOOPBACK,
         )
+        self.http = self._new_client()
+        self._clients, self._idle = [self.http], [self.http]
+        self._turns = threading.Semaphore(concurrency)
+
+    @contextmanager
+    def _own_client(self) -> Iterator[httpx.Client]:
+        """A client that no other thread is using.
+
+        In a shared one, httpx may close a connection as idle just as another thread sends on it.
+        """
+        try:
+            client = self._idle.pop()
+        except IndexError:
+            # Once closed, the first client refuses every request with httpx's own message.
+            client = self.http if self.http.is_closed else self._new_client()
+            self._clients.append(client)
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
+
+    def close(self) -> None:
+        for client in self._clients:
+            client.close()
 
     @contextmanager
     def stream(
@@ -52,15 +88,18 @@ class Transport:
             body = {"content": json_bytes(json), "headers": {"Content-Type": "application/json"}}
         request = self.http.build_request(method, path, params=plain_options(query or {}), **body)
 
-        def attempt() -> httpx.Response:
-            response = self.http.send(request, stream=True)
+        def attempt(client: httpx.Client) -> httpx.Response:
+            response = client.send(request, stream=True)
             if not response.is_success:
                 with closing(response):
                     raise problem_in(response)
             return response
 
         try:
-            with closing(self.patiently(attempt)) as response:
+            with (
+                self._own_client() as client,
+                closing(self.patiently(partial(attempt, client))) as response,
+            ):
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise UnreachableError(
@@ -83,7 +122,8 @@ class Transport:
         return attempt()
 
     def send(self, method: str, path: str, query: Query | None = None, **body: Any) -> bytes:
-        with self.stream(method, path, query, **body) as response:
+        # Threads wait their turn here, since the service refuses those beyond its waiting list.
+        with self._turns, self.stream(method, path, query, **body) as response:
             return response.read()
 
     def call(

@@ -5,6 +5,8 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from kinesia_client.joints import HasFigures, HasJoints
+
 T = TypeVar("T")
 
 
@@ -75,6 +77,13 @@ class Problem(Struct, kw_only=True):
     detail: str
 
 
+class Span(Struct, kw_only=True):
+    """A part of a video, in seconds from its beginning."""
+
+    start: float
+    end: float
+
+
 class ImageSize(Struct, kw_only=True):
     """Pixels of the original image, turned upright."""
 
@@ -120,10 +129,17 @@ class Event(Struct, kw_only=True):
 
 
 class VideoResult(Struct, kw_only=True):
-    """A video's summary. `tracks` has the longest in view first."""
+    """A video's summary. `tracks` has the longest in view first.
+
+    It is not `complete` if the file is damaged or cut off: `skipped` then has the spans that could
+    not be decoded. `seconds` and `fps` are those of the part and the frames that were asked for.
+    """
 
     frames: int
     seconds: float
+    fps: float | None = None
+    complete: bool = True
+    skipped: list[Span] = []
     image: ImageSize
     tracks: list[TrackSummary]
     events: list[Event]
@@ -342,7 +358,7 @@ class NamedIdentity(Struct, kw_only=True):
     name: str
 
 
-class Face(Struct, kw_only=True):
+class Face(Struct, HasJoints, kw_only=True):
     """A face in an image. `identity` is null unless it is someone who enrolled.
 
     A face that is too small, blurred, dark or covered is not `usable`: it is never named, and
@@ -360,7 +376,7 @@ class Face(Struct, kw_only=True):
     person: int | None = None
 
 
-class FacesResult(Struct, kw_only=True):
+class FacesResult(Struct, HasFigures, kw_only=True):
     """The faces in an image, largest first."""
 
     image: ImageSize
@@ -446,7 +462,7 @@ class Prediction(Struct, kw_only=True):
     alternatives: list[Alternative]
 
 
-class Hand(Struct, kw_only=True):
+class Hand(Struct, HasJoints, kw_only=True):
     """A hand, with its joints in the `hand21` layout. `side` is its owner's left or right.
 
     `gesture.label` is null for a hand at rest, and for a shape that the model does not know.
@@ -461,7 +477,7 @@ class Hand(Struct, kw_only=True):
     person: int | None = None
 
 
-class HandsResult(Struct, kw_only=True):
+class HandsResult(Struct, HasFigures, kw_only=True):
     """Every hand in an image, largest first."""
 
     image: ImageSize
@@ -625,7 +641,7 @@ class Model(Struct, kw_only=True):
     created: datetime | None
 
 
-class Person(Struct, kw_only=True):
+class Person(Struct, HasJoints, kw_only=True):
     """Someone in an image. Left and right are their own.
 
     `angles` holds the shoulders, elbows, hips and knees in degrees, 180 when straight, and null
@@ -640,7 +656,7 @@ class Person(Struct, kw_only=True):
     posture: Prediction | None = None
 
 
-class PoseResult(Struct, kw_only=True):
+class PoseResult(Struct, HasFigures, kw_only=True):
     """Everyone in an image, largest first."""
 
     image: ImageSize
@@ -676,7 +692,7 @@ class PostureResult(Struct, kw_only=True):
     """What the file should also have said."""
 
 
-class Analysis(Struct, kw_only=True):
+class Analysis(Struct, HasFigures, kw_only=True):
     """What an image shows. Each list is largest first, and is empty unless it was included."""
 
     image: ImageSize
@@ -741,7 +757,7 @@ class Stream(Struct, kw_only=True):
     frames: int
 
 
-class TrackedPerson(Struct, kw_only=True):
+class TrackedPerson(Struct, HasJoints, kw_only=True):
     """Someone in a frame. `track` stays theirs while they are in view, or hidden briefly."""
 
     box: Box
@@ -753,7 +769,7 @@ class TrackedPerson(Struct, kw_only=True):
     track: int
 
 
-class TrackedHand(Struct, kw_only=True):
+class TrackedHand(Struct, HasJoints, kw_only=True):
     """A hand in a frame, with a `track` of its own."""
 
     box: Box
@@ -765,7 +781,7 @@ class TrackedHand(Struct, kw_only=True):
     track: int
 
 
-class TrackedFace(Struct, kw_only=True):
+class TrackedFace(Struct, HasJoints, kw_only=True):
     """A face in a frame, with a `track` of its own. It is named once a few frames agree."""
 
     box: Box
@@ -780,7 +796,7 @@ class TrackedFace(Struct, kw_only=True):
     embedding: list[float] | None = None
 
 
-class FrameResult(Struct, kw_only=True):
+class FrameResult(Struct, HasFigures, kw_only=True):
     """What a frame holds. After a sequence it is the last frame's, with the events of them all.
 
     `frame` counts from 0, and `dropped` is how many stale images a socket skipped for this one.

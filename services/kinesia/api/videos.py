@@ -24,9 +24,9 @@ resource = Resource("videos", "infer")
 def create_video(form: Annotated[VideoForm, UploadForm()], query: VideoOptions) -> Job:
     """Follow everyone through a video file, as a job.
 
-    Options may be parts or in the query. The job's `result` has `frames`, `tracks` and `events`,
-    and its artifacts are frames.jsonl, joints.csv and overlay.mp4. The upload is deleted when the
-    job ends.
+    Options may be parts or in the query. The job's `result` has `frames`, `tracks`, `events`
+    and `complete`. Its artifacts are frames.jsonl, joints.csv, angles.png, overlay.mp4 and, with
+    hands, hands.csv. The upload is deleted when the job ends.
     """
     usual = asdict(VideoOptions())
     parts = {name: getattr(form, name) for name in usual if getattr(form, name) != usual[name]}
@@ -36,6 +36,8 @@ def create_video(form: Annotated[VideoForm, UploadForm()], query: VideoOptions) 
             "`blur=true` blurs overlay.mp4, which `overlay=false` leaves out. For a blurred video "
             "with nothing drawn on it, send `draw=false` instead."
         )
+    if options.end is not None and options.end <= options.start:
+        raise InvalidError("`end` must be later than `start`. Both are seconds into the video.")
     if not form.video.file.read(1):
         raise InvalidError("The video is empty. With curl, send it as `-F video=@clip.mp4`.")
     form.video.file.seek(0)

@@ -1,6 +1,8 @@
 """Sending many files at once."""
 
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,8 +13,6 @@ from kinesia.cli.output import json_line
 
 Result = TypeVar("Result")
 
-_IN_FLIGHT = 12
-
 files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
 
 
@@ -22,31 +22,31 @@ def send_files(
     summarise: Callable[[Result], str],
     *,
     as_json: bool,
+    keep: Callable[[Path, Result], None] | None = None,
 ) -> None:
-    """Print a result for each file, in order. One that fails is reported, and the rest go on."""
-    from concurrent.futures import ThreadPoolExecutor
+    """Print a result for each file, in order. One that fails is reported, and the rest go on.
 
+    `keep` is given each result too, in the same order.
+    """
     import msgspec
 
-    from kinesia_client import InvalidRequestError, TooLargeError
-
-    def report(file: Path) -> tuple[str, bool]:
-        name = click.format_filename(file)
-        try:
-            result = send(file)
-        except (InvalidRequestError, TooLargeError, OSError) as error:
-            return f"{name}: {error}", True
-        if as_json:
-            return json_line({"file": name, **msgspec.to_builtins(result)}), False
-        return f"{name}: {summarise(result)}", False
+    from kinesia_client import imap
 
     failures = 0
-    pool = ThreadPoolExecutor(_IN_FLIGHT)
-    try:
-        for line, failed in pool.map(report, files):
-            click.echo(line, err=failed)
-            failures += failed
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # Lines that are printed to the terminal show the progress themselves.
+    progress = False if sys.stdout.isatty() else None
+    with closing(imap(send, files, progress=progress, return_errors=True)) as results:
+        for file, result in zip(files, results, strict=True):
+            name = click.format_filename(file)
+            if isinstance(result, Exception):
+                click.echo(f"{name}: {result}", err=True)
+                failures += 1
+                continue
+            if keep:
+                keep(file, result)
+            if as_json:
+                click.echo(json_line({"file": name, **msgspec.to_builtins(result)}))
+            else:
+                click.echo(f"{name}: {summarise(result)}")
     if failures:
         raise click.ClickException(f"{failures} of {len(files)} files failed.")

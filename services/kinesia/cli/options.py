@@ -32,6 +32,17 @@ json_option = click.option(
 )
 mirrored_option = click.option("--mirrored", is_flag=True, help="The view is a selfie's.")
 model_option = click.option("--model", help="A trained model: NAME, or NAME@2 (the active one).")
+skeleton_option = click.option(
+    "--skeleton",
+    type=LAYOUT,
+    help="The layout of the joints (blazepose33, or coco17 with --quality lite).",
+)
+export_option = click.option(
+    "--export",
+    type=click.Choice(["coco", "yolo", "openpose"]),
+    help="Also save the joints for another tool. Without --skeleton or --model, they are coco17, "
+    "or body25 for openpose.",
+)
 quality_option = click.option(
     "--quality",
     type=click.Choice(["lite", "fast", "accurate"]),

@@ -1,18 +1,35 @@
 """`kinesia pose`."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from kinesia.cli.batches import send_files
 from kinesia.cli.connection import with_client
-from kinesia.cli.options import LAYOUT, json_option, mirrored_option, people_options
+from kinesia.cli.exporting import choose_skeleton, exporting_photos
+from kinesia.cli.options import (
+    NEW_FOLDER,
+    export_option,
+    json_option,
+    mirrored_option,
+    people_options,
+    skeleton_option,
+)
 from kinesia.cli.output import counted
-from kinesia.cli.photos import overlay_option, photos_argument, send_photos
+from kinesia.cli.photos import (
+    _find_photos,
+    _overlay_paths,
+    overlay_option,
+    photos_argument,
+    send_photos,
+)
 
 if TYPE_CHECKING:
     from kinesia_client import Kinesia
+    from kinesia_client.exports import AnnotationFormat
     from kinesia_client.types import PoseResult
 
 
@@ -20,22 +37,42 @@ if TYPE_CHECKING:
 @photos_argument
 @people_options
 @click.option("--model", multiple=True, help="A pose or posture model: NAME, or NAME@2.")
-@click.option(
-    "--skeleton",
-    type=LAYOUT,
-    help="The layout of the joints (blazepose33, or coco17 with --quality lite).",
-)
+@skeleton_option
+@export_option
+@click.option("--out", "-o", type=NEW_FOLDER, help="A new folder for --export (pose.FORMAT, here).")
 @mirrored_option
 @overlay_option
 @json_option
 @with_client
 def pose(
-    client: "Kinesia", paths: tuple[Path, ...], as_json: bool, overlay: Path | None, **options: Any
+    client: "Kinesia",
+    paths: tuple[Path, ...],
+    as_json: bool,
+    overlay: Path | None,
+    export: "AnnotationFormat | None",
+    out: Path | None,
+    **options: Any,
 ) -> None:
     """Find people's joints, angles and postures in photos."""
-    send = partial(client.pose, **options)
-    draw = partial(client.overlay, include=["pose"], **options)
-    send_photos(paths, send, _summarise, draw, as_json=as_json, overlay=overlay)
+    if export:
+        choose_skeleton(export, options)
+    elif out:
+        raise click.UsageError("--out is the folder for --export. Add one, such as --export coco.")
+    send: Callable[[bytes], PoseResult] = partial(client.pose, **options)
+    draw: Callable[[bytes], bytes] = partial(client.overlay, include=["pose"], **options)
+    if not export:
+        return send_photos(paths, send, _summarise, draw, as_json=as_json, overlay=overlay)
+    photos = _find_photos(paths)
+    targets = _overlay_paths(photos, overlay) if overlay else {}
+
+    def send_photo(photo: Path) -> "PoseResult":
+        result = send(image := photo.read_bytes())
+        if photo in targets:
+            targets[photo].write_bytes(draw(image))
+        return result
+
+    with exporting_photos(client, export, out or Path(f"pose.{export}"), paths) as keep:
+        return send_files(photos, send_photo, _summarise, as_json=as_json, keep=keep)
 
 
 def _summarise(result: "PoseResult") -> str:

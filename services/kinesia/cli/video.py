@@ -1,18 +1,28 @@
 """`kinesia video`."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from kinesia.cli.connection import with_client
+from kinesia.cli.exporting import choose_skeleton, export_video, video_export_folder
 from kinesia.cli.following import event_line, follow_options
-from kinesia.cli.options import FILE, NEW_FOLDER, json_option
+from kinesia.cli.options import FILE, NEW_FOLDER, export_option, json_option, skeleton_option
 from kinesia.cli.output import counted, json_line
 
 if TYPE_CHECKING:
     from kinesia_client import Kinesia
+    from kinesia_client.exports import AnnotationFormat
     from kinesia_client.types import VideoResult
+
+
+def seconds(text: str) -> float:
+    """Of a time such as 90, 1:30 or 0:01:30.5."""
+    if not re.fullmatch(r"(\d+:){0,2}(\d+\.?\d*|\.\d+)", text):
+        raise ValueError(f"{text!r} is no time. Give seconds such as 90.5, or 1:30.5.")
+    return sum(float(part) * 60.0**at for at, part in enumerate(reversed(text.split(":"))))
 
 
 @click.command()
@@ -21,26 +31,48 @@ if TYPE_CHECKING:
     "--out",
     "-o",
     type=NEW_FOLDER,
-    help="The folder for frames.jsonl, joints.csv and overlay.mp4 (NAME.kinesia, here).",
+    help="The folder for the joints, the plot, the overlay and the export (NAME.kinesia, here).",
 )
 @click.option("--overlay/--no-overlay", default=True, help="Whether to make overlay.mp4.")
 @click.option(
     "--blur", is_flag=True, help="In overlay.mp4, blur everyone not enrolled, and keep the sound."
 )
 @click.option("--draw/--no-draw", default=True, help="Whether to draw skeletons and labels on it.")
+@click.option("--plot/--no-plot", default=True, help="Whether to make angles.png.")
+@click.option(
+    "--start", type=seconds, default="0", metavar="TIME", help="Begin here, as 90 or 1:30."
+)
+@click.option("--end", type=seconds, metavar="TIME", help="Stop here.")
+@click.option("--fps", type=float, help="Read at most this many frames a second (all).")
+@skeleton_option
+@export_option
 @follow_options
 @json_option
 @with_client
-def video(client: "Kinesia", file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
+def video(
+    client: "Kinesia",
+    file: Path,
+    out: Path | None,
+    export: "AnnotationFormat | None",
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Follow everyone through a video, and count repetitions.
 
-    It prints the events, and saves each frame's joints and angles, and an overlay.
+    It prints the events, and saves each frame's joints and angles, a plot and an overlay.
     """
     if options["blur"] and not options["overlay"]:
         raise click.UsageError("--blur needs the overlay. To have nothing drawn, use --no-draw.")
     folder = out or Path(f"{file.stem}.kinesia")
     if folder.resolve() == file.resolve().parent and file.name == "overlay.mp4":
         raise click.UsageError("The overlay would replace the video. Choose another --out.")
+    if export:
+        if options["blur"] and export != "openpose":
+            raise click.UsageError(
+                f"--export {export} saves the frames with no blur. Run it apart."
+            )
+        choose_skeleton(export, options)
+        exported = video_export_folder(export, file, folder)
     job = client.videos.create(file, **options)
     try:
         job.wait()
@@ -49,10 +81,17 @@ def video(client: "Kinesia", file: Path, out: Path | None, as_json: bool, **opti
         raise
     try:
         saved = job.save(folder)
+        if export:
+            export_video(job, export, exported, file, options)
+            saved.append(exported)
     except OSError as error:
         raise click.ClickException(f"{error}. The job {job.id} still has the files.") from error
     click.echo(json_line(job.result) if as_json else _summarise(job.summary))
     click.echo(f"Saved {', '.join(map(click.format_filename, saved))}", err=True)
+    if skipped := job.summary.skipped:
+        from kinesia.contracts.spans import what_was_lost
+
+        click.echo(what_was_lost(skipped), err=True)
 
 
 def _summarise(result: "VideoResult") -> str:

@@ -9,10 +9,13 @@ from kinesia.catalog import JobKind
 from kinesia.contracts.common import ImageSize
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.presets import PipelineName
+from kinesia.contracts.spans import Span
 from kinesia.contracts.streams import Event, FollowOptions
 from kinesia.contracts.uploads import Upload
 
 TrackKind = Literal["person", "hand", "face"]
+
+_MAX_SECONDS = 1e6
 
 
 class VideoOptions(FollowOptions, kw_only=True):
@@ -22,6 +25,20 @@ class VideoOptions(FollowOptions, kw_only=True):
         Meta(description="In overlay.mp4, blur everyone not recognised, and keep the sound."),
     ] = False
     draw: Annotated[bool, Meta(description="Draw skeletons and labels on overlay.mp4.")] = True
+    plot: Annotated[bool, Meta(description="Whether to make angles.png.")] = True
+    start: Annotated[
+        float,
+        Meta(ge=0, le=_MAX_SECONDS, description="Begin at this second. Times stay the video's."),
+    ] = 0
+    end: (
+        Annotated[float, Meta(gt=0, le=_MAX_SECONDS, description="Stop before this second.")] | None
+    ) = None
+    fps: (
+        Annotated[
+            float, Meta(ge=0.01, le=1000, description="Read at most this many frames a second.")
+        ]
+        | None
+    ) = None
 
 
 class VideoForm(VideoOptions, kw_only=True):
@@ -47,10 +64,17 @@ class TrackSummary(Struct, kw_only=True):
 
 
 class VideoResult(Struct, kw_only=True):
-    """A video's summary. `tracks` has the longest in view first."""
+    """A video's summary. `tracks` has the longest in view first.
+
+    It is not `complete` if the file is damaged or cut off: `skipped` then has the spans that could
+    not be decoded. `seconds` and `fps` are those of the part and the frames that were asked for.
+    """
 
     frames: int
     seconds: float
+    fps: float | None = None
+    complete: bool = True
+    skipped: list[Span] = []
     image: ImageSize
     tracks: list[TrackSummary]
     events: list[Event]

@@ -2,6 +2,7 @@
 
 import csv
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,8 +10,9 @@ import av
 import msgspec
 from av.video.reformatter import VideoReformatter
 
-from kinesia.contracts.streams import FrameResult
+from kinesia.contracts.streams import FrameResult, TrackedHand, TrackedPerson
 from kinesia.formats.angles import ANGLE_NAMES
+from kinesia.formats.skeletons import HAND21
 from kinesia_workers.runtime.engine import Pixels
 
 _TICK = Fraction(1, 90_000)
@@ -30,26 +32,49 @@ class FrameLines:
         self._file.close()
 
 
-class JointTable:
-    """A row of angles and joints for each person in each frame. An unknown is an empty cell."""
+class _Table:
+    """Some columns, and then each joint's. An unknown is an empty cell."""
 
-    def __init__(self, path: Path, joints: tuple[str, ...]) -> None:
+    def __init__(self, path: Path, columns: Iterable[str], joints: Iterable[str]) -> None:
         self._file = path.open("w", encoding="utf-8", newline="")
         self._rows = csv.writer(self._file)
-        header = ["frame", "time", "track", "posture", *(f"{name}_angle" for name in ANGLE_NAMES)]
+        header = ["frame", "time", "track", *columns]
         header += [f"{joint}_{part}" for joint in joints for part in ("x", "y", "z", "score")]
         self._rows.writerow(map(_as_text, header))
+
+    def _add(
+        self, result: FrameResult, figure: TrackedPerson | TrackedHand, *cells: object
+    ) -> None:
+        row = [result.frame, result.time, figure.track, *cells]
+        row += [value for k in figure.keypoints for value in (k.x, k.y, k.z, k.score)]
+        self._rows.writerow([cell if cell == cell else None for cell in row])  # NaN is not itself
+
+    def close(self) -> None:
+        self._file.close()
+
+
+class JointTable(_Table):
+    """A row of angles and joints for each person in each frame."""
+
+    def __init__(self, path: Path, joints: tuple[str, ...]) -> None:
+        super().__init__(path, ["posture", *(f"{name}_angle" for name in ANGLE_NAMES)], joints)
 
     def write(self, result: FrameResult) -> None:
         for person in result.people:
             posture = _as_text((person.posture and person.posture.label) or "")
-            numbers = [*person.angles.values()]
-            numbers += [value for k in person.keypoints for value in (k.x, k.y, k.z, k.score)]
-            cells = [value if value == value else None for value in numbers]  # NaN is not itself
-            self._rows.writerow([result.frame, result.time, person.track, posture, *cells])
+            self._add(result, person, posture, *person.angles.values())
 
-    def close(self) -> None:
-        self._file.close()
+
+class HandTable(_Table):
+    """A row of joints for each hand in each frame. `owner` is the track of its person."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, ["owner", "side", "gesture"], HAND21.joints)
+
+    def write(self, result: FrameResult) -> None:
+        for hand in result.hands:
+            owner = None if hand.person is None else result.people[hand.person].track
+            self._add(result, hand, owner, hand.side, _as_text(hand.gesture.label or ""))
 
 
 def _as_text(cell: str) -> str:

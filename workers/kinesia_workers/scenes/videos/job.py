@@ -2,26 +2,30 @@
 
 import math
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 
 import msgspec
 
+from kinesia.contracts.spans import what_was_lost
 from kinesia.contracts.streams import (
     FollowOptions,
     StreamOptions,
     StreamSetup,
     StreamState,
 )
-from kinesia.contracts.videos import VideoOrder, VideoResult
+from kinesia.contracts.videos import VideoOptions, VideoOrder, VideoResult
 from kinesia.errors import InvalidError
 from kinesia.formats.skeletons import SKELETONS
 from kinesia_workers.jobs.running import RunningJob
-from kinesia_workers.perception.footage import Footage
+from kinesia_workers.perception.footage import Footage, Still
+from kinesia_workers.scenes.blur.tracks import LOOKAHEAD_SECONDS
 from kinesia_workers.scenes.blur.video import VideoBlur
 from kinesia_workers.scenes.tracking.tracker import SceneTracker
-from kinesia_workers.scenes.videos.files import Film, FrameLines, JointTable
+from kinesia_workers.scenes.videos.files import Film, FrameLines, HandTable, JointTable
 from kinesia_workers.scenes.videos.overlay import Overlay
 from kinesia_workers.scenes.videos.playback import play
+from kinesia_workers.scenes.videos.plot import AnglePlot
 from kinesia_workers.scenes.videos.sound import add_sound, check_sound
 from kinesia_workers.scenes.videos.summary import Summary
 
@@ -37,42 +41,79 @@ def run(job: RunningJob, order: VideoOrder) -> VideoResult:
     tracker = SceneTracker(job.worker, setup, StreamState())
     joints = SKELETONS.get(options.skeleton or "", tracker.pipeline.skeleton).joints
     source, summary, film, blur = job.input("video"), Summary(), None, None
+    plot = AnglePlot() if options.plot and tracker.is_posed else None
+    first = last = None
     with ExitStack() as files:
 
         def open_footage() -> Footage:
             return files.enter_context(Footage(source, settings.max_image_pixels))
 
         footage = open_footage()
-        _check_length(footage.seconds or 0, settings.max_video_seconds)
-        if options.blur:  # Its reader must give the same frames, at the same times.
+        start, end = options.start, min(options.end or math.inf, footage.seconds or math.inf)
+        fps = min(options.fps or math.inf, footage.rate)
+        if end < math.inf:
+            _check_length(end - start, settings.max_video_seconds)
+        if options.blur:
             check_sound(source)
-            blur = VideoBlur(job.worker, open_footage(), order.identify)
+            blur = VideoBlur(job.worker, _around(open_footage(), options), order.identify)
         overlay = Overlay(blur, options.draw)
-        lines = files.enter_context(closing(FrameLines(job.folder / "frames.jsonl")))
-        table = files.enter_context(closing(JointTable(job.folder / "joints.csv", joints)))
-        for frame in play(tracker, footage):
-            _check_length(frame.time, settings.max_video_seconds)
+        writers: dict[str, FrameLines | JointTable | HandTable] = {
+            "frames.jsonl": files.enter_context(closing(FrameLines(job.folder / "frames.jsonl"))),
+            "joints.csv": files.enter_context(
+                closing(JointTable(job.folder / "joints.csv", joints))
+            ),
+        }
+        if "hands" in options.include:
+            writers["hands.csv"] = files.enter_context(closing(HandTable(job.folder / "hands.csv")))
+        for frame in play(tracker, footage.stills(start, options.end, options.fps)):
+            _check_length(frame.time - start, settings.max_video_seconds)
+            first, last = frame.time if first is None else first, frame.time
             result = frame.describe()
             summary.add(result)
-            lines.write(result)
-            table.write(result)
+            for writer in writers.values():
+                writer.write(result)
+            if plot:
+                plot.add(result)
             if options.overlay:
                 if film is None:
-                    film = Film(job.folder / "overlay.mp4", frame.picture.size, footage.rate)
+                    film = Film(job.folder / "overlay.mp4", frame.picture.size, fps)
                     files.callback(film.close)
-                film.write(overlay.draw(frame.scene, result), frame.time)
-            job.progress(frame.time / (footage.seconds or math.inf), "following")
-    ending = summary.finish(tracker.finish(), footage.rate)
-    if options.blur:
-        add_sound(job.folder / "overlay.mp4", source, 0, ending.seconds)
-    for name in ["frames.jsonl", "joints.csv", *["overlay.mp4"] * options.overlay]:
+                film.write(overlay.draw(frame.scene, result), frame.time - first)
+            job.progress((frame.time - start) / max(end - start, 1 / fps), "following")
+    if first is None or last is None:
+        raise InvalidError(_why_no_frame(footage, options))
+    # The last frame stands for those that `fps` left out after it, as far as there were any.
+    until = max(min(last + 1 / fps, end), last + 1 / footage.rate)
+    ending = summary.finish(tracker.finish(), until - start, fps, footage.skipped)
+    if plot:
+        plot.save(job.folder / "angles.png", ending, start)
+    if options.blur:  # The sound's clock starts at the first frame that can be decoded.
+        lost = footage.first_time or 0
+        add_sound(job.folder / "overlay.mp4", source, first - lost, until - lost)
+    for name in [*writers, *["angles.png"] * bool(plot), *["overlay.mp4"] * options.overlay]:
         job.add_artifact(name, job.folder / name)
     return ending
+
+
+def _around(footage: Footage, options: VideoOptions) -> Iterator[Still]:
+    """Every frame in and near the part, so that blur finds as many heads as in the whole video."""
+    end = options.end and options.end + LOOKAHEAD_SECONDS
+    return footage.stills(max(options.start - LOOKAHEAD_SECONDS, 0), end)
+
+
+def _why_no_frame(footage: Footage, options: VideoOptions) -> str:
+    if footage.first_time is None:
+        return "No frame of the video can be decoded. Send the whole file."
+    if footage.skipped:
+        return f"{what_was_lost(footage.skipped)} Choose another `start` and `end`."
+    length = f" It lasts {footage.seconds:.1f} s." if footage.seconds else ""
+    span = f"from {options.start:g} " + (f"to {options.end:g} s" if options.end else "s on")
+    return f"The video has no frame {span}.{length} Choose another `start` and `end`."
 
 
 def _check_length(seconds: float, limit: float) -> None:
     if seconds > limit:
         raise InvalidError(
-            f"The video lasts over {limit / 60:g} minutes, which is the limit. Cut it in parts, "
-            "or raise KINESIA_MAX_VIDEO_SECONDS."
+            f"The video lasts over {limit / 60:g} minutes, which is the limit. Give a `start` and "
+            "an `end`, or raise KINESIA_MAX_VIDEO_SECONDS."
         )

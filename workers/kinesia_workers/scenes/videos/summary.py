@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kinesia.contracts.spans import Span
 from kinesia.contracts.streams import (
     Event,
     FrameResult,
@@ -10,7 +11,6 @@ from kinesia.contracts.streams import (
     TrackedPerson,
 )
 from kinesia.contracts.videos import TrackKind, TrackSummary, VideoResult
-from kinesia.errors import InvalidError
 
 
 class Summary:
@@ -37,15 +37,21 @@ class Summary:
             track = self._tracks.setdefault(one.track, new)
             track.end, track.frames = time, track.frames + 1
 
-    def finish(self, pending: list[Event], rate: float) -> VideoResult:
-        if self._last is None or self._last.image is None:
-            raise InvalidError("No frame of the video can be decoded. Send the whole file.")
+    def finish(
+        self, pending: list[Event], seconds: float, fps: float, skipped: list[Span]
+    ) -> VideoResult:
+        """There must have been a frame."""
+        assert self._last is not None
+        assert self._last.image is not None
         events = sorted(self._events + pending, key=lambda event: event.start)
         for event in events:
             self._tracks[event.track].repetitions += event.type == "repetition"
         return VideoResult(
             frames=self._last.frame + 1,
-            seconds=round(self._last.time + 1 / rate, 3),
+            seconds=round(seconds, 3),
+            fps=round(fps, 3),
+            complete=not skipped,
+            skipped=skipped,
             image=self._last.image,
             tracks=sorted(self._tracks.values(), key=lambda track: -track.frames),
             events=events,

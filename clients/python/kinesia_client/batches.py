@@ -1,0 +1,88 @@
+"""One call on many inputs."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from operator import length_hint
+from typing import Any, Literal, TypeVar, overload
+
+from tqdm import tqdm
+
+from kinesia_client.errors import InvalidRequestError, TooLargeError
+
+R = TypeVar("R")
+
+# What is wrong with one input, and says nothing of the next.
+BadInput = InvalidRequestError | TooLargeError | OSError
+
+
+@overload
+def imap(
+    call: Callable[..., R],
+    inputs: Iterable[Any],
+    *,
+    concurrency: int = ...,
+    progress: bool | None = ...,
+    return_errors: Literal[False] = ...,
+    **options: Any,
+) -> Generator[R]: ...
+@overload
+def imap(
+    call: Callable[..., R],
+    inputs: Iterable[Any],
+    *,
+    concurrency: int = ...,
+    progress: bool | None = ...,
+    return_errors: Literal[True],
+    **options: Any,
+) -> Generator[R | BadInput]: ...
+def imap(
+    call: Callable[..., R],
+    inputs: Iterable[Any],
+    *,
+    concurrency: int = 12,
+    progress: bool | None = None,
+    return_errors: bool = False,
+    **options: Any,
+) -> Generator[R | BadInput]:
+    """The result of a call on each input, in their order: `imap(client.pose, photos)`.
+
+    It works as you iterate, and takes only a few inputs ahead, so there may be any number.
+
+    Args:
+        call: A method such as `client.pose`, or your own function of one input.
+        inputs: Photos, or whatever else `call` takes. Each array must be one of its own, not a
+            buffer that the next input overwrites.
+        concurrency: How many calls run at once.
+        progress: Whether to show a progress bar. By default, only a terminal does.
+        return_errors: Give the error in place of the result for an input that cannot be read, and
+            go on. Any other error, such as a service that is down, is still raised.
+        **options: Passed to each call, such as `quality="accurate"`.
+    """
+
+    def attempt(given: Any) -> R | BadInput:
+        try:
+            return call(given, **options)
+        except (InvalidRequestError, TooLargeError, OSError) as error:
+            if return_errors:
+                return error
+            raise
+
+    def started() -> Generator[Future[R | BadInput]]:
+        # With as many waiting as are running, one slow call leaves no thread idle for a while.
+        ahead: deque[Future[R | BadInput]] = deque()
+        for given in inputs:
+            ahead.append(pool.submit(attempt, given))
+            if len(ahead) == 2 * concurrency:
+                yield ahead.popleft()
+        yield from ahead
+
+    pool = ThreadPoolExecutor(concurrency)
+    hidden = None if progress is None else not progress
+    try:
+        with tqdm(total=length_hint(inputs) or None, disable=hidden, leave=False) as bar:
+            for future in started():
+                yield future.result()
+                bar.update()
+    finally:
+        pool.shutdown(cancel_futures=True)
