@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from kinesia_client import KinesiaError
+from kinesia_client import Kinesia, KinesiaError
+from kinesia_workers.perception.drawing import SIDE_COLOURS
 from tests.faces.conftest import admiral, identities  # noqa: F401
 from tests.footage import staged, video
 from tests.sounds import beeps_in, with_beeps
+from tools.stack import Stack
 
 # The middle of each face, in a portrait that is 300 pixels wide.
 ASTRONAUTS_FACE, ADMIRALS_FACE = np.array([112, 52, 152, 92]), np.array([122, 96, 186, 160])
@@ -29,6 +31,11 @@ def detail_left(result, original, face, x=0):
     return after / before
 
 
+def has_skeleton(image):
+    """Nothing in the portraits is the blue in which right sides are drawn."""
+    return (np.abs(np.asarray(image, float) - SIDE_COLOURS["right"]).max(axis=2) < 70).any()
+
+
 def overlay_of(job, folder):
     with av.open(job.wait().download("overlay.mp4", folder / "overlay.mp4")) as container:
         return [frame.to_image() for frame in container.decode(video=0)]
@@ -43,6 +50,12 @@ def test_a_video_is_blurred_whatever_the_options_leave_out(client, portraits, tm
         assert detail_left(result, frame, ASTRONAUTS_FACE, x) < 0.2
 
 
+def test_a_blurred_video_is_drawn_on_by_default(client, portraits, tmp_path):
+    frame = staged((portraits[0], 0))
+    [result] = overlay_of(client.videos.create(video([frame]), blur=True), tmp_path)
+    assert has_skeleton(result)
+
+
 def test_the_command_makes_a_video_to_publish(cli, portraits, tmp_path):
     frames = [staged((portraits[0], 0))] * 15
     (tmp_path / "in.mkv").write_bytes(with_beeps(frames, [0.2]))
@@ -52,8 +65,7 @@ def test_the_command_makes_a_video_to_publish(cli, portraits, tmp_path):
     with av.open(tmp_path / "out/overlay.mp4") as container:
         result = next(container.decode(video=0)).to_image()
     assert detail_left(result, frames[0], ASTRONAUTS_FACE) < 0.2
-    below_the_head = [np.asarray(image, float)[230:] for image in (result, frames[0])]
-    assert np.percentile(np.abs(np.subtract(*below_the_head)), 99.9) < 60  # Nothing is drawn.
+    assert not has_skeleton(result)
 
 
 def test_the_enrolled_stay_clear_only_in_frames_that_show_them(
@@ -89,3 +101,19 @@ def test_a_photo_is_blurred_whatever_the_options_leave_out(client, portraits, qu
     result = Image.open(io.BytesIO(client.overlay(photo, blur=True, draw=False, **options)))
     assert detail_left(result, photo, ASTRONAUTS_FACE) < 0.2
     assert detail_left(result, photo, ADMIRALS_FACE, 320) < 0.2
+
+
+def test_without_names_the_enrolled_are_blurred_too(astronaut, portraits, tmp_path):
+    photo = staged((portraits[0], 0))
+    with (
+        Stack(api_key="sesame", workers=1, job_niceness=0) as stack,
+        Kinesia(stack.url, "sesame") as owner,
+    ):
+        owner.identities.create("Eileen", astronaut, consent=True)
+        with Kinesia(stack.url, owner.keys.create("kiosk", scopes=["infer"]).secret) as kiosk:
+            for client in (owner, kiosk):
+                still = Image.open(io.BytesIO(client.overlay(photo, blur=True, draw=False)))
+                job = client.videos.create(video([photo] * 3), blur=True, draw=False)
+                for result in (still, *overlay_of(job, tmp_path)):
+                    detail = detail_left(result, photo, ASTRONAUTS_FACE)
+                    assert detail > 0.7 if client is owner else detail < 0.2

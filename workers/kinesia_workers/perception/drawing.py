@@ -65,11 +65,7 @@ class Canvas:
 
     def blur(self, region: Region) -> None:
         """Reduce a region's upright square to a few colours, from which no face can be restored."""
-        half = region.size / 2
-        left, right, top, bottom = (
-            max(0, round(middle + side)) for middle in region[:2] for side in (-half, half)
-        )
-        patch = self.pixels[top:bottom, left:right]
+        patch = self.pixels[square_slices(region)]
         if patch.size:
             # A square that the picture's edge cuts has fewer cells, not finer ones.
             size = patch.shape[1::-1]
@@ -89,6 +85,15 @@ class Canvas:
     def jpeg(self) -> bytes:
         bgr = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2BGR)
         return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+
+
+def square_slices(region: Region) -> tuple[slice, slice]:
+    """The rows and columns of a region's upright square."""
+    half = region.size / 2
+    left, right, top, bottom = (
+        max(0, round(middle + side)) for middle in region[:2] for side in (-half, half)
+    )
+    return slice(top, bottom), slice(left, right)
 
 
 @cache

@@ -12,7 +12,7 @@ from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.worker import Worker
-from kinesia_workers.scenes.blur.heads import find_heads, head_of, is_same_head
+from kinesia_workers.scenes.blur.heads import FOR_PHOTOS, find_heads, head_of, is_same_head
 from kinesia_workers.scenes.scene import Scene
 
 
@@ -23,7 +23,7 @@ class Recognised(NamedTuple):
 
 def blur_photo(worker: Worker, canvas: Canvas, scene: Scene, revision: int | None) -> None:
     """Without a revision of the gallery, nobody is recognised."""
-    heads = [head.region for head in find_heads(worker.engine, scene.picture)]
+    heads = [head.region for head in find_heads(worker.engine, scene.picture, FOR_PHOTOS)]
     known = [] if revision is None else find_recognised(worker, scene.picture, revision)
     blur_strangers(canvas, scene, heads, known)
 

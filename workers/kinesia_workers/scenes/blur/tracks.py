@@ -14,15 +14,15 @@ from kinesia_workers.scenes.blur.heads import Head, around
 
 # A track is blurred for this many seconds before it is first found, and after it is last found.
 _MARGIN_SECONDS = 1.0
-# Most doubtful heads that are found only once or twice are no heads, so their margin is short.
-_BRIEF_MARGIN_SECONDS, _SURE_SIGHTINGS = 0.2, 3
+# Many doubtful heads are no heads, so theirs starts short, and grows each time that they are found.
+_BRIEF_MARGIN_SECONDS, _SECONDS_FOR_SIGHTING = 0.15, 0.05
 # A track that is unseen for longer has ended, and a head in its place starts another.
 _MAX_GAP_SECONDS = 1.0
 _VELOCITY_SECONDS = 0.5
 # How far ahead of a frame the searches must be, for its squares to be final.
 LOOKAHEAD_SECONDS = max(_MARGIN_SECONDS + _VELOCITY_SECONDS, _MAX_GAP_SECONDS)
 # An unseen head's place grows less sure, so its square grows by this share each second.
-_GROWTH = 0.6
+_GROWTH = 0.5
 # How far from where it was expected a head may be, as a share of its size, and how much larger.
 _MAX_STEP, _MAX_RATIO = 1.0, 2.0
 
@@ -35,11 +35,12 @@ class _Sighting(NamedTuple):
 @dataclass
 class _Track:
     sightings: list[_Sighting] = field(default_factory=list)
-    is_sure: bool = False
+    margin: float = _BRIEF_MARGIN_SECONDS
 
     def add(self, head: Head, time: float) -> None:
         self.sightings.append(_Sighting(time, head.region))
-        self.is_sure |= head.is_sure or len(self.sightings) >= _SURE_SIGHTINGS
+        gain = _MARGIN_SECONDS if head.is_sure else _SECONDS_FOR_SIGHTING
+        self.margin = min(self.margin + gain, _MARGIN_SECONDS)
 
     def squares_at(self, time: float) -> list[Region]:
         after = bisect(self.sightings, time, key=lambda sighting: sighting.time)
@@ -48,7 +49,7 @@ class _Track:
         outermost_first = self.sightings[::-1] if after else self.sightings
         end = outermost_first[0]
         seconds = abs(time - end.time)
-        if seconds > (_MARGIN_SECONDS if self.is_sure else _BRIEF_MARGIN_SECONDS):
+        if seconds > self.margin:
             return []
         # An unseen head may have kept moving, or have stood still.
         still, moved = end.region, _extrapolated(outermost_first, time)

@@ -17,9 +17,10 @@ from kinesia_workers.perception.drawing import Canvas
 from kinesia_workers.perception.faces.outputs import FACE_LANDMARKER
 from kinesia_workers.perception.footage import Still
 from kinesia_workers.perception.pictures import Picture, View
+from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.engine import Pixels
 from kinesia_workers.runtime.worker import Worker
-from kinesia_workers.scenes.blur.heads import check_networks, find_heads
+from kinesia_workers.scenes.blur.heads import FOR_VIDEOS, check_networks, find_heads
 from kinesia_workers.scenes.blur.strangers import (
     Recognised,
     blur_strangers,
@@ -29,8 +30,8 @@ from kinesia_workers.scenes.blur.strangers import (
 from kinesia_workers.scenes.blur.tracks import LOOKAHEAD_SECONDS, HeadTracks
 from kinesia_workers.scenes.scene import Scene
 
-# A search costs far more than anything else, so while little moves there are only about 8 a second.
-_SEARCH_SECONDS = 0.115
+# A search costs far more than anything else, so while little moves they are up to this far apart.
+_SEARCH_SECONDS = 0.14
 # A frame is searched at once if this share of a thumbnail's cells has changed by this much.
 _THUMBNAIL, _CHANGED_SHARE, _CHANGED_LEVELS = (32, 32), 0.04, 32
 # Over thousands of frames a stranger will match someone by chance. So a face stays clear only if
@@ -56,12 +57,16 @@ class VideoBlur:
 
     def apply(self, canvas: Canvas, scene: Scene, time: float) -> None:
         """Blur the next frame."""
+        squares = self.squares_at(time)
+        blur_strangers(canvas, scene, squares, self._recognised_in(scene.picture, time))
+
+    def squares_at(self, time: float) -> list[Region]:
+        """Around every head in the next frame, recognised or not."""
         while self._searched_until < time + LOOKAHEAD_SECONDS:
             self._search_next()
         while self._searches and self._searches[0].time < time - _VOTE_SECONDS:
             self._searches.popleft()
-        known = self._recognised_in(scene.picture, time)
-        blur_strangers(canvas, scene, self._tracks.squares_at(time), known)
+        return self._tracks.squares_at(time)
 
     def _search_next(self) -> None:
         still = next(self._ahead, None)
@@ -69,7 +74,7 @@ class VideoBlur:
             self._searched_until = math.inf
             return
         picture, known = Picture(still.pixels), []
-        self._tracks.add(find_heads(self._worker.engine, picture), still.time)
+        self._tracks.add(find_heads(self._worker.engine, picture, FOR_VIDEOS), still.time)
         if self._identities:
             known = find_recognised(self._worker, picture, self._identities.revision())
         self._searches.append(_Search(still.time, known))
@@ -96,9 +101,11 @@ class VideoBlur:
 def worth_searching(stills: Iterable[Still]) -> Iterator[Still]:
     """Frames at steady intervals, each that a cut or quick movement has changed, and the last."""
     searched_at, searched, skipped = -math.inf, None, None
+    previous_time = 0.0
     for still in stills:
         thumbnail = _thumbnail(still.pixels)
-        is_due = still.time - searched_at >= _SEARCH_SECONDS
+        next_time, previous_time = 2 * still.time - previous_time, still.time
+        is_due = next_time - searched_at > _SEARCH_SECONDS
         if searched is None or is_due or _has_changed(searched, thumbnail):
             searched_at, searched, skipped = still.time, thumbnail, None
             yield still
