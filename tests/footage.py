@@ -17,13 +17,21 @@ def staged(*placed, size=(640, 360)):
 
 
 def video(
-    frames, times=None, *, container="mp4", codec="libx264", rotation=0, mirror=False, **options
+    frames,
+    times=None,
+    *,
+    container="mp4",
+    codec="libx264",
+    rotation=0,
+    mirror=False,
+    rate=30,
+    **options,
 ):
     file = io.BytesIO()
     # An AVI has a chunk for each tick of its clock.
     tick = Fraction(1, 30 if container == "avi" else 3000)
     with av.open(file, "w", container) as output:
-        stream = output.add_stream(codec, 30, options)
+        stream = output.add_stream(codec, rate, options)
         stream.width, stream.height = frames[0].size
         is_odd = stream.width % 2 or stream.height % 2
         stream.pix_fmt = "yuv444p" if is_odd else "yuv420p"

@@ -84,6 +84,16 @@ def test_a_pause_in_a_whole_video_is_kept_and_is_no_loss(read, frames, kind):
     assert skipped == []
 
 
+def test_a_browsers_recording_has_its_true_rate_and_only_its_true_losses(read, frames, tmp_path):
+    times = (TIMES + np.random.default_rng(0).uniform(0, 0.008, COUNT)).tolist()
+    content = video(frames, times, rate=1000, g="15", **KINDS["webm"])
+    (path := tmp_path / "a.webm").write_bytes(content)
+    with Footage(path, 1_000_000) as footage:
+        assert footage.rate == pytest.approx(30, abs=1)
+    assert read(content)[1] == []
+    assert len(read(zeroed(content))[1]) == 1
+
+
 def test_sound_that_outlasts_the_picture_is_no_loss(read, frames, tmp_path):
     with av.open(path := tmp_path / "a.mkv", "w") as output:
         picture, sound = output.add_stream("libx264", 30), output.add_stream("aac", 8000)

@@ -1,7 +1,10 @@
 """The frames of a video file or a camera's address: upright, in RGB, at their true times."""
 
 import math
+import statistics
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -20,6 +23,8 @@ _CONTAINERS = "mov,matroska,avi,gif,mpegts,mpeg,flv,asf,ogg,mxf,dv,h264,hevc,m4v
 _NETWORK_SECONDS = 10
 # Some containers keep times only to the millisecond.
 _ROUNDING = 1e-3
+# A browser's recording states no frame rate, and FFmpeg gives that of its clock: 1,000 a second.
+_MAX_USUAL_RATE, _PACKETS_MEASURED = 240, 60
 
 
 class Still(NamedTuple):
@@ -47,10 +52,11 @@ class Footage:
     def __init__(self, source: Path | str, max_pixels: int) -> None:
         is_file = isinstance(source, Path)
         options = {"format_whitelist": _CONTAINERS} if is_file else {"rtsp_transport": "tcp"}
+        options["max_pixels"] = str(max_pixels)
         try:
             self._container = av.open(
                 f"file:{source}" if is_file else source,
-                options=options | {"max_pixels": str(max_pixels)},
+                options=options,
                 timeout=None if is_file else _NETWORK_SECONDS,
                 metadata_errors="ignore",
             )
@@ -70,6 +76,8 @@ class Footage:
             stream.thread_type, stream.thread_count = "AUTO", 2
         self._stream = stream
         self.rate = float(stream.guessed_rate or stream.average_rate or 25)
+        if is_file and self.rate > _MAX_USUAL_RATE:
+            self.rate = _measured_rate(f"file:{source}", options, stream.index) or self.rate
         self.seconds = (self._container.duration or 0) / av.time_base or None
         self._timeline, self._part = Timeline(self._container, stream, self.rate), (0.0, math.inf)
 
@@ -107,3 +115,13 @@ class Footage:
 
     def __exit__(self, *_: object) -> None:
         self._container.close()
+
+
+def _measured_rate(file: str, options: dict[str, str], stream: int) -> float | None:
+    """From the usual step between the first frames."""
+    with suppress(av.FFmpegError), av.open(file, options=options, metadata_errors="ignore") as copy:
+        packets = islice(copy.demux(copy.streams[stream]), _PACKETS_MEASURED)
+        times = sorted({p.pts * p.time_base for p in packets if p.pts is not None and p.time_base})
+        if len(times) > 1:
+            return float(1 / statistics.median(after - before for before, after in pairwise(times)))
+    return None
