@@ -69,7 +69,9 @@ class _Classes:
     def _define(self, struct: types.StructType) -> str:
         name = struct.cls.__name__
         tag = f", tag_field={struct.tag_field!r}, tag={struct.tag!r}" if struct.tag_field else ""
-        lines = [f"class {name}(Struct, {_methods_of(struct)}kw_only=True{tag}):"]
+        # A result may hold thousands of these, which the garbage collector then need not visit.
+        untracked = "" if struct.cls.__struct_config__.gc else ", gc=False"
+        lines = [f"class {name}(Struct, {_methods_of(struct)}kw_only=True{untracked}{tag}):"]
         if doc := struct.cls.__doc__:
             lines.append(f'    """{doc}"""\n')
         for field in struct.fields:

@@ -54,7 +54,7 @@ def imap(
         inputs: Photos, or whatever else `call` takes. Each array must be one of its own, not a
             buffer that the next input overwrites.
         concurrency: How many calls run at once.
-        progress: Whether to show a progress bar. By default, only a terminal does.
+        progress: Whether to show a progress bar. By default a terminal does, after a second.
         return_errors: Give the error in place of the result for an input that cannot be read, and
             go on. Any other error, such as a service that is down, is still raised.
         **options: Passed to each call, such as `quality="accurate"`.
@@ -78,9 +78,10 @@ def imap(
         yield from ahead
 
     pool = ThreadPoolExecutor(concurrency)
-    hidden = None if progress is None else not progress
+    hidden, delay = (None, 1) if progress is None else (not progress, 0)
+    total = length_hint(inputs) or None
     try:
-        with tqdm(total=length_hint(inputs) or None, disable=hidden, leave=False) as bar:
+        with tqdm(total=total, disable=hidden, delay=delay, leave=False) as bar:
             for future in started():
                 yield future.result()
                 bar.update()

@@ -4,7 +4,9 @@ import gzip
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from io import FileIO
+from pathlib import Path
 from typing import Any, TypedDict, cast
 
 from kinesia_client.files import FileInput, as_path, file_bytes, is_file
@@ -12,6 +14,8 @@ from kinesia_client.transport import json_bytes
 from kinesia_client.types import BodyLayout, Space
 
 SequenceInput = FileInput | Mapping[str, Any] | Iterable[Any]
+
+_NUMBER = re.compile(r"\d+")
 
 
 class SequenceFields(TypedDict, total=False):
@@ -28,14 +32,24 @@ class SequenceFields(TypedDict, total=False):
 def joint_file_bytes(file: FileInput) -> bytes:
     """A file's bytes, gunzipped. A folder with a JSON file for each frame becomes their list."""
     if isinstance(file, str | os.PathLike) and as_path(file).is_dir():
-        paths = [path for path in as_path(file).glob("*.json") if not path.name.startswith(".")]
-        if not paths:
-            raise FileNotFoundError(f"The folder {file} holds no .json file.")
-        # By their numbers, so that frame 10 follows frame 9.
-        paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
-        return b"[%b]" % b",".join(path.read_bytes().removeprefix(BOM_UTF8) for path in paths)
+        return b"[%b]" % b",".join(_frames_in(as_path(file)))
     content = file_bytes(file)
     return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+
+
+def _frames_in(folder: Path) -> Iterator[bytes]:
+    """By their files' numbers, so that frame 10 follows frame 9."""
+    # With a `Path` and a buffer for each, thousands of small files would take twice as long.
+    files = [f for f in os.scandir(folder) if f.name.endswith(".json") and f.name[0] != "."]
+    if not files:
+        raise FileNotFoundError(f"The folder {folder} holds no .json file.")
+    for file in sorted(files, key=lambda file: _NUMBER.sub(_padded, file.name)):
+        with FileIO(file) as opened:
+            yield opened.readall().removeprefix(BOM_UTF8)
+
+
+def _padded(number: re.Match[str]) -> str:
+    return number[0].zfill(20)
 
 
 def sequence_bytes(sequence: SequenceInput, fields: SequenceFields) -> bytes:

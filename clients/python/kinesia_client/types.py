@@ -338,7 +338,7 @@ class Box(Struct, kw_only=True):
     height: float
 
 
-class Keypoint(Struct, kw_only=True):
+class Keypoint(Struct, kw_only=True, gc=False):
     """A joint. `x` and `y` are null where it is unknown, and `z` where there is no depth.
 
     `z` is on the scale of `x`, from the hips or the wrist, and negative towards the camera.
@@ -425,7 +425,7 @@ class Game(Struct, kw_only=True):
     winner: Winner | None
 
 
-class Alternative(Struct, kw_only=True):
+class Alternative(Struct, kw_only=True, gc=False):
     """A class and its probability."""
 
     label: str
@@ -675,7 +675,7 @@ class Layout(Struct, kw_only=True):
     bones: list[list[str]]
 
 
-class PersonPosture(Struct, kw_only=True):
+class PersonPosture(Struct, kw_only=True, gc=False):
     """`posture` is null when the joints in view cannot decide. `angles` are as in /v1/pose."""
 
     posture: Prediction | None
