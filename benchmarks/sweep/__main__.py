@@ -22,6 +22,13 @@ def cells(times: Times) -> str:
     )
 
 
+def report_rows(stopwatch: Stopwatch) -> None:
+    print("| Call | First | HTTP | SDK | Command | HTTP, 10× | SDK | Command |")
+    print("|---|---|---|---|---|---|---|---|")
+    for title, (usual, large) in stopwatch.rows.items():
+        print(f"| {title} | {1000 * usual.first:,.0f} | {cells(usual)} | {cells(large)} |")
+
+
 def report_starts(photo: bytes, stopwatch: Stopwatch) -> None:
     with tempfile.TemporaryDirectory() as cache:
         shutil.copytree(Settings.load().cache_dir / "networks", Path(cache, "networks"))
@@ -33,20 +40,26 @@ def report_starts(photo: bytes, stopwatch: Stopwatch) -> None:
 
 @click.command()
 @click.argument("data", type=click.Path(True, file_okay=False, path_type=Path))
-def main(data: Path) -> None:
+@click.option(
+    "--only",
+    multiple=True,
+    type=click.Choice([*GROUPS, "footprint"]),
+    help="Run only this group of rows. It may be given several times.",
+)
+def main(data: Path, only: tuple[str, ...]) -> None:
     """Time every route on usual inputs and on ten times those, in milliseconds."""
+    chosen = only or (*GROUPS, "footprint")
     with Stack() as stack:
         stopwatch = Stopwatch(stack.url)
         for times in (1, 10):
-            for group in GROUPS:
+            for group in (group for name, group in GROUPS.items() if name in chosen):
                 with tempfile.TemporaryDirectory() as folder:
                     group(stopwatch, Inputs(data, Path(folder), times))
+        report_rows(stopwatch)
+        if "footprint" not in chosen:
+            return
         with tempfile.TemporaryDirectory() as folder:
             peaks = peak_bytes(stack, stopwatch.client, Inputs(data, Path(folder), 1))
-    print("| Call | First | HTTP | SDK | Command | HTTP, 10× | SDK | Command |")
-    print("|---|---|---|---|---|---|---|---|")
-    for title, (usual, large) in stopwatch.rows.items():
-        print(f"| {title} | {1000 * usual.first:,.0f} | {cells(usual)} | {cells(large)} |")
     proportional, resident = (peak / 1e6 for peak in peaks)
     print(f"Everything at once takes {proportional:,.0f} MB, or {resident:,.0f} MB summed.")
     report_starts((data / PERSON).read_bytes(), stopwatch)

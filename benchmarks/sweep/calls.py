@@ -4,8 +4,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
+from benchmarks.sweep.exports import albums, clips
 from benchmarks.sweep.inputs import Inputs
 from benchmarks.sweep.timing import Stopwatch
+from benchmarks.sweep.tool_files import ToolFiles
 from kinesia_client.types import Dataset, Model
 
 PERSON = "coco/val2017/000000008532.jpg"
@@ -39,6 +41,26 @@ def joints(time: Stopwatch, make: Inputs) -> None:
     people, moves = make.keypoint_file(100), make.sequence(900)
     time("Posture, 100 people", partial(time.client.posture, people), ["posture", people])
     time("Gestures, 30 s", partial(time.client.gestures, moves), ["gestures", moves])
+
+
+def formats(time: Stopwatch, make: Inputs) -> None:
+    client, files = time.client, ToolFiles(make, 900)
+    written = {
+        "a table": files.table(),
+        "a table with a row for each joint": files.long_table(),
+        "TRC": files.trc(),
+        "NTU": files.ntu(),
+        "MMPose": files.mmpose(),
+        "MediaPipe": files.mediapipe(),
+        "Ultralytics": files.ultralytics(),
+        "OpenPose's folder": files.openpose(),
+    }
+    for name, file in written.items():
+        call, command = partial(client.gestures, file, fps=30), ["gestures", file, "--fps", 30]
+        time(f"Gestures, 30 s from {name}", call, command, runs=3)
+    for name in ("a table", "MMPose"):
+        classify, command = partial(client.posture, written[name]), ["posture", written[name]]
+        time(f"Posture, 900 people from {name}", classify, command, runs=3)
 
 
 def streams(time: Stopwatch, make: Inputs) -> None:
@@ -148,4 +170,18 @@ def service(time: Stopwatch, _: Inputs) -> None:
     time("List keys", lambda: list(keys.list()), ["keys", "list"])
 
 
-GROUPS = (photos, joints, streams, identities, places, trainings, service)
+GROUPS = {
+    group.__name__: group
+    for group in (
+        photos,
+        joints,
+        formats,
+        albums,
+        clips,
+        streams,
+        identities,
+        places,
+        trainings,
+        service,
+    )
+}

@@ -34,10 +34,14 @@ class Inputs:
         chosen = np.resize(rows, (people * self.times, 36)).tolist()
         return self._json("people.json", {"people": [{"keypoints": row} for row in chosen]})
 
-    def sequence(self, frames: int) -> Path:
+    def moves(self, frames: int) -> list[Any]:
+        """A Kinect's 20 joints in each frame."""
         with gzip.open(self.data / "skeletons/msrc12.jsonl.gz") as runs:
             moves = (frame for run in runs for frame in json.loads(run)["frames"])
-            chosen = list(itertools.islice(moves, frames * self.times))
+            return list(itertools.islice(moves, frames * self.times))
+
+    def sequence(self, frames: int) -> Path:
+        chosen = self.moves(frames)
         return self._json(f"{frames}.json", {"skeleton": "kinect20", "fps": 30, "frames": chosen})
 
     def video(self, frames: int) -> Path:
@@ -63,6 +67,14 @@ class Inputs:
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(path.absolute())
         return self.folder / name
+
+    def album(self, photos: int) -> Path:
+        """A folder of links to COCO's photos."""
+        (folder := self.folder / "album").mkdir()
+        sources = itertools.cycle(sorted(self.data.glob("coco/val2017/*.jpg")))
+        for number in range(photos * self.times):
+            (folder / f"{number}.jpg").symlink_to(next(sources).absolute())
+        return folder
 
     def posture_rows(self, rows: int) -> Path:
         folder = self.folder / "postures"

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from timeit import timeit
 from typing import NamedTuple, TypeVar
 
 import httpx
@@ -36,16 +37,26 @@ class Stopwatch:
         self.client._transport.http.event_hooks["response"].append(self._responses.append)
 
     def __call__(
-        self, title: str, call: Callable[[], T], command: Sequence[object] = (), runs: int = 7
+        self,
+        title: str,
+        call: Callable[[], T],
+        command: Sequence[object] = (),
+        runs: int = 7,
+        over_http: Callable[[], object] | None = None,
     ) -> T:
-        """The median of `runs`, after a first call that may load a network."""
+        """The median of `runs`, after a first call that may load a network.
+
+        `over_http` does the same with plain requests, for a call whose own requests overlap or
+        only ask after a job.
+        """
         http, sdk = [], []
         for _ in range(runs + 1):
             self._responses.clear()
             started = time.perf_counter()
             result = call()
             sdk.append(time.perf_counter() - started)
-            http.append(sum(response.elapsed.total_seconds() for response in self._responses))
+            requests = sum(response.elapsed.total_seconds() for response in self._responses)
+            http.append(timeit(over_http, number=1) if over_http else requests)
         medians = (statistics.median(times[1:] or times) for times in (http, sdk))
         times = Times(sdk[0], next(medians), next(medians), self.run(*command) if command else None)
         self.rows.setdefault(title, []).append(times)
@@ -55,5 +66,7 @@ class Stopwatch:
         command = [sys.executable, "-m", "kinesia", *map(str, arguments)]
         started = time.perf_counter()
         environment = os.environ | {"KINESIA_URL": self.url}
-        subprocess.run(command, env=environment, capture_output=True, check=True)
+        done = subprocess.run(command, env=environment, capture_output=True)
+        if done.returncode:
+            raise RuntimeError(f"{command} failed: {done.stderr.decode()}")
         return time.perf_counter() - started
