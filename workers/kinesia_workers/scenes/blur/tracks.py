@@ -14,11 +14,12 @@ from kinesia_workers.scenes.blur.heads import Head, around
 
 # A track is blurred for this many seconds before it is first found, and after it is last found.
 _MARGIN_SECONDS = 1.0
-# Many doubtful heads are no heads, so theirs starts short, and grows each time that they are found.
-_BRIEF_MARGIN_SECONDS, _SECONDS_FOR_SIGHTING = 0.15, 0.05
+# What is found only once is often no head, so a margin starts short and grows with each sighting.
+_BRIEF_MARGIN_SECONDS, _FOR_DOUBTFUL, _FOR_SURE = 0.15, 0.05, 0.35
 # A track that is unseen for longer has ended, and a head in its place starts another.
 _MAX_GAP_SECONDS = 1.0
-_VELOCITY_SECONDS = 0.5
+# A velocity is taken over these seconds. Over less than the second figure it is mostly jitter.
+_VELOCITY_SECONDS, _JITTER_SECONDS = 0.5, 0.09
 # How far ahead of a frame the searches must be, for its squares to be final.
 LOOKAHEAD_SECONDS = max(_MARGIN_SECONDS + _VELOCITY_SECONDS, _MAX_GAP_SECONDS)
 # An unseen head's place grows less sure, so its square grows by this share each second.
@@ -39,7 +40,7 @@ class _Track:
 
     def add(self, head: Head, time: float) -> None:
         self.sightings.append(_Sighting(time, head.region))
-        gain = _MARGIN_SECONDS if head.is_sure else _SECONDS_FOR_SIGHTING
+        gain = _FOR_SURE if head.is_sure else _FOR_DOUBTFUL
         self.margin = min(self.margin + gain, _MARGIN_SECONDS)
 
     def squares_at(self, time: float) -> list[Region]:
@@ -109,7 +110,7 @@ def _extrapolated(outermost_first: Sequence[_Sighting], time: float) -> Region:
     """Where a head is at a time beyond one end of its track, if it keeps its velocity."""
     end = outermost_first[0]
     inner = [seen for seen in outermost_first if abs(seen.time - end.time) <= _VELOCITY_SECONDS][-1]
-    if inner.time == end.time:
+    if abs(inner.time - end.time) < _JITTER_SECONDS:
         return end.region
     share = (time - end.time) / (end.time - inner.time)
     x, y = (end.region[at] + share * (end.region[at] - inner.region[at]) for at in (0, 1))
