@@ -10,6 +10,14 @@ from kinesia_client.types import Analysis, Part
 
 
 class SceneOptions(PoseOptions, total=False):
+    """Those of `PoseOptions`, and these.
+
+    Attributes:
+        include: Any of `pose`, `hands` and `faces`.
+        max_hands: The most hands to return.
+        max_faces: The most faces to return.
+    """
+
     include: Part | Iterable[Part]
     max_hands: int
     max_faces: int
@@ -17,7 +25,12 @@ class SceneOptions(PoseOptions, total=False):
 
 class SceneCalls(Calls):
     def analyze(self, image: ImageInput, **options: Unpack[SceneOptions]) -> Analysis:
-        """The people, hands and faces in an image, each hand and face tied to its person."""
+        """The people, hands and faces in an image, each hand and face tied to its person.
+
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+            **options: See `SceneOptions`.
+        """
         return self._transport.post_image(Analysis, "/v1/analyze", image, options)
 
     def overlay(
@@ -30,8 +43,11 @@ class SceneCalls(Calls):
     ) -> bytes:
         """The image with what `analyze` finds drawn on it, as a JPEG.
 
-        `blur` hides the face of everyone who is not recognised, and `draw=False` leaves out the
-        skeletons, boxes and labels.
+        Args:
+            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
+            blur: Hide the face of everyone who is not recognised.
+            draw: False leaves out the skeletons, boxes and labels.
+            **options: See `SceneOptions`.
         """
         return self._transport.send(
             "POST",

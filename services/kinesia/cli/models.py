@@ -83,7 +83,10 @@ def export(client: "Kinesia", name: str, folder: Path, to: Any) -> None:
 @click.option("--credit", help="Whose network it is, for the model's card.")
 @with_client
 def add(client: "Kinesia", file: Path, name: str | None, **options: Any) -> None:
-    """Upload a pose network of your own, as ONNX: RTMPose, ViTPose, YOLO pose or the like."""
+    """Upload a pose network of your own, as ONNX.
+
+    It may be RTMPose, ViTPose, YOLO pose or the like.
+    """
     job = client.models.create(file, name=name or name_after(file), **options)
     model = job.wait()
     each = "picture" if options["head"] == "yolo" else "person"

@@ -1,13 +1,12 @@
 """`kinesia pose`."""
 
-from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli.batches import send_files
 from kinesia.cli.connection import with_client
 from kinesia.cli.exporting import choose_skeleton, exporting_photos
 from kinesia.cli.options import (
@@ -20,8 +19,6 @@ from kinesia.cli.options import (
 )
 from kinesia.cli.output import counted
 from kinesia.cli.photos import (
-    _find_photos,
-    _overlay_paths,
     overlay_option,
     photos_argument,
     send_photos,
@@ -58,21 +55,11 @@ def pose(
         choose_skeleton(export, options)
     elif out:
         raise click.UsageError("--out is the folder for --export. Add one, such as --export coco.")
-    send: Callable[[bytes], PoseResult] = partial(client.pose, **options)
-    draw: Callable[[bytes], bytes] = partial(client.overlay, include=["pose"], **options)
-    if not export:
-        return send_photos(paths, send, _summarise, draw, as_json=as_json, overlay=overlay)
-    photos = _find_photos(paths)
-    targets = _overlay_paths(photos, overlay) if overlay else {}
-
-    def send_photo(photo: Path) -> "PoseResult":
-        result = send(image := photo.read_bytes())
-        if photo in targets:
-            targets[photo].write_bytes(draw(image))
-        return result
-
-    with exporting_photos(client, export, out or Path(f"pose.{export}"), paths) as keep:
-        return send_files(photos, send_photo, _summarise, as_json=as_json, keep=keep)
+    send = partial(client.pose, **options)
+    draw = partial(client.overlay, include=["pose"], **options)
+    folder = out or Path(f"pose.{export}")
+    with exporting_photos(client, export, folder, paths) if export else nullcontext() as keep:
+        send_photos(paths, send, _summarise, draw, as_json=as_json, overlay=overlay, keep=keep)
 
 
 def _summarise(result: "PoseResult") -> str:

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 @json_option
 @with_client
 def posture(client: "Kinesia", files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Name the postures in files of joints: other tools' JSON, tables, TRC or NTU."""
+    """Name the postures in files of joints.
+
+    A FILE is another tool's JSON, a table, or a TRC or NTU file.
+    """
     send_files(files, partial(client.posture, **options), _summarise, as_json=as_json)
 
 
