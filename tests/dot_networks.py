@@ -24,11 +24,11 @@ def floats(values):
     return np.array(values, np.float32)
 
 
-def responses(graph, size=(HEIGHT, WIDTH), channels="rgb", raw=False):
+def responses(graph, size=(HEIGHT, WIDTH), channels="rgb", raw=False, mean=MEAN, std=STD):
     """(N, joints, height, width): a bump on each dot. It takes ImageNet's scale unless `raw`."""
     order = slice(None, None, 1 if channels == "rgb" else -1)
     signs = np.array(list(COLOURS.values()))[:, order] / 127.5 - 1
-    mean, std = (np.zeros(3), np.ones(3)) if raw else (MEAN, STD)
+    mean, std = (np.zeros(3), np.ones(3)) if raw else (mean * np.ones(3), std * np.ones(3))
     if raw:
         x = graph.input("pixels", [1, *size, 3], TensorProto.UINT8)
         x = graph.node("Transpose", graph.node("Cast", x, to=TensorProto.FLOAT), perm=[0, 3, 1, 2])
@@ -80,3 +80,27 @@ def add_model(client, folder, model, name, head="heatmaps", **options):
     path = folder / f"{name}.onnx"
     path.write_bytes(model if isinstance(model, bytes) else model.SerializeToString())
     return client.models.create(path, name=name, head=head, **{"joints": JOINTS} | options)
+
+
+def yolo(end_to_end=False):
+    """One person, around the dots. It gives a near copy and a faint thing too, as YOLO would."""
+    side, graph = 320, OnnxGraph("yolo")
+    flat = graph.reshape(responses(graph, (side, side), mean=0, std=255), 0, 3, -1)
+    shares = graph.node("Softmax", graph.node("Mul", flat, floats(40)), axis=-1)
+    centres = np.mgrid[:side, :side][::-1].reshape(2, -1).T + 0.5
+    xy = graph.reshape(graph.node("MatMul", shares, floats(centres)), 0, 1, 6)
+    # Each row is a linear function of the six coordinates. The box is 80×120, around the nose.
+    first = 6 if end_to_end else 5
+    weights, bias = np.zeros((6, first + 9)), np.zeros((3, first + 9))
+    weights[range(6), [first + 3 * joint + axis for joint in range(3) for axis in (0, 1)]] = 1
+    weights[[0, 1], [0, 1]] = 1
+    if end_to_end:
+        weights[[0, 1], [2, 3]] = 1
+    bias[:, :4] = (-40, -60, 40, 60) if end_to_end else (0, 0, 80, 120)
+    bias[:, 4], bias[:, first + 2 :: 3] = (0.8, 0.9, 0.1), 0.7
+    bias[0, 0] += 2
+    bias[2, :2] += 100
+    rows = graph.node("Add", graph.node("MatMul", xy, floats(weights)), floats(bias))
+    rows = rows if end_to_end else graph.node("Transpose", rows, perm=[0, 2, 1])
+    graph.output("output0", rows, ["batch", "rows", "columns"])
+    return graph.model

@@ -10,6 +10,7 @@ from kinesia_client import InvalidRequestError, JobError
 from kinesia_workers.runtime.onnx_graphs import OnnxGraph
 from tests import dot_networks as dots
 from tests.dot_networks import DOTS, JOINTS, add_model, floats, with_dots
+from tests.footage import video
 from tests.images import joints, side_by_side
 
 PLACES = np.array(list(DOTS.values()))
@@ -27,8 +28,8 @@ def model(client, tmp_path_factory):
     client.models.delete("dots")
 
 
-@pytest.mark.parametrize("quality", ["fast", "accurate"])
-def test_an_imported_model_is_served_behind_either_detector(client, model, dotted, quality):
+@pytest.mark.parametrize("quality", ["lite", "fast", "accurate"])
+def test_an_imported_model_is_served_behind_each_detector(client, model, dotted, quality):
     [person] = client.pose(dotted, model="dots", quality=quality).people
     assert (person.skeleton, [joint.name for joint in person.keypoints]) == ("custom", JOINTS)
     assert np.abs(joints(person, *JOINTS) - PLACES).max() < 2
@@ -87,6 +88,24 @@ def test_each_head_places_the_joints(client, tmp_path, dotted, network, head, op
     [person] = client.pose(dotted, model="head").people
     client.models.delete("head")
     assert np.abs(joints(person, *JOINTS) - PLACES).max() < 4
+
+
+@pytest.mark.parametrize("end_to_end", [False, True])
+def test_a_yolo_model_finds_the_people_too(client, tmp_path, end_to_end):
+    """No built-in network sees a person in three dots."""
+    image = with_dots(Image.new("RGB", (640, 480), "grey"))
+    add_model(client, tmp_path, dots.yolo(end_to_end), "yolo", "yolo").wait()
+    result = client.pose(image, model="yolo")
+    with_the_faint = client.pose(image, model="yolo", min_score=0.05).people
+    frames = list(client.videos.create(video([image] * 4), models="yolo").wait().frames())
+    client.models.delete("yolo")
+    [person] = result.people
+    assert (result.pipeline, person.score) == ("model", pytest.approx(0.9, abs=0.01))
+    assert np.abs(joints(person, *JOINTS) - PLACES).max() < 4
+    box = person.box
+    assert (box.x, box.y, box.width, box.height) == pytest.approx((144, 6, 160, 240), abs=4)
+    assert len(with_the_faint) == 2
+    assert [[one.track for one in frame.people] for frame in frames] == [[1]] * 4
 
 
 def test_the_command_line_imports_and_uses_one(cli, tmp_path, dotted):

@@ -49,6 +49,21 @@ def run(program, code, folder):
     return subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
 
+def test_an_answer_from_the_fallback_says_how_to_get_movenet(visit, scene, tmp_path):
+    def as_fallback(route):
+        reply = route.fetch()
+        route.fulfill(response=reply, json=reply.json() | {"pipeline": "fallback"})
+
+    scene.save(path := tmp_path / "scene.jpg")
+    page = visit("try")
+    drop(page, page.locator(".viewer"), path)
+    expect(card(page, "In view")).to_contain_text("Person 1")
+    expect(card(page, "In view")).not_to_contain_text("MoveNet")
+    page.route("**/v1/analyze?*", as_fallback)
+    drop(page, page.locator(".viewer"), path)
+    expect(card(page, "In view")).to_contain_text(re.compile("MoveNet.*kinesia models import"))
+
+
 def test_a_dropped_photo_is_drawn_on_and_its_code_does_the_same(visit, owner, scene, tmp_path):
     owner.identities.create(MARKUP, scene, consent=True)
     exif = Image.Exif()

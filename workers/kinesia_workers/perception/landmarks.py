@@ -83,7 +83,7 @@ def largest_first(figures: Iterable[F]) -> list[F]:
 
 
 class Search(Protocol[F_contra]):
-    """One picture's search, in which what each round of looks finds decides the next."""
+    """One picture's search, in which what each round of crops finds decides the next."""
 
     picture: Picture
 
@@ -111,8 +111,8 @@ class Landmarker(Generic[F]):
         outputs = engine.network(self.network)(crops)
         return [self.read(view, rows) for view, *rows in zip(views, *outputs, strict=True)]
 
-    def pursue(self, engine: Engine, searches: Sequence[Search[F]]) -> None:
-        """Run some searches to their ends. Each round of looks is one batch."""
+    def run_searches(self, engine: Engine, searches: Sequence[Search[F]]) -> None:
+        """Run some searches to their ends. Each round of crops is one batch."""
         while any(views := [[View(s.picture, r) for r in s.next_regions()] for s in searches]):
             seen = pooled(partial(self.locate, engine), views)
             for search, figures in zip(searches, seen, strict=True):

@@ -66,3 +66,14 @@ class Region(NamedTuple):
         mapped: Floats = points * (self.size / max(rows_and_columns(shape)))
         mapped[..., :2] = points[..., :2] @ matrix[:, :2].T + matrix[:, 2]
         return mapped
+
+
+def tile_centres(length: float, side: float, step: float, slack: float = 1e-6) -> list[float]:
+    """The middles of the fewest tiles that cover a length, evenly and at most `step` apart.
+
+    They may lie a little farther apart, by `slack` steps in all, if that saves a tile.
+    """
+    steps = math.ceil((length - side) / step - slack)
+    if steps < 1:
+        return [length / 2]
+    return list(np.linspace(side / 2, length - side / 2, steps + 1).tolist())

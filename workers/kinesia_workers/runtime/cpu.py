@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import platform
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,9 @@ class CpuEngine:
 
     def has(self, spec: ModelSpec) -> bool:
         return self._cache.held(spec)
+
+    def weights(self, spec: ModelSpec) -> Path:
+        return self._cache.path(spec)
 
     def network(self, spec: ModelSpec) -> Network:
         if spec not in self._networks:

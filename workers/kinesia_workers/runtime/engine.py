@@ -1,6 +1,7 @@
 """What the pipelines ask of an engine, so that they are written once for the CPU and the GPU."""
 
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 from typing import Literal, Protocol
 
 import numpy as np
@@ -25,6 +26,9 @@ class Engine(Hashable, Protocol):
 
     def has(self, spec: ModelSpec) -> bool:
         """Whether a pretrained network's weights are on this machine."""
+
+    def weights(self, spec: ModelSpec) -> Path:
+        """Their file."""
 
     def network(self, spec: ModelSpec) -> Network:
         """A pretrained network, loaded at its first use and kept."""

@@ -16,11 +16,14 @@ const fallbackNotice = (pipeline) =>
   pipeline === "fallback" &&
   notice(
     "warn",
-    "The service lacks MoveNet, so it misses many people. On its machine, run ",
-    h("code", "kinesia models pull"),
-    ", or offline, ",
-    h("code", "kinesia models import"),
-    " on a copy.",
+    h(
+      "span",
+      "The service lacks MoveNet, so it misses many people. On its machine, run ",
+      h("code", "kinesia models pull"),
+      ", or offline, ",
+      h("code", "kinesia models import"),
+      " on a copy.",
+    ),
   );
 
 const finding = (title, verdict, ...details) =>
@@ -43,8 +46,11 @@ export function findingsIn({ people, hands, faces, pipeline }) {
     ...hands.map(({ side, gesture }) =>
       finding(`${words(side)} hand`, verdict(gesture, "No sign")),
     ),
-    ...faces.map(({ identity }) =>
-      finding("Face", identity ? badge(identity.name, "good") : h("span.hint", "Not recognised")),
+    ...faces.map(({ identity, reason }) =>
+      finding(
+        "Face",
+        identity ? badge(identity.name, "good") : h("span.hint", reason ?? "Not recognised"),
+      ),
     ),
   ];
   return [fallbackNotice(pipeline), items.length ? h("ul.list", items) : nobody()];
@@ -63,7 +69,7 @@ function angles(degrees) {
 }
 
 /** A video's summary, with the tracks that were longest in view. */
-export function tracksIn({ tracks, frames, seconds, pipeline }) {
+export function tracksIn({ tracks, frames, seconds, pipeline, skipped = [] }) {
   const items = tracks
     .slice(0, MOST_TRACKS)
     .map(({ kind, track, start, end, repetitions }) =>
@@ -72,8 +78,11 @@ export function tracksIn({ tracks, frames, seconds, pipeline }) {
         h("span.hint", `${clock(start)} to ${clock(end)}`),
       ]),
     );
+  const lost = skipped.map(({ start, end }) => `from ${clock(start)} to ${clock(end)}`);
   return [
     fallbackNotice(pipeline),
+    lost.length > 0 &&
+      notice("warn", `The video is damaged or cut off: it could not be read ${lost.join(", ")}.`),
     h(
       "p.hint",
       `${count(frames, "frame")} in ${seconds.toFixed(1)} s, with ${count(tracks.length, "track")}`,

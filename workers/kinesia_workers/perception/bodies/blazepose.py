@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,7 +36,7 @@ _FRAME_MARGIN = 0.01
 
 @dataclass(frozen=True)
 class Body(Figure):
-    # The height of each joint's peak in its heatmap, from 0 to 1.
+    # The height of each joint's peak in its heatmap, from 0 to 1. All are 1 without heatmaps.
     peaks: Floats
 
     @property
@@ -51,11 +51,13 @@ def body_region(hips: Floats, top: Floats) -> Region:
 
 
 def read_body(view: View, outputs: Sequence[Floats]) -> Body:
-    landmarks, presence, heatmaps, metric = outputs
+    landmarks, presence, metric, *heatmaps = outputs
     landmarks = landmarks.reshape(-1, 5)[:_POINTS]
     side = POSE_LANDMARKS.side
     points = landmarks[:, :3].copy()
-    points[:, :2], peaks = _refine(points[:, :2], heatmaps, side)
+    peaks: Floats = np.ones(_POINTS, np.float32)
+    if heatmaps:
+        points[:, :2], peaks = _refine(points[:, :2], heatmaps[0], side)
     # Each joint has a chance of being unhidden and one of being in the crop.
     scores = sigmoid(np.minimum(landmarks[:_JOINTS, 3], landmarks[:_JOINTS, 4]))
     # The network is often sure of legs that a desk hides, but its heatmaps then show no knee.
@@ -106,3 +108,7 @@ BODY_DETECTOR = Detector(
     POSE_DETECTOR, grids=((8, 2), (16, 2), (32, 6)), trims=((48, 0), (32, 0), (0, 32))
 )
 BODY_LANDMARKER = Landmarker(POSE_LANDMARKS, read_body)
+# Without its heatmaps it takes a fifth less time, but cannot tell whether anyone is there.
+QUICK_LANDMARKER = Landmarker(
+    replace(POSE_LANDMARKS, outputs=POSE_LANDMARKS.outputs[:3]), read_body
+)

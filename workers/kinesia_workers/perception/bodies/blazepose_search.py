@@ -83,7 +83,7 @@ class BlazePoseDetector:
             _Search(query.picture, query.options.max_people, _candidates(found))
             for query, found in zip(queries, detections, strict=True)
         ]
-        BODY_LANDMARKER.pursue(engine, searches)
+        BODY_LANDMARKER.run_searches(engine, searches)
         return [search.found for search in searches]
 
 

@@ -23,7 +23,7 @@ from kinesia_workers.runtime.engine import Engine
 # BlazePose takes many things for people, so only what it sees very clearly is believed.
 _MIN_DETECTION, _MIN_CLARITY = 0.45, 0.8
 # Someone this large, as a share of the picture's shorter side, is its subject.
-_SUBJECT = 0.6
+_SUBJECT = 0.45
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import BLAZEPOSE33, COCO17
-from kinesia_workers.perception.bodies.blazepose import BODY_LANDMARKER, Body, body_region
+from kinesia_workers.perception.bodies.blazepose import QUICK_LANDMARKER, Body, body_region
 from kinesia_workers.perception.bodies.duplicates import agreement, joint_similarity
 from kinesia_workers.perception.bodies.stages import Proposal
 from kinesia_workers.perception.landmarks import Figure
@@ -30,10 +30,13 @@ _ORDERS = np.array(
 )
 # Where its joints agree this little with MoveNet's, it has read someone else, or nobody.
 _UNRELATED, _RELATED = 0.2, 0.5
-# From this clarity and this agreement, its reading could stand in for MoveNet's.
-_CLEAR, _SAME = 0.7, 0.7
+# From this agreement, its reading could stand in for MoveNet's.
+SAME_READING = 0.7
+# It places the limbs about as well as MoveNet, the trunk less well, and the face poorly.
+_PARTS = {"elbow": 1, "wrist": 1, "knee": 1, "ankle": 1, "shoulder": 0.25, "hip": 0.25}
+_VOTES = np.array([_PARTS.get(joint.rpartition("_")[2], 0) for joint in COCO17.joints], np.float32)
 # Its share in a joint's score.
-_SCORE_SHARE = 0.35
+_SCORE_SHARE = 0.3
 # MoveNet places every joint in the picture. Under this score, it has not seen the joint at all.
 _UNSEEN = 0.1
 
@@ -56,30 +59,30 @@ _ANCHORS = [_anchor(joint) for joint in BLAZEPOSE33.joints]
 class DeepBody(Figure):
     """A person with depth. `region` is where BlazePose would read them in the next frame."""
 
-    # Whether BlazePose alone saw them clearly, and as MoveNet did.
+    # Whether BlazePose alone saw them as MoveNet did.
     is_followable: bool
 
 
 @dataclass(frozen=True)
 class BlazePoseDepth:
-    # Its weight beside MoveNet's in the place of a joint that both see.
+    # Its weight beside MoveNet's in the place of an arm or a leg that both see.
     vote: float
 
-    networks = (BODY_LANDMARKER.network,)
+    networks = (QUICK_LANDMARKER.network,)
     skeleton = BLAZEPOSE33
 
     def refine(self, engine: Engine, proposals: Sequence[Proposal]) -> list[Figure]:
         flat = [proposal for proposal in proposals if not isinstance(proposal.person, Body)]
         views = [View(picture, region_around(person.keypoints)) for picture, person in flat]
-        bodies = iter(BODY_LANDMARKER.locate(engine, views))
+        bodies = iter(QUICK_LANDMARKER.locate(engine, views))
         return [
             person if isinstance(person, Body) else _completed(person, next(bodies), self.vote)
             for _, person in proposals
         ]
 
 
-AFTER_MULTIPOSE = BlazePoseDepth(vote=0.25)
-AFTER_THUNDER = BlazePoseDepth(vote=0.03)
+AFTER_MULTIPOSE = BlazePoseDepth(vote=0.07)
+AFTER_THUNDER = BlazePoseDepth(vote=0.005)
 
 
 def region_around(joints: Keypoints) -> Region:
@@ -110,12 +113,12 @@ def _completed(person: Figure, body: Body, vote: float) -> Figure:
     matches = agreement(flat, body.keypoints.xy[_ORDERS[:, _SHARED]], area)
     order = _ORDERS[best := int(matches.argmax())]
     points, scores = body.keypoints.points[order], body.keypoints.scores[order]
-    peaks, theirs = body.peaks[order][_SHARED], points[_SHARED, :2]
+    theirs = points[_SHARED, :2]
     trust = min(max((float(matches[best]) - _UNRELATED) / (_RELATED - _UNRELATED), 0), 1)
 
     near = joint_similarity(flat.xy, theirs, area)
     own = np.maximum(flat.scores - _UNSEEN, 0) ** 3 + 1e-9
-    other = trust * matches[best] * (vote * (peaks * scores[_SHARED]) ** 3 + 1e-4)
+    other = trust * matches[best] * (vote * _VOTES * scores[_SHARED] ** 3 + 1e-4)
     shares = np.where(other * (1 - near) > own, 1, near * other / (own + near * other))
     shifts = (1 - shares[:, None]) * (flat.xy - theirs)
     points[:, :2] += shifts[_ANCHORS]
@@ -123,16 +126,9 @@ def _completed(person: Figure, body: Body, vote: float) -> Figure:
     points[:, 2] *= -trust if order[_LEFT_SHOULDER] != _LEFT_SHOULDER else trust
 
     confirmed = np.where(shares == 1, 1, np.sqrt(near)) * trust
-    shared = flat.scores + _SCORE_SHARE * trust * (
-        scores[_SHARED] * np.sqrt(peaks) * confirmed - flat.scores
-    )
+    shared = flat.scores + _SCORE_SHARE * trust * (scores[_SHARED] * confirmed - flat.scores)
     scores = np.minimum(scores * confirmed[_ANCHORS], shared[_ANCHORS])
     scores[_SHARED] = shared
-    is_followable = best == 0 and is_same_reading(flat, body, area)
+    is_followable = bool(best == 0 and matches[0] > SAME_READING)
     joints = Keypoints(BLAZEPOSE33, points, scores)
     return DeepBody(joints, person.score, person.box, body.region, is_followable)
-
-
-def is_same_reading(flat: Keypoints, body: Body, area: float) -> bool:
-    """Whether BlazePose saw a person clearly, and with their joints where MoveNet has them."""
-    return body.clarity > _CLEAR and bool(agreement(flat, body.keypoints.xy[_SHARED], area) > _SAME)

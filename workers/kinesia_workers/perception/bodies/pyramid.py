@@ -1,19 +1,21 @@
 """The sizes at which a detector is shown a picture, and the tiles that each size is cut into."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from kinesia_workers.perception.regions import Region
+from kinesia_workers.perception.landmarks import Bounds
+from kinesia_workers.perception.regions import Region, tile_centres
 
 # The inputs of the first two levels, for pictures that are 4:3 and 16:9, either way up. There are
 # few, since each that is used holds about 35 MB.
 _WHOLE_SHAPES = (
-    ((192, 256), (256, 192), (160, 288), (288, 160)),
+    ((192, 256), (256, 192), (160, 256), (256, 160)),
     ((384, 512), (512, 384), (288, 512), (512, 288)),
 )
+# A picture may be shown this much smaller, to fit a cheaper input.
+_MOST_SHRINKING = 1.07
 _TILE_SHAPE = (384, 512)
 # Neighbouring tiles share this much of their shorter side, so a small person is whole in one.
 _OVERLAP = 0.25
@@ -30,6 +32,8 @@ class Level(NamedTuple):
     # Pixels of the input for each pixel of the picture.
     scale: float
     tiles: tuple[Region, ...]
+    # Whether the tiles cover only a part of the picture.
+    is_zoom: bool = False
 
 
 @lru_cache(256)
@@ -38,9 +42,10 @@ def pyramid(width: int, height: int) -> tuple[Level, ...]:
     area = max(width * height, max(width, height) ** 2 / _MAX_ASPECT)
     levels = []
     for shapes in _WHOLE_SHAPES:
-        rows, columns = max(shapes, key=lambda s: (min(s[0] / height, s[1] / width), -s[0] * s[1]))
-        fitting = min(rows / height, columns / width)
-        scale = max(fitting, math.sqrt(_MIN_COVERAGE * rows * columns / area))
+        fits = {shape: min(shape[0] / height, shape[1] / width) for shape in shapes}
+        suited = (shape for shape in shapes if fits[shape] * _MOST_SHRINKING >= max(fits.values()))
+        rows, columns = min(suited, key=math.prod)
+        scale = max(fits[rows, columns], math.sqrt(_MIN_COVERAGE * rows * columns / area))
         levels.append(_tiled(width, height, (rows, columns), scale))
     while True:
         choices = (_tiled(width, height, _TILE_SHAPE, step * levels[-1].scale) for step in _STEPS)
@@ -50,16 +55,18 @@ def pyramid(width: int, height: int) -> tuple[Level, ...]:
         levels.append(finer)
 
 
+def zoomed(level: Level, shape: tuple[int, int], boxes: Sequence[Bounds]) -> Level:
+    """The level as only a small tile around each of some boxes."""
+    tiles = (box.square._replace(size=max(shape) / level.scale) for box in boxes)
+    return Level(shape, level.scale, tuple(tiles), is_zoom=True)
+
+
 def _tiled(width: int, height: int, shape: tuple[int, int], scale: float) -> Level:
     overlap = _OVERLAP * min(shape) / scale
-
-    def centres(length: int, side: float) -> list[float]:
-        steps = math.ceil((length - side) / (side - overlap) - 1e-6)
-        if steps < 1:
-            return [length / 2]
-        return list(np.linspace(side / 2, length - side / 2, steps + 1).tolist())
-
-    down, across = centres(height, shape[0] / scale), centres(width, shape[1] / scale)
+    down, across = (
+        tile_centres(length, side / scale, side / scale - overlap)
+        for length, side in zip((height, width), shape, strict=True)
+    )
     return Level(
         shape, scale, tuple(Region(x, y, max(shape) / scale) for y in down for x in across)
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import COCO17
 from kinesia.metrics import stage
 from kinesia_workers.perception.bodies import centernet
@@ -19,7 +19,7 @@ from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.runtime.batches import pooled
 from kinesia_workers.runtime.engine import Engine
-from kinesia_workers.runtime.networks.movenet import THUNDER
+from kinesia_workers.runtime.networks.movenet import THUNDER, heads_of
 
 # In a crop of someone who is hard to see, even a faint centre is worth reading.
 _MIN_CENTRE = 0.02
@@ -43,6 +43,7 @@ class Thunder:
 
     crops: tuple[Crop, ...]
     most_gain: float
+    side: int = THUNDER.side
     # Detections that score this much are passed on as they are.
     trusted_score: float = math.inf
 
@@ -59,38 +60,40 @@ class Thunder:
             ]
             for proposal in proposals
         ]
-        estimates = pooled(partial(_estimate, engine), views)
+        estimates = pooled(partial(_estimate, engine, self.side), views)
         return [
             _merged(person, found) if found else person
             for (_, person), found in zip(proposals, estimates, strict=True)
         ]
 
 
-FOR_THE_DOUBTFUL = Thunder((Crop(1.25),), most_gain=1.5, trusted_score=0.3)
+FOR_THE_DOUBTFUL = Thunder((Crop(1.25),), most_gain=1.4, side=160, trusted_score=0.3)
 FOR_EVERYONE = Thunder((Crop(1.05), Crop(1.25, flipped=True), Crop(1.5)), most_gain=4)
 
 
 @stage("landmarks")
-def _estimate(engine: Engine, views: list[tuple[Proposal, Region]]) -> list[Keypoints]:
+def _estimate(engine: Engine, side: int, views: list[tuple[Proposal, Region]]) -> list[Keypoints]:
     if not views:
         return []
-    crops = [proposal.picture.crop(region, THUNDER.side) for proposal, region in views]
+    crops = [proposal.picture.crop(region, side) for proposal, region in views]
+    outputs = engine.network(THUNDER.sized(side, side))(crops)
     return [
-        _decode(proposal.person, region, heads)
-        for (proposal, region), *heads in zip(views, *engine.network(THUNDER)(crops), strict=True)
+        _decode(proposal.person, region, centernet.Maps(rows, heads_of(engine, THUNDER)))
+        for (proposal, region), *rows in zip(views, *outputs, strict=True)
     ]
 
 
-def _decode(person: Figure, region: Region, heads: Sequence[Floats]) -> Keypoints:
+def _decode(person: Figure, region: Region, maps: centernet.Maps) -> Keypoints:
     """A crop may hold neighbours too. The one meant is the one most like the detection."""
-    centre_map, heatmaps, regressions, offsets = heads
-    centres = np.stack(centernet.peaks(centre_map[..., 0], _MIN_CENTRE, 5), axis=1)
+    centres = np.array(centernet.peaks(maps.centres, _MIN_CENTRE, 5)).T
     if not len(centres):
-        centres = np.array([centre_map.shape[:2]]) // 2
-    rough = centernet.regressed_joints(regressions, centres)
-    sizes = np.full(len(rough), person.box.size / region.size * len(centre_map))
-    points, scores = centernet.locate_joints(heatmaps, offsets, rough, sizes)
-    found = Keypoints.of(COCO17, region.to_picture(points, THUNDER.side), scores)
+        centres = np.array([maps.centres.shape]) // 2
+    sizes = np.full(len(centres), person.box.size / region.size * len(maps.centres))
+    [regressions] = maps.at(centres, "regressions")
+    points, scores = maps.joints(centres, regressions, sizes)
+    found = Keypoints.of(
+        COCO17, region.to_picture(points, centernet.STRIDE * len(maps.centres)), scores
+    )
     found = found.sides_swapped() if region.flipped else found
     likeness = agreement(person.keypoints, found.xy, person.box.area) * found.scores.mean(axis=1)
     return found[likeness.argmax()]

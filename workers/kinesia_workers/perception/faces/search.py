@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from kinesia_workers.perception.detection import Detection, Detector
 from kinesia_workers.perception.faces.outputs import (
     FACE_LANDMARKER,
@@ -26,7 +24,7 @@ from kinesia_workers.perception.faces.rotation import (
 )
 from kinesia_workers.perception.landmarks import Figure, largest_first
 from kinesia_workers.perception.pictures import Picture, View
-from kinesia_workers.perception.regions import Region
+from kinesia_workers.perception.regions import Region, tile_centres
 from kinesia_workers.runtime.engine import Engine
 
 _MAX_TILINGS = 3
@@ -90,7 +88,7 @@ def find_faces(
     """
     detections = _detect(engine, pictures, tilings)
     searches = [_Search(p, _regions(detections[p].likely)) for p in pictures]
-    FACE_LANDMARKER.pursue(engine, searches)
+    FACE_LANDMARKER.run_searches(engine, searches)
     for search in searches:
         _add_rotated(engine, search, detections[search.picture], tilings)
         for quarters in (2, 1, 3) if every_way_up else ():
@@ -103,27 +101,24 @@ def find_faces(
 
 
 def likely_faces(
-    engine: Engine, pictures: Sequence[Picture], tilings: int = _MAX_TILINGS, doubt: float = 0
+    engine: Engine, pictures: Sequence[Picture], tilings: int = _MAX_TILINGS
 ) -> list[list[Region]]:
-    """Wherever a detector sees a face, surest first. One face may be listed several times.
-
-    `doubt` lowers the score that is asked for.
-    """
-    detections = _detect(engine, pictures, tilings, doubt)
+    """Wherever a detector sees a face, surest first. One face may be listed several times."""
+    detections = _detect(engine, pictures, tilings)
     return [_regions(detections[picture].likely) for picture in pictures]
 
 
 def _detect(
-    engine: Engine, pictures: Sequence[Picture], tilings: int, doubt: float = 0
+    engine: Engine, pictures: Sequence[Picture], tilings: int
 ) -> dict[Picture, _Detections]:
     found = {picture: _Detections([], []) for picture in pictures}
 
     def run(detector: Detector, min_score: float, views: list[View]) -> None:
-        seen = detector.detect(engine, views, min(_MIN_WEAK, min_score - doubt))
+        seen = detector.detect(engine, views, min(_MIN_WEAK, min_score))
         for view, detections in zip(views, seen, strict=True):
             likely, weak = found[view.picture]
             for face in detections:
-                (likely if face.score >= min_score - doubt else weak).append(face)
+                (likely if face.score >= min_score else weak).append(face)
 
     run(FAR_FACES, _MIN_FAR, [view for picture in found for view in _views(picture, tilings)])
     # The far detector doubts a face that fills its picture. One that overflows needs a margin too.
@@ -191,13 +186,8 @@ def _views(picture: Picture, tilings: int, quarters: int = 0) -> list[View]:
     for _ in range(tilings):
         if size > _LARGEST_VIEW:
             size *= _TILE_SCALE
-            across, down = (_tile_centres(length, size) for length in picture.size)
+            across, down = (
+                tile_centres(side, size, size * _TILE_STEP, 0.05) for side in picture.size
+            )
             regions += [Region(x, y, size) for y in down for x in across]
     return [View(picture, region._replace(angle=quarters * _QUARTER)) for region in regions]
-
-
-def _tile_centres(length: int, size: float) -> list[float]:
-    steps = math.ceil((length - size) / (size * _TILE_STEP) - 0.05)
-    return (
-        np.linspace(size / 2, length - size / 2, steps + 1).tolist() if steps > 0 else [length / 2]
-    )

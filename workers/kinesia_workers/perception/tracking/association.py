@@ -16,7 +16,7 @@ from kinesia_workers.perception.tracking.person_tracks import PersonTrack
 # logarithm of their size; and of a colour.
 _PLACE, _SIZE, _COLOUR = 0.06, 0.13, 0.06
 # A cost is a negative log-likelihood. A doubtful detection must fit better, and is matched later.
-_MAX_COST, _MAX_DOUBTFUL_COST, _DOUBT_COST = 8.5, 3.5, 2
+_MAX_COST, _MAX_DOUBTFUL_COST, _DOUBT_COST = 8, 3.5, 2
 # Failing all else, someone who was seen in the last frame keeps a box that overlaps theirs so much.
 _MIN_OVERLAP = 0.3
 _DEGREES_OF_FREEDOM = 6

@@ -15,8 +15,8 @@ import numpy as np
 from kinesia.contracts.presets import MAX_PEOPLE, PeopleOptions
 from kinesia.formats.skeletons import BLAZEPOSE33, COCO17
 from kinesia_workers.perception.bodies.blazepose import BODY_LANDMARKER, Body
-from kinesia_workers.perception.bodies.depth import is_same_reading
-from kinesia_workers.perception.bodies.duplicates import is_one_person
+from kinesia_workers.perception.bodies.depth import SAME_READING
+from kinesia_workers.perception.bodies.duplicates import agreement, is_one_person
 from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.bodies.stages import Query
 from kinesia_workers.perception.landmarks import Figure
@@ -176,7 +176,7 @@ def _reconcile(frame: PersonFrame, readings: Readings, followed: dict[int, Body]
     ]
     for track, body in list(followed.items()):
         rivals = [person for person in others if is_one_person(person, body)]
-        same = [p for p in rivals if is_same_reading(p.keypoints.to(COCO17), body, p.box.area)]
+        same = [p for p in rivals if _is_same_reading(p, body)]
         if not same and any(person.score >= _OVERRULING_SCORE for person in rivals):
             del followed[track]
             continue
@@ -190,3 +190,8 @@ def _reconcile(frame: PersonFrame, readings: Readings, followed: dict[int, Body]
         return others
     boxes = [track.predict(frame.time).box for track in in_view if track.id not in followed]
     return [person for person in others if any(map(person.box.overlap, boxes))]
+
+
+def _is_same_reading(person: Figure, body: Body) -> bool:
+    detected, followed = person.keypoints.to(COCO17), body.keypoints.to(COCO17)
+    return bool(agreement(detected, followed.xy, person.box.area) > SAME_READING)

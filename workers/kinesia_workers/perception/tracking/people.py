@@ -16,7 +16,7 @@ from kinesia_workers.perception.tracking.smoothing import smooth
 
 # A newcomer is reported at once if their score is this far above `min_score`, and otherwise when
 # the excess adds up to the second figure. A thing that looks like a person for a moment never is.
-_CLEAR_MARGIN, _EVIDENCE = 0.15, 0.35
+_CLEAR_MARGIN, _EVIDENCE = 0.1, 0.2
 # The newest frame's share in a track's score, and in its colours.
 _SCORE_GAIN, _COLOUR_GAIN = 0.3, 0.15
 # Overlaps with another person from which BlazePose may drift to them, and the colours are mixed.

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,9 @@ class CudaEngine:
 
     def has(self, spec: ModelSpec) -> bool:
         return self._cpu.has(spec)
+
+    def weights(self, spec: ModelSpec) -> Path:
+        return self._cpu.weights(spec)
 
     def network(self, spec: ModelSpec) -> Network:
         if spec not in self._networks:

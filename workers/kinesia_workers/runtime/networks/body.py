@@ -21,6 +21,6 @@ POSE_LANDMARKS = ModelSpec(
     licence="Apache-2.0",
     side=256,
     pixel_range=(0, 1),
-    outputs=(0, 1, 3, 4),  # landmarks, presence, heatmaps, metric landmarks; not the mask
+    outputs=(0, 1, 4, 3),  # landmarks, presence, metric landmarks, heatmaps; not the mask
     int8=True,
 )

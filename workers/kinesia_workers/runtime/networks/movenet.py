@@ -1,8 +1,10 @@
 """Google's MoveNet."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
+from kinesia_workers.runtime import movenet_weights
+from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.sources import HubModel
 from kinesia_workers.runtime.specs import ModelSpec
 
@@ -16,10 +18,10 @@ def _on_hub(variation: str, version: int) -> HubModel:
     )
 
 
-def _to_onnx(release: str, weights: Path) -> bytes:
+def _to_onnx(release: movenet_weights.Release, weights: Path) -> bytes:
     from kinesia_workers.runtime import movenet
 
-    return movenet.to_onnx(getattr(movenet, release), weights)
+    return movenet.to_onnx(release, weights)
 
 
 # It takes any size whose sides are multiples of 32.
@@ -30,8 +32,8 @@ MULTIPOSE = ModelSpec(
     licence="Apache-2.0",
     side=256,
     pixel_range=(-1, 1),
-    outputs=(0, 1, 2, 3, 4, 5),
-    to_onnx=partial(_to_onnx, "MULTIPOSE"),
+    outputs=(0, 1, 2),
+    to_onnx=partial(_to_onnx, movenet_weights.MULTIPOSE),
     layout="NCHW",
     int8=True,
 )
@@ -42,11 +44,12 @@ THUNDER = ModelSpec(
     licence="Apache-2.0",
     side=256,
     pixel_range=(-1, 1),
-    outputs=(0, 1, 2, 3),
-    to_onnx=partial(_to_onnx, "THUNDER"),
+    outputs=(0, 1, 2),
+    to_onnx=partial(_to_onnx, movenet_weights.THUNDER),
     layout="NCHW",
     int8=True,
 )
+_RELEASES = {MULTIPOSE: movenet_weights.MULTIPOSE, THUNDER: movenet_weights.THUNDER}
 
 WITHOUT_MOVENET = (
     "MoveNet is missing, so `fast` falls back to a detector that misses many people, and `lite`, "
@@ -54,3 +57,8 @@ WITHOUT_MOVENET = (
     "and singlepose-thunder for TensorFlow.js from https://www.kaggle.com/models/google/movenet, "
     "and run `kinesia models import` on the two archives."
 )
+
+
+@cache
+def heads_of(engine: Engine, spec: ModelSpec) -> dict[str, movenet_weights.Head]:
+    return movenet_weights.read_heads(_RELEASES[spec], engine.weights(spec).read_bytes())
