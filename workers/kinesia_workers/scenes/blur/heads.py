@@ -27,7 +27,7 @@ from kinesia_workers.perception.faces.outputs import (
 )
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture, View
-from kinesia_workers.perception.regions import Region
+from kinesia_workers.perception.regions import Region, tile_centres
 from kinesia_workers.runtime.cache import lacking
 from kinesia_workers.runtime.engine import Engine
 
@@ -138,13 +138,9 @@ def _tilings(picture: Picture, effort: Effort) -> Iterator[list[Region]]:
     yield [picture.whole]
     size = picture.whole.size
     while (size := size * _TILE_SCALE) >= effort.smallest_tile:
-        counts = [max(math.ceil((side / size - 1) / _TILE_STEP) + 1, 1) for side in picture.size]
-        if math.prod(counts) > effort.most_tiles:
+        across, down = (tile_centres(side, size, size * _TILE_STEP) for side in picture.size)
+        if len(across) * len(down) > effort.most_tiles:
             return
-        across, down = (
-            np.linspace(size / 2, side - size / 2, count).tolist()
-            for side, count in zip(picture.size, counts, strict=True)
-        )
         yield [Region(x, y, size) for y in down for x in across]
 
 
