@@ -127,7 +127,7 @@ def test_a_portrait_has_no_posture(client, photo):
 @pytest.mark.parametrize("layout", [layout.name for layout in BODIES])
 def test_a_pose_reply_has_postures_and_can_be_sent_back(client, test_data, layout):
     photo = test_data / "keypoint_files/openpose_v1.0_coco18/random.jpg"
-    reply = client.pose(photo, skeleton=layout)
+    reply = client.pose(photo, skeleton=layout, max_people=1)
     [again] = client.posture(reply).people
     assert again.posture.label == reply.people[0].posture.label == "standing"
     assert scores(again) == pytest.approx(scores(reply.people[0]), abs=2e-3)

@@ -15,8 +15,9 @@ from kinesia_workers.perception.bodies.blazepose import (
 from kinesia_workers.perception.bodies.duplicates import is_one_person
 from kinesia_workers.perception.bodies.multipose import ADAPTIVE, EXHAUSTIVE, SURE_SCORE, MultiPose
 from kinesia_workers.perception.bodies.stages import Query
+from kinesia_workers.perception.detection import Detection
 from kinesia_workers.perception.landmarks import Figure
-from kinesia_workers.perception.pictures import View
+from kinesia_workers.perception.pictures import Picture, View
 from kinesia_workers.runtime.batches import pooled
 from kinesia_workers.runtime.engine import Engine
 
@@ -39,22 +40,10 @@ class WithCloseUps:
         found = self.detector.detect(engine, queries)
         rows = [row for row, query in enumerate(queries) if self._may_lack_one(query, found[row])]
         pictures = [queries[row].picture for row in rows]
-        views = []
-        for row, faces in zip(
-            rows, BODY_DETECTOR.scan(engine, pictures, _MIN_DETECTION), strict=True
-        ):
-            # The face of someone whom MoveNet is sure of needs no reading.
-            noses = [p.keypoints.xy[0] for p in found[row] if p.score >= SURE_SCORE]
-            views.append(
-                [
-                    View(queries[row].picture, body_region(*face.points[:2]))
-                    for face in faces
-                    if all(math.dist(nose, face.centre) > face.size / 2 for nose in noses)
-                ]
-            )
-        for row, bodies in zip(
-            rows, pooled(partial(BODY_LANDMARKER.locate, engine), views), strict=True
-        ):
+        faces = BODY_DETECTOR.scan(engine, pictures, _MIN_DETECTION)
+        views = list(map(_unexplained, pictures, faces, [found[row] for row in rows]))
+        read = pooled(partial(BODY_LANDMARKER.locate, engine), views)
+        for row, bodies in zip(rows, read, strict=True):
             for body in bodies:
                 found[row] = _with(found[row], body)
         return found
@@ -69,6 +58,16 @@ class WithCloseUps:
 
 FAST = WithCloseUps(ADAPTIVE)
 ACCURATE = WithCloseUps(EXHAUSTIVE)
+
+
+def _unexplained(picture: Picture, faces: list[Detection], people: list[Figure]) -> list[View]:
+    """Where to read each face that belongs to nobody whom MoveNet is sure of."""
+    noses = [person.keypoints.xy[0] for person in people if person.score >= SURE_SCORE]
+    return [
+        View(picture, body_region(*face.points[:2]))
+        for face in faces
+        if all(math.dist(nose, face.centre) > face.size / 2 for nose in noses)
+    ]
 
 
 def _with(people: list[Figure], body: Body) -> list[Figure]:

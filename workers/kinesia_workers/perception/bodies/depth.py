@@ -10,6 +10,7 @@ from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import BLAZEPOSE33, COCO17
 from kinesia_workers.perception.bodies.blazepose import QUICK_LANDMARKER, Body, body_region
 from kinesia_workers.perception.bodies.duplicates import agreement, joint_similarity
+from kinesia_workers.perception.bodies.legs import doubt_hidden_legs
 from kinesia_workers.perception.bodies.stages import Proposal
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import View
@@ -129,6 +130,7 @@ def _completed(person: Figure, body: Body, vote: float) -> Figure:
     shared = flat.scores + _SCORE_SHARE * trust * (scores[_SHARED] * confirmed - flat.scores)
     scores = np.minimum(scores * confirmed[_ANCHORS], shared[_ANCHORS])
     scores[_SHARED] = shared
+    doubt_hidden_legs(scores, BLAZEPOSE33)
     is_followable = bool(best == 0 and matches[0] > SAME_READING)
     joints = Keypoints(BLAZEPOSE33, points, scores)
     return DeepBody(joints, person.score, person.box, body.region, is_followable)

@@ -52,17 +52,13 @@ def track_people(pipeline: Pipeline, frames: Sequence[PersonFrame]) -> list[list
 
 def _match(frame: PersonFrame, seen: Observations) -> list[_Match]:
     """Each person's track, which may be new. The tracks that are left over are marked as lost."""
-    tracks, picture, time, min_score = (
-        frame.tracks,
-        frame.picture,
-        frame.time,
-        frame.options.min_score,
-    )
+    tracks, picture, time = frame.tracks, frame.picture, frame.time
+    min_score = frame.options.min_score
     matches, free = [], []
     for track in tracks.alive:
         if track.id is not None and (body := seen.followed.get(track.id)):
             matches.append(_Match(track, body, clothing_colours(picture, body.box), True))
-        elif not track.is_lost or time - track.seen <= MAX_UNSEEN_SECONDS:
+        elif _may_go_on(track, time):
             free.append(track)
     colours = [clothing_colours(picture, person.box) for person in seen.detected]
     pairs = associate(free, seen.detected, colours, time, min_score)
@@ -70,7 +66,8 @@ def _match(frame: PersonFrame, seen: Observations) -> list[_Match]:
         if row in pairs:
             matches.append(_Match(free[pairs[row]], person, colours[row]))
         elif person.score >= min_score:
-            track = PersonTrack(BoxFilter.start(person.box), time, person.score, colours[row])
+            motion = BoxFilter.start(person.box)
+            track = PersonTrack(motion, person.score, colours[row], seen=time, believed=time)
             matches.append(_Match(track, person, colours[row]))
     # A track that was never confirmed ends as soon as it is missed.
     lost = [t for at, t in enumerate(free) if at not in pairs.values() and t.id is not None]
@@ -78,6 +75,13 @@ def _match(frame: PersonFrame, seen: Observations) -> list[_Match]:
         track.is_lost, track.region, track.smoothing = True, None, b""
     tracks.alive = [match.track for match in matches] + lost
     return matches
+
+
+def _may_go_on(track: PersonTrack, time: float) -> bool:
+    """Faint detections of a thing do not keep a track alive, or the detector would never rest."""
+    if not track.is_lost and track.believed == track.seen:
+        return True
+    return track.id is not None and time - track.believed <= MAX_UNSEEN_SECONDS
 
 
 def _update(frame: PersonFrame, matches: list[_Match], is_checked: bool) -> None:
@@ -97,6 +101,8 @@ def _update(frame: PersonFrame, matches: list[_Match], is_checked: bool) -> None
         if track.id is None:
             track.evidence += person.score - min_score
         track.seen, track.is_lost = time, False
+        if track.score >= min_score:
+            track.believed = time
         if not is_followed:
             track.region = None
 

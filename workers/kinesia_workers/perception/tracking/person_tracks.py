@@ -15,9 +15,11 @@ _VELOCITY_SECONDS = 0.3
 class PersonTrack(Struct, array_like=True):
     # The box as it was when the person was last seen.
     motion: BoxFilter
-    seen: float
     score: float
     colours: list[float]
+    # When it was last matched, and when it last also had a score of at least `min_score`.
+    seen: float
+    believed: float
     # None until there is enough evidence that it is a person. Only then is it reported.
     id: int | None = None
     evidence: float = 0
