@@ -33,6 +33,7 @@ _LOWER_LEGS = slice(COCO17.index["left_knee"], None)
 # Scales of a level: at about the picture's own pixels, and enlarged as far as still helps.
 _NATIVE_SCALE, _MAX_SCALE = 1.2, 2
 _FEW_TILES, _MAX_ZOOMS = 9, 2
+_GROUP, _DOUBTFUL_SHARE = 8, 0.2
 # Overlaps from which boxes of two levels are one person: in general, and if one is `_SMALL`.
 _SAME_ACROSS_LEVELS, _SAME_AS_FINER = 0.55, 0.3
 
@@ -112,7 +113,7 @@ class MultiPose:
         if self.is_exhaustive:
             has_signs = any(person.box.size < small for person in search.people(_SIGN_SCORE))
             return level if has_signs or (depth == 2 and not sure) else None
-        return level if len(large) < len(sure) else None
+        return level if len(large) < len(sure) or _is_crowd(search, depth) else None
 
     def _small(self, depth: int, level: Level) -> float:
         """The size at the level before, in pixels of its input, that calls for this level."""
@@ -126,6 +127,15 @@ class MultiPose:
 COARSE = MultiPose(enough=1, max_levels=2)
 ADAPTIVE = MultiPose()
 EXHAUSTIVE = MultiPose(max_tiles=MAX_TILES, is_exhaustive=True)
+
+
+def _is_crowd(search: _Search, depth: int) -> bool:
+    """Whether a group has doubtful members, whom more of the picture's pixels would clear."""
+    largest = _CROWDED / search.levels[depth - 1].scale
+    people = [person for person in _merged(search.candidates) if person.box.size < largest]
+    doubtful = sum(person.score < SURE_SCORE for person in people)
+    has_pixels = search.levels[depth].scale <= _NATIVE_SCALE
+    return has_pixels and len(people) >= _GROUP and doubtful >= _DOUBTFUL_SHARE * len(people)
 
 
 def _is_near(person: Figure, picture: Picture) -> bool:
