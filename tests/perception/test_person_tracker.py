@@ -9,6 +9,8 @@ from PIL import Image, ImageOps
 
 from benchmarks import mot
 from kinesia.contracts.presets import PeopleOptions
+from kinesia.formats.keypoints import Keypoints
+from kinesia.formats.skeletons import COCO17
 from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.footage import Footage
 from kinesia_workers.perception.landmarks import Bounds
@@ -16,6 +18,8 @@ from kinesia_workers.perception.tracking.kalman import BoxFilter
 from kinesia_workers.perception.tracking.observations import PersonFrame
 from kinesia_workers.perception.tracking.people import track_people
 from kinesia_workers.perception.tracking.person_tracks import PersonTracks
+from kinesia_workers.perception.tracking.sides import without_flips
+from tests.figures import figure
 from tests.people import crowd, picture_of
 
 
@@ -75,6 +79,16 @@ def test_the_filter_learns_a_steady_velocity(right, down, fps):
         motion.correct(box(frame / fps), 1 / fps)
     assert motion.predict(0.5).box == pytest.approx(box(2.5), abs=3)
     assert motion.predict(1).deviation > motion.predict(0.1).deviation
+
+
+@pytest.mark.parametrize("pose", ["standing", "cheering", "point_left"])
+def test_a_flip_of_either_half_of_the_body_is_undone(pose):
+    joints = Keypoints.of(COCO17, figure(pose))
+    swapped = joints.sides_swapped()
+    assert without_flips(joints, joints.points, 300) is joints
+    for split in (0, COCO17.index["left_hip"]):
+        flipped = Keypoints.of(COCO17, np.vstack([joints.xy[:split], swapped.xy[split:]]))
+        assert (without_flips(flipped, joints.points, 300).xy == joints.xy).all()
 
 
 def test_idf1_counts_a_swap_of_two_tracks_halfway_as_half_wrong(tmp_path):

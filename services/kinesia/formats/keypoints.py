@@ -1,14 +1,16 @@
 """One array type for the joints of bodies, hands and faces."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinesia.contracts.common import Space
 from kinesia.formats.joint_names import positions_in
 from kinesia.formats.skeletons import STAND_INS, Skeleton
+
+if TYPE_CHECKING:  # The training loops import this on hosts that lack the contracts' packages.
+    from kinesia.contracts.common import Space
 
 Floats = NDArray[np.floating[Any]]
 
@@ -31,7 +33,7 @@ class Keypoints:
     skeleton: Skeleton
     points: Floats
     scores: Floats
-    space: Space = "pixels"
+    space: "Space" = "pixels"
 
     @classmethod
     def of(
@@ -39,7 +41,7 @@ class Keypoints:
         skeleton: Skeleton,
         points: Floats,
         scores: Floats | None = None,
-        space: Space = "pixels",
+        space: "Space" = "pixels",
     ) -> Self:
         """From 2D or 3D points. Without scores, every known joint scores 1."""
         padded = np.full((*points.shape[:-1], 3), np.nan, np.float32)

@@ -79,12 +79,12 @@ class MultiPose:
             for (search, _), in_tiles in zip(active, found, strict=True):
                 search.candidates += [candidate for each in in_tiles for candidate in each]
                 search.level = self._next_level(search, depth)
-        return [_merged(search.candidates) for search in searches]
+        return [s.people(0) if s.query.with_duplicates else _merged(s.candidates) for s in searches]
 
     def _next_level(self, search: _Search, depth: int) -> Level | None:
         if depth == len(search.levels) or len(search.levels[depth].tiles) > self.max_tiles:
             return None
-        (picture, options, smallest), level = search.query, search.levels[depth]
+        (picture, options, smallest, _), level = search.query, search.levels[depth]
         small = self._small(depth, level) / search.levels[depth - 1].scale
         if options.min_height >= small:
             return None

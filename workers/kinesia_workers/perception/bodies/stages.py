@@ -18,6 +18,8 @@ class Query(NamedTuple):
     options: PeopleOptions
     # Between its full searches, a tracker gives the size in pixels of the smallest person it seeks.
     smallest: float | None = None
+    # Blur would rather have someone twice than lose a neighbour who was taken for a duplicate.
+    with_duplicates: bool = False
 
 
 class Proposal(NamedTuple):

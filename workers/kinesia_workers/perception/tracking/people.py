@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kinesia.formats.keypoints import Keypoints
 from kinesia_workers.perception.bodies.blazepose import Body
 from kinesia_workers.perception.bodies.depth import DeepBody
 from kinesia_workers.perception.bodies.pipeline import Pipeline
@@ -12,7 +13,8 @@ from kinesia_workers.perception.tracking.common import MAX_UNSEEN_SECONDS, Track
 from kinesia_workers.perception.tracking.kalman import BoxFilter
 from kinesia_workers.perception.tracking.observations import Observations, PersonFrame, observe
 from kinesia_workers.perception.tracking.person_tracks import PersonTrack
-from kinesia_workers.perception.tracking.smoothing import smooth
+from kinesia_workers.perception.tracking.sides import without_flips
+from kinesia_workers.perception.tracking.smoothing import last_points, smooth
 
 # A newcomer is reported at once if their score is this far above `min_score`, and otherwise when
 # the excess adds up to the second figure. A thing that looks like a person for a moment never is.
@@ -21,6 +23,7 @@ _CLEAR_MARGIN, _EVIDENCE = 0.1, 0.2
 _SCORE_GAIN, _COLOUR_GAIN = 0.3, 0.15
 # Overlaps with another person from which BlazePose may drift to them, and the colours are mixed.
 _NEAR, _HIDDEN = 0.15, 0.4
+_MOST_FLIPS = 3  # frames
 # Smoothing goes by the size of a crop around the person.
 _CROP_SCALE = 1.3
 
@@ -138,13 +141,26 @@ def _finish(
     else:
         track.region = None
     track.was_followed = match.is_followed
-    track.smoothing, joints = smooth(
-        track.smoothing, person.keypoints, _CROP_SCALE * person.box.size
-    )
+    joints = _with_steady_sides(track, person)
+    track.smoothing, joints = smooth(track.smoothing, joints, _CROP_SCALE * person.box.size)
     assert track.id is not None
     return Tracked(
         track.id, Figure(joints, track.score, person.box, person.region), match.is_followed
     )
+
+
+def _with_steady_sides(track: PersonTrack, person: Figure) -> Keypoints:
+    """A flip is undone, unless it lasts. Then the track had the sides wrong."""
+    if not track.smoothing:
+        return person.keypoints
+    steady = without_flips(person.keypoints, last_points(track.smoothing), person.box.size)
+    track.flips = 0 if steady is person.keypoints else track.flips + 1
+    if track.flips:
+        track.region = None  # BlazePose would only repeat the flip.
+    if track.flips > _MOST_FLIPS:
+        track.flips, track.smoothing = 0, b""
+        return person.keypoints
+    return steady
 
 
 def _overlap(match: _Match, everyone: list[_Match]) -> float:

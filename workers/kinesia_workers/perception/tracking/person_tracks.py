@@ -27,6 +27,8 @@ class PersonTrack(Struct, array_like=True):
     # Where BlazePose may read them in the next frame. With None, they need the detector.
     region: Region | None = None
     was_followed: bool = False
+    # For how many frames on end the detector has given the sides the other way round.
+    flips: int = 0
     smoothing: bytes = b""
 
     def predict(self, time: float) -> BoxFilter:

@@ -96,7 +96,7 @@ def find_heads(engine: Engine, picture: Picture, effort: Effort) -> list[Head]:
 def _heads_of_bodies(
     engine: Engine, picture: Picture, smallest: float | None = None
 ) -> Iterator[Head]:
-    query = Query(picture, PeopleOptions(max_people=MAX_PEOPLE), smallest)
+    query = Query(picture, PeopleOptions(max_people=MAX_PEOPLE), smallest, with_duplicates=True)
     [bodies] = Pipeline.of(engine, BLUR_PRESET).detector.detect(engine, [query])
     for body in bodies:
         region, clearest = head_of(body), body.keypoints.to(COCO17).scores[_HEAD_JOINTS].max()
