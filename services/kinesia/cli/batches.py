@@ -8,12 +8,9 @@ from typing import TypeVar
 
 import click
 
-from kinesia.cli.options import FILE
 from kinesia.cli.output import json_line
 
 Result = TypeVar("Result")
-
-files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
 
 
 def send_files(

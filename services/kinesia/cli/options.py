@@ -3,26 +3,17 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import get_args
 
 import click
+
+from kinesia.contracts.common import BodyLayout
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
-LAYOUT = click.Choice(
-    [
-        "blazepose33",
-        "coco17",
-        "openpose18",
-        "body25",
-        "kinect20",
-        "kinect25",
-        "azure32",
-        "halpe26",
-        "h36m17",
-    ]
-)
+LAYOUT = click.Choice(get_args(BodyLayout))
 
 json_option = click.option(
     "--json/--text",

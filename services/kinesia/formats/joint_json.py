@@ -121,9 +121,10 @@ def decode_document(text: bytes) -> Any:
         try:
             top = _DOCUMENT.decode(text)
         except msgspec.DecodeError as error:
-            if "trailing characters" not in str(error) or len(filled_lines(text.decode())) < 2:
+            lines = filled_lines(text.decode()) if "trailing characters" in str(error) else []
+            if len(lines) < 2:
                 raise
-            return [Raw(line.encode()) for _, line in filled_lines(text.decode())]
+            return [Raw(line.encode()) for _, line in lines]
         return _ANYTHING.decode(text) if _lacks_nesting(top) else top
     except (ValueError, RecursionError) as error:
         fault = json_fault(error, text)

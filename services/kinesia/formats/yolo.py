@@ -55,9 +55,10 @@ def read_labels(
     """The people who have a labelled joint, in a photo whose upright size is `size`."""
     for number, line in filled_lines(text):
         cells = tables.split(line, None)
-        joints, width = description.kpt_shape or (len(COCO17), (len(cells) - 5) // len(COCO17))
+        after_box = len(cells) - _BEFORE_JOINTS
+        joints, width = description.kpt_shape or (len(COCO17), after_box // len(COCO17))
         # Predictions may end with a confidence and a track.
-        surplus = len(cells) - _BEFORE_JOINTS - joints * width
+        surplus = after_box - joints * width
         if width not in (2, 3) or not 0 <= surplus <= 2 or not all(map(tables.is_number, cells)):
             raise InvalidError(
                 f"Line {number} should hold a class, a box and {joints} joints, all as numbers. "

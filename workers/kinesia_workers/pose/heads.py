@@ -8,9 +8,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import scipy  # loads `ndimage` only once a model with heatmaps is served
+from numpy.typing import NDArray
 
 from kinesia.contracts.pose_models import Head, PoseNetwork
-from kinesia.formats.keypoints import Floats
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.skeletons import Skeleton
+from kinesia_workers.perception.regions import Region
 
 Reader = Callable[[Sequence[Floats], PoseNetwork], tuple[Floats, Floats]]
 
@@ -79,6 +82,21 @@ def _is_end_to_end(shape: tuple[int, ...], joints: int) -> bool:
     a column for each anchor: centre, size, score and joints.
     """
     return shape[1] - 6 in (2 * joints, 3 * joints) and shape[0] - 5 not in (2 * joints, 3 * joints)
+
+
+def are_plausible(points: Floats, shape: tuple[int, int]) -> NDArray[np.bool_]:
+    """Whether each point is anywhere near the input. A faulty head may give any number."""
+    return np.asarray((np.abs(points) < 10 * max(shape)).all(axis=-1))
+
+
+def joints_in_picture(
+    skeleton: Skeleton, points: Floats, scores: Floats, region: Region, shape: tuple[int, int]
+) -> Keypoints:
+    """A head's joints, moved from its input to the picture that `region` was cropped from."""
+    # A head gives no score above 0 where it sees nothing.
+    known = (scores > 0) & are_plausible(points, shape)
+    points = region.to_picture(np.where(known[:, None], points, np.nan), shape)
+    return Keypoints.of(skeleton, points, scores.clip(0, 1))
 
 
 def fits(outputs: Sequence[Floats], network: PoseNetwork) -> bool:

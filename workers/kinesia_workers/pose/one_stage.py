@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from kinesia.contracts.pose_models import PoseNetwork
-from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.keypoints import Floats
 from kinesia.formats.skeletons import Skeleton
 from kinesia.metrics import stage
 from kinesia_workers.perception.bodies.stages import Query
 from kinesia_workers.perception.landmarks import Bounds, Figure
 from kinesia_workers.perception.regions import Region
-from kinesia_workers.pose.heads import yolo_rows
+from kinesia_workers.pose.heads import are_plausible, joints_in_picture, yolo_rows
 from kinesia_workers.runtime.engine import Engine, Network
 
 # As in Ultralytics: the grey around a picture, and the overlap at which two boxes are one.
@@ -40,8 +40,7 @@ class OneStageModel:
 
     def _decode(self, query: Query, region: Region, output: Floats) -> list[Figure]:
         corners, scores, joints = yolo_rows(output, self._config)
-        # A faulty network may give any number.
-        is_sane = (np.abs(corners) < 10 * max(self._shape)).all(axis=(1, 2))
+        is_sane = are_plausible(corners, self._shape).all(axis=1)
         rows = np.flatnonzero(is_sane & (scores >= max(query.options.min_score, _MIN_SCORE)))
         boxes = np.hstack([corners[rows, 0], corners[rows, 1] - corners[rows, 0]])
         kept = cv2.dnn.NMSBoxes(
@@ -50,12 +49,7 @@ class OneStageModel:
         people = []
         for row in rows[list(kept)]:
             box = Bounds.around(region.to_picture(corners[row], self._shape), 0, query.picture)
-            known = (joints[row, :, 2] > 0) & (
-                np.abs(joints[row, :, :2]) < 10 * max(self._shape)
-            ).all(1)
-            points = np.where(known[:, None], joints[row, :, :2], np.nan)
-            keypoints = Keypoints.of(
-                self.skeleton, region.to_picture(points, self._shape), joints[row, :, 2].clip(0, 1)
-            )
+            points, joint_scores = joints[row, :, :2], joints[row, :, 2]
+            keypoints = joints_in_picture(self.skeleton, points, joint_scores, region, self._shape)
             people.append(Figure(keypoints, min(float(scores[row]), 1), box, box.square))
         return [person for person in people if person.box.area]

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from kinesia.contracts.pose_models import PoseNetwork
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.skeletons import Skeleton
 from kinesia_workers.perception.bodies.stages import Proposal
 from kinesia_workers.perception.landmarks import Bounds, Figure
 from kinesia_workers.perception.regions import Region
-from kinesia_workers.pose.heads import READERS
+from kinesia_workers.pose.heads import READERS, joints_in_picture
 from kinesia_workers.runtime.engine import Engine, Network
 
 
@@ -44,7 +42,4 @@ class TopDownModel:
 
     def _joints(self, region: Region, outputs: Sequence[Floats]) -> Keypoints:
         points, scores = READERS[self._config.head](outputs, self._config)
-        # A head gives no score above 0 where it sees nothing. A faulty one may give any number.
-        known = (scores > 0) & (np.abs(points) < 10 * max(self._shape)).all(axis=1)
-        points = region.to_picture(np.where(known[:, None], points, np.nan), self._shape)
-        return Keypoints.of(self.skeleton, points, scores.clip(0, 1))
+        return joints_in_picture(self.skeleton, points, scores, region, self._shape)

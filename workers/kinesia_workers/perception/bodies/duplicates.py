@@ -33,14 +33,19 @@ def agreement(reference: Keypoints, others: Floats, area: float) -> Floats:
     return shares
 
 
+def agreement_either_way(reference: Keypoints, other: Keypoints, area: float) -> float:
+    """The `agreement` of another's joints, as they are or with their sides swapped."""
+    return float(agreement(reference, np.array([other.xy, other.xy[COCO17.mirror]]), area).max())
+
+
 def is_one_person(one: Figure, other: Figure) -> bool:
     """Whether two networks, which may disagree on much, saw someone in the same place."""
     overlap = one.box.overlap(other.box)
     if not 0 < overlap <= _SAME_PLACE:
         return overlap > _SAME_PLACE
-    theirs, area = other.keypoints.to(COCO17).xy, max(one.box.area, other.box.area)
-    either_way = np.array([theirs, theirs[COCO17.mirror]])
-    return bool(agreement(one.keypoints.to(COCO17), either_way, area).max() > _SAME_PLACE)
+    area = max(one.box.area, other.box.area)
+    ours, theirs = one.keypoints.to(COCO17), other.keypoints.to(COCO17)
+    return agreement_either_way(ours, theirs, area) > _SAME_PLACE
 
 
 def _duplicate_pairs(people: Sequence[Figure]) -> NDArray[np.bool_]:

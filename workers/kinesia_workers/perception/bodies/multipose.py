@@ -131,11 +131,12 @@ EXHAUSTIVE = MultiPose(max_tiles=MAX_TILES, is_exhaustive=True)
 
 def _is_crowd(search: _Search, depth: int) -> bool:
     """Whether a group has doubtful members, whom more of the picture's pixels would clear."""
+    if search.levels[depth].scale > _NATIVE_SCALE:
+        return False
     largest = _CROWDED / search.levels[depth - 1].scale
     people = [person for person in _merged(search.candidates) if person.box.size < largest]
     doubtful = sum(person.score < SURE_SCORE for person in people)
-    has_pixels = search.levels[depth].scale <= _NATIVE_SCALE
-    return has_pixels and len(people) >= _GROUP and doubtful >= _DOUBTFUL_SHARE * len(people)
+    return len(people) >= _GROUP and doubtful >= _DOUBTFUL_SHARE * len(people)
 
 
 def _is_near(person: Figure, picture: Picture) -> bool:

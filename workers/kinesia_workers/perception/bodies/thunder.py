@@ -13,7 +13,11 @@ from kinesia.formats.skeletons import COCO17
 from kinesia.metrics import stage
 from kinesia_workers.perception.bodies import centernet
 from kinesia_workers.perception.bodies.blazepose import Body
-from kinesia_workers.perception.bodies.duplicates import agreement, joint_similarity
+from kinesia_workers.perception.bodies.duplicates import (
+    agreement,
+    agreement_either_way,
+    joint_similarity,
+)
 from kinesia_workers.perception.bodies.stages import Proposal
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.regions import Region
@@ -105,11 +109,8 @@ def _merged(person: Figure, estimates: Sequence[Keypoints]) -> Figure:
     A plain mean would put a wrist halfway between two arms whenever one estimate swaps the sides.
     """
     detected, area = person.keypoints, person.box.area
-    voters = [detected]
-    for estimate in estimates:
-        either_way = np.array([estimate.xy, estimate.xy[COCO17.mirror]])
-        if agreement(detected, either_way, area).max() > _MIN_AGREEMENT:
-            voters.append(estimate)
+    agreeing = (e for e in estimates if agreement_either_way(detected, e, area) > _MIN_AGREEMENT)
+    voters = [detected, *agreeing]
     points, scores = np.array([v.xy for v in voters]), np.array([v.scores for v in voters])
     votes = scores + 1e-9
     votes[0] *= _DETECTION_VOTE
