@@ -2797,13 +2797,23 @@ components:
 
         `owner` is the track of the person to whom a hand or a face belongs. An identity has its id
 
-        in `identity`, and its name in `label`.'
+        in `identity`, and its name in `label`. The `label` of `enter`, `leave` and `dwell` is a zone''s
+
+        name. A camera''s events have its name in `camera` and the time of day in `at`. One of type
+
+        `camera` tells that it went silent or came back, and has no `track`.
+
+
+        Later versions may add types, so pass over any that you do not know.'
       type: object
       properties:
         type:
           $ref: '#/components/schemas/EventType'
         track:
-          type: integer
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
         label:
           type: string
         start:
@@ -2865,18 +2875,33 @@ components:
           - type: number
           - type: 'null'
           default: null
+        camera:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          default: null
       required:
       - type
-      - track
       - label
       - start
       - end
     EventType:
       type: string
       enum:
+      - camera
+      - dwell
+      - enter
+      - fall
       - gesture
       - hand_gesture
       - identity
+      - leave
       - posture
       - repetition
       title: EventType

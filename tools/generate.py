@@ -15,6 +15,7 @@ from kinesia.api.adapter.openapi import openapi_document, openapi_yaml
 from kinesia.api.adapter.schemas import choice_names, job_results
 from kinesia.api.app import all_routes
 from kinesia.contracts.common import Page, Problem
+from kinesia.contracts.streams import EventType
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -56,6 +57,8 @@ class _Classes:
                 return self.annotation(kind.type)
             case types.UnionType():
                 return " | ".join(map(self.annotation, kind.types))
+            case types.LiteralType() if {*kind.values} == {*get_args(EventType)}:
+                return "str"  # A newer service may tell events of other types.
             case types.LiteralType():
                 return choice_names().get(kind.values, f"Literal{list(kind.values)}")
             case types.CollectionType():

@@ -40,7 +40,18 @@ Head = Literal["coordinates", "heatmaps", "simcc", "yolo"]
 Units = Literal["fractions", "pixels"]
 Part = Literal["faces", "hands", "pose"]
 Capability = Literal["faces", "gestures", "hands", "pose"]
-EventType = Literal["gesture", "hand_gesture", "identity", "posture", "repetition"]
+EventType = Literal[
+    "camera",
+    "dwell",
+    "enter",
+    "fall",
+    "gesture",
+    "hand_gesture",
+    "identity",
+    "leave",
+    "posture",
+    "repetition",
+]
 Exercise = Literal[
     "arm_curl",
     "auto",
@@ -108,11 +119,15 @@ class Event(Struct, kw_only=True):
     `end` is null for what still goes on: a posture, a hand sign or an identity. A repetition's
     `down_seconds` are those in which its joint closes, and `up_seconds` those in which it opens.
     `owner` is the track of the person to whom a hand or a face belongs. An identity has its id
-    in `identity`, and its name in `label`.
+    in `identity`, and its name in `label`. The `label` of `enter`, `leave` and `dwell` is a zone's
+    name. A camera's events have its name in `camera` and the time of day in `at`. One of type
+    `camera` tells that it went silent or came back, and has no `track`.
+
+    Later versions may add types, so pass over any that you do not know.
     """
 
-    type: EventType
-    track: int
+    type: str
+    track: int | None = None
     label: str
     start: float
     end: float | None
@@ -126,6 +141,8 @@ class Event(Struct, kw_only=True):
     max_angle: float | None = None
     down_seconds: float | None = None
     up_seconds: float | None = None
+    camera: str | None = None
+    at: datetime | None = None
 
 
 class VideoResult(Struct, kw_only=True):

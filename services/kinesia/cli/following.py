@@ -50,5 +50,6 @@ def event_line(event: "Event") -> str:
             f" {event.count}: {event.joint} {event.min_angle:.0f}° to {event.max_angle:.0f}°, "
             f"down {event.down_seconds:.1f} s, up {event.up_seconds:.1f} s"
         )
-    label = printable(event.label)
-    return f"{minutes:3.0f}:{seconds:04.1f}  #{event.track:<3} {event.type:<12} {label}{details}"
+    track = "" if event.track is None else f"#{event.track}"
+    kind, label = printable(event.type), printable(event.label)
+    return f"{minutes:3.0f}:{seconds:04.1f}  {track:<4} {kind:<12} {label}{details}"

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from kinesia.contracts.common import BodyLayout, ImageSize
+from kinesia.contracts.common import BodyLayout, ImageSize, Time
 from kinesia.contracts.faces import Face
 from kinesia.contracts.games import Game, Play
 from kinesia.contracts.hands import Hand
@@ -17,7 +17,18 @@ from kinesia.contracts.sequences import Seconds
 MAX_SKELETON_FRAMES = 20_000
 
 Capability = Literal["pose", "hands", "faces", "gestures"]
-EventType = Literal["gesture", "hand_gesture", "posture", "repetition", "identity"]
+EventType = Literal[
+    "gesture",
+    "hand_gesture",
+    "posture",
+    "repetition",
+    "identity",
+    "fall",
+    "enter",
+    "leave",
+    "dwell",
+    "camera",
+]
 Exercise = Literal[
     "auto",
     "none",
@@ -102,11 +113,15 @@ class Event(Struct, kw_only=True, omit_defaults=True):
     `end` is null for what still goes on: a posture, a hand sign or an identity. A repetition's
     `down_seconds` are those in which its joint closes, and `up_seconds` those in which it opens.
     `owner` is the track of the person to whom a hand or a face belongs. An identity has its id
-    in `identity`, and its name in `label`.
+    in `identity`, and its name in `label`. The `label` of `enter`, `leave` and `dwell` is a zone's
+    name. A camera's events have its name in `camera` and the time of day in `at`. One of type
+    `camera` tells that it went silent or came back, and has no `track`.
+
+    Later versions may add types, so pass over any that you do not know.
     """
 
     type: EventType
-    track: int
+    track: int | None = None
     label: str
     start: float
     end: float | None
@@ -120,6 +135,8 @@ class Event(Struct, kw_only=True, omit_defaults=True):
     max_angle: float | None = None
     down_seconds: float | None = None
     up_seconds: float | None = None
+    camera: str | None = None
+    at: Time | None = None
 
 
 class TrackedPerson(Person, kw_only=True):

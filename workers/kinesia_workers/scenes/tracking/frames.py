@@ -79,7 +79,7 @@ class SceneFrame:
             joints, times = body.keypoints.to(BLAZEPOSE33)[None], np.array([self.now])
             events += tracker.event_detector(person.track).follow(joints, times, [person.posture])
         events += memory.signs.follow(hands, memory.hands.ids, self.now, tracker.options)
-        owners = {part.track: part.person for part in hands + faces}
+        owners: dict[int | None, int | None] = {part.track: part.person for part in hands + faces}
         for event in events:
             if (owner := owners.get(event.track)) is not None:
                 event.owner = people[owner].track

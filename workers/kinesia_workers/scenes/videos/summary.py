@@ -45,7 +45,8 @@ class Summary:
         assert self._last.image is not None
         events = sorted(self._events + pending, key=lambda event: event.start)
         for event in events:
-            self._tracks[event.track].repetitions += event.type == "repetition"
+            if event.type == "repetition" and event.track is not None:
+                self._tracks[event.track].repetitions += 1
         return VideoResult(
             frames=self._last.frame + 1,
             seconds=round(seconds, 3),
