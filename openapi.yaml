@@ -2791,17 +2791,20 @@ components:
       description: 'Something that happened, told once. Times are seconds on the frames'' clock.
 
 
-        `end` is null for what still goes on: a posture, a hand sign or an identity. A repetition''s
+        `end` is null for what still goes on: a posture, a hand sign or an identity. A posture that can
 
-        `down_seconds` are those in which its joint closes, and `up_seconds` those in which it opens.
+        no longer be told has the label `unknown`. A repetition''s `down_seconds` are those in which its
 
-        `owner` is the track of the person to whom a hand or a face belongs. An identity has its id
+        joint closes, and `up_seconds` those in which it opens. `owner` is the track of the person to
 
-        in `identity`, and its name in `label`. The `label` of `enter`, `leave` and `dwell` is a zone''s
+        whom a hand or a face belongs. An identity has its id in `identity`, and its name in `label`.
 
-        name. A camera''s events have its name in `camera` and the time of day in `at`. One of type
+        The `label` of `enter`, `leave` and `dwell` is a zone''s name. A camera''s events have its name
+        in
 
-        `camera` tells that it went silent or came back, and has no `track`.
+        `camera` and the time of day in `at`. One of type `camera` tells that it went silent or came
+
+        back, and has no `track`.
 
 
         Later versions may add types, so pass over any that you do not know.'

@@ -116,12 +116,13 @@ class TrackSummary(Struct, kw_only=True):
 class Event(Struct, kw_only=True):
     """Something that happened, told once. Times are seconds on the frames' clock.
 
-    `end` is null for what still goes on: a posture, a hand sign or an identity. A repetition's
-    `down_seconds` are those in which its joint closes, and `up_seconds` those in which it opens.
-    `owner` is the track of the person to whom a hand or a face belongs. An identity has its id
-    in `identity`, and its name in `label`. The `label` of `enter`, `leave` and `dwell` is a zone's
-    name. A camera's events have its name in `camera` and the time of day in `at`. One of type
-    `camera` tells that it went silent or came back, and has no `track`.
+    `end` is null for what still goes on: a posture, a hand sign or an identity. A posture that can
+    no longer be told has the label `unknown`. A repetition's `down_seconds` are those in which its
+    joint closes, and `up_seconds` those in which it opens. `owner` is the track of the person to
+    whom a hand or a face belongs. An identity has its id in `identity`, and its name in `label`.
+    The `label` of `enter`, `leave` and `dwell` is a zone's name. A camera's events have its name in
+    `camera` and the time of day in `at`. One of type `camera` tells that it went silent or came
+    back, and has no `track`.
 
     Later versions may add types, so pass over any that you do not know.
     """

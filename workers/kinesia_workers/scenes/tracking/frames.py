@@ -25,6 +25,7 @@ from kinesia_workers.perception.tracking.observations import PersonFrame
 from kinesia_workers.perception.tracking.part_tracks import PartTracks
 from kinesia_workers.perception.tracking.parts import PartFrame
 from kinesia_workers.scenes.scene import Scene, describe_scene
+from kinesia_workers.scenes.tracking.events.base import TrackFrames
 from kinesia_workers.scenes.tracking.tracker import SceneTracker
 
 T = TypeVar("T")
@@ -77,7 +78,9 @@ class SceneFrame:
         events = tracker.departures() + self.named
         for person, body in zip(people, self.scene.bodies, strict=True):
             joints, times = body.keypoints.to(BLAZEPOSE33)[None], np.array([self.now])
-            events += tracker.event_detector(person.track).follow(joints, times, [person.posture])
+            events += tracker.detect_events(
+                person.track, TrackFrames(joints, times, [person.posture])
+            )
         events += memory.signs.follow(hands, memory.hands.ids, self.now, tracker.options)
         owners: dict[int | None, int | None] = {part.track: part.person for part in hands + faces}
         for event in events:

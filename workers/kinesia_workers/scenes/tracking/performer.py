@@ -14,6 +14,7 @@ from kinesia_workers.perception.landmarks import Bounds, Figure
 from kinesia_workers.perception.regions import Region
 from kinesia_workers.pose.people import describe_person
 from kinesia_workers.postures.classifier import posture_model
+from kinesia_workers.scenes.tracking.events.base import TrackFrames
 from kinesia_workers.scenes.tracking.tracker import SceneTracker
 
 
@@ -26,7 +27,7 @@ def perform(tracker: SceneTracker, recording: Recording) -> FrameResult:
     model = posture_model(tracker.worker.settings, tracker.setup.models)
     # In the layout that /v1/posture uses, so that both give the same answer.
     postures = model.classify(frames.y_down().to(OPENPOSE18))
-    events = tracker.event_detector(track).follow(frames, times, postures)
+    events = tracker.detect_events(track, TrackFrames(frames, times, postures))
     people = []
     if figure := _as_figure(frames[-1]):
         person = describe_person(figure, postures[-1], tracker.scene_options)

@@ -17,7 +17,8 @@ from kinesia_workers.perception.tracking.person_tracks import PersonTracks
 from kinesia_workers.pose.pipelines import pipeline_for
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.scenes.tracking.clock import StreamClock
-from kinesia_workers.scenes.tracking.events import EventDetector, EventState
+from kinesia_workers.scenes.tracking.events.base import Track, TrackFrames
+from kinesia_workers.scenes.tracking.events.detectors import Detector, new_detectors
 from kinesia_workers.scenes.tracking.names import Naming
 from kinesia_workers.scenes.tracking.signs import Signs
 
@@ -28,7 +29,7 @@ class Memory(Struct, array_like=True):
     hands: PartTracks = msgspec.field(default_factory=PartTracks)
     faces: PartTracks = msgspec.field(default_factory=PartTracks)
     namings: dict[int, Naming] = {}
-    event_states: dict[int, EventState] = {}
+    detectors: dict[int, list[Detector]] = {}
     signs: Signs = msgspec.field(default_factory=Signs)
     # The track of the person whose joints are sent, and not seen.
     performer: int | None = None
@@ -37,12 +38,20 @@ class Memory(Struct, array_like=True):
 _MEMORY = msgspec.msgpack.Decoder(Memory)
 
 
+def _decode(stored: bytes) -> Memory:
+    """A stream that stayed open through an upgrade starts its tracks afresh, as after a reset."""
+    try:
+        return _MEMORY.decode(stored) if stored else Memory()
+    except msgspec.ValidationError:
+        return Memory()
+
+
 class SceneTracker:
     """One stream or video, from a state to the next."""
 
     def __init__(self, worker: Worker, setup: StreamSetup, state: StreamState) -> None:
         self.worker, self.setup, self.options = worker, setup, setup.options
-        self.memory = _MEMORY.decode(state.memory) if state.memory else Memory()
+        self.memory = _decode(state.memory)
         self.is_posed = bool({"pose", "gestures"} & {*self.options.include})
         self._frames, self._tracks = state.frames, state.tracks
         self.scene_options = SceneOptions(
@@ -65,22 +74,29 @@ class SceneTracker:
         self._frames += frames
         return self._frames - 1
 
-    def finish(self) -> list[Event]:
-        """The events still pending when the frames end."""
-        detectors = map(self.event_detector, self.memory.event_states)
-        return self.memory.clock.told([event for each in detectors for event in each.finish()])
-
-    def event_detector(self, track: int) -> EventDetector:
-        if track not in self.memory.event_states:
-            self.memory.event_states[track] = EventState()
-        return EventDetector(
-            self.worker.settings, self.setup, track, self.memory.event_states[track]
-        )
+    def detect_events(self, track: int, frames: TrackFrames) -> list[Event]:
+        """The events that a person's next frames complete."""
+        if track not in self.memory.detectors:
+            self.memory.detectors[track] = new_detectors()
+        about = self._track(track)
+        return [e for each in self.memory.detectors[track] for e in each.follow(about, frames)]
 
     def departures(self) -> list[Event]:
         """The events still pending for those who have left, who are then forgotten."""
-        memory, events = self.memory, []
-        for track in memory.event_states.keys() - memory.bodies.ids - {memory.performer}:
-            events += self.event_detector(track).finish()
-            del memory.event_states[track]
-        return events
+        memory = self.memory
+        return self._end(memory.detectors.keys() - memory.bodies.ids - {memory.performer})
+
+    def finish(self) -> list[Event]:
+        """The events still pending when the frames end."""
+        return self.memory.clock.told(self._end({*self.memory.detectors}))
+
+    def _end(self, tracks: set[int]) -> list[Event]:
+        return [
+            event
+            for track in sorted(tracks)
+            for detector in self.memory.detectors.pop(track)
+            for event in detector.finish(self._track(track))
+        ]
+
+    def _track(self, track: int) -> Track:
+        return Track(track, self.setup, self.worker.settings)

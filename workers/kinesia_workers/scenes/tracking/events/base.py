@@ -1,0 +1,39 @@
+"""What every event detector is given, and what it must do."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from kinesia.contracts.common import Prediction
+from kinesia.contracts.streams import Event, StreamSetup
+from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.settings import Settings
+
+
+class Track(NamedTuple):
+    """Whose frames these are, and how their stream was set up."""
+
+    id: int
+    setup: StreamSetup
+    settings: Settings
+
+
+class TrackFrames(NamedTuple):
+    """One person's next frames: one for an image, and any number for a sequence."""
+
+    joints: Keypoints
+    times: Floats
+    postures: Sequence[Prediction | None]
+
+
+class EventDetector(Struct, array_like=True, tag=True):
+    """Finds one type of event in one track. Its fields are its state, which the stream stores."""
+
+    def follow(self, track: Track, frames: TrackFrames) -> list[Event]:
+        """The events that these frames complete."""
+        raise NotImplementedError
+
+    def finish(self, track: Track) -> list[Event]:
+        """The events still pending when the track or the stream ends."""
+        return []
