@@ -15,7 +15,7 @@ paths:
       operationId: put_camera
       tags:
       - cameras
-      summary: Add a camera, or change one.
+      summary: Add a camera, or change one. Only the service's own key may set its `source`.
       description: 'Moving or turning it drops its floor points, and a new field of view drops its face
         too.
 
@@ -32,7 +32,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/Placement'
+              $ref: '#/components/schemas/CameraChange'
       responses:
         '200':
           description: OK
@@ -67,7 +67,7 @@ paths:
       operationId: delete_camera
       tags:
       - cameras
-      summary: Remove a camera and its calibration.
+      summary: Remove a camera. If it has a `source`, only the service's own key may.
       description: 'Scope: `map`.'
       parameters:
       - name: name
@@ -154,66 +154,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Calibration'
-        default:
-          $ref: '#/components/responses/Problem'
-  /v1/cameras/{name}/sightings:
-    post:
-      operationId: send_sightings
-      tags:
-      - cameras
-      summary: Put on the map those whom an edge device sees in one frame, timed by this service's clock.
-      description: 'Each embedding is compared with those who enrolled, and then discarded.
-
-
-        Scope: `map` or `camera`.'
-      parameters:
-      - name: name
-        in: path
-        required: true
-        schema:
-          type: string
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/Sightings'
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Receipt'
-        default:
-          $ref: '#/components/responses/Problem'
-  /v1/cameras/{name}/socket:
-    get:
-      operationId: open_camera_socket
-      tags:
-      - cameras
-      summary: Send sightings over a WebSocket, one frame's in each message.
-      description: 'Each gets the reply of /sightings, or a problem. One that is still waiting when the
-        next
-
-        arrives is dropped.
-
-
-        Scope: `map` or `camera`.'
-      parameters:
-      - name: name
-        in: path
-        required: true
-        schema:
-          type: string
-      - name: ticket
-        in: query
-        description: From /v1/tickets, in place of the key.
-        schema:
-          type: string
-      responses:
-        '101':
-          description: Switching Protocols
         default:
           $ref: '#/components/responses/Problem'
   /v1/datasets:
@@ -1799,6 +1739,66 @@ paths:
                 $ref: '#/components/schemas/Ticket'
         default:
           $ref: '#/components/responses/Problem'
+  /v1/cameras/{name}/sightings:
+    post:
+      operationId: send_sightings
+      tags:
+      - cameras
+      summary: Put on the map those whom an edge device sees in one frame, timed by this service's clock.
+      description: 'Each embedding is compared with those who enrolled, and then discarded.
+
+
+        Scope: `map` or `camera`.'
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Sightings'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/cameras/{name}/socket:
+    get:
+      operationId: open_camera_socket
+      tags:
+      - cameras
+      summary: Send sightings over a WebSocket, one frame's in each message.
+      description: 'Each gets the reply of /sightings, or a problem. One that is still waiting when the
+        next
+
+        arrives is dropped.
+
+
+        Scope: `map` or `camera`.'
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
+      responses:
+        '101':
+          description: Switching Protocols
+        default:
+          $ref: '#/components/responses/Problem'
   /v1/streams:
     post:
       operationId: open_stream
@@ -2367,27 +2367,59 @@ components:
       - face_width
     Camera:
       title: Camera
-      description: A camera. `calibrated` lists what it can place people by.
+      description: 'A camera. `calibrated` lists what it can place people by.
+
+
+        `x`, `y`, `heading` and `field_of_view` are null unless it is on the map. Only the service''s
+        own
+
+        key is shown more of `source` than its scheme, and the map never is.'
       type: object
       properties:
+        name:
+          type: string
+        source:
+          anyOf:
+          - description: 'What the service reads by itself: an rtsp://, rtsps://, http:// or https://
+              address, or a device such as /dev/video0. Replies hide its secrets with `***`.'
+            type: string
+            maxLength: 2000
+          - type: 'null'
+        fps:
+          description: The most frames a second to analyse from `source`.
+          type: number
+          minimum: 0.2
+          maximum: 30
+        zones:
+          type: array
+          items:
+            $ref: '#/components/schemas/Zone'
         x:
-          type: number
-          minimum: -100000.0
-          maximum: 100000.0
+          anyOf:
+          - type: number
+            minimum: -100000.0
+            maximum: 100000.0
+          - type: 'null'
         y:
-          type: number
-          minimum: -100000.0
-          maximum: 100000.0
+          anyOf:
+          - type: number
+            minimum: -100000.0
+            maximum: 100000.0
+          - type: 'null'
         heading:
-          description: 0 is +x; anticlockwise.
-          type: number
-          minimum: -360
-          maximum: 360
+          anyOf:
+          - description: 0 is +x; anticlockwise.
+            type: number
+            minimum: -360
+            maximum: 360
+          - type: 'null'
         field_of_view:
-          description: The horizontal one.
-          type: number
-          minimum: 5
-          maximum: 170
+          anyOf:
+          - description: The horizontal one.
+            type: number
+            minimum: 5
+            maximum: 170
+          - type: 'null'
         tilt:
           description: How far it looks down.
           type: number
@@ -2402,8 +2434,6 @@ components:
         identify:
           description: If false, it only counts people.
           type: boolean
-        name:
-          type: string
         calibrated:
           type: array
           items:
@@ -2414,6 +2444,10 @@ components:
         health:
           $ref: '#/components/schemas/CameraHealth'
       required:
+      - name
+      - source
+      - fps
+      - zones
       - x
       - y
       - heading
@@ -2421,21 +2455,96 @@ components:
       - tilt
       - room
       - identify
-      - name
       - calibrated
       - health
+    CameraChange:
+      title: CameraChange
+      description: 'What is left out stays as it was.
+
+
+        To place a camera on the map, give `x`, `y`, `heading` and `field_of_view` together, which also
+
+        resets `tilt` and `room` unless they are given. Four nulls take it off the map.'
+      type: object
+      properties:
+        source:
+          anyOf:
+          - description: 'What the service reads by itself: an rtsp://, rtsps://, http:// or https://
+              address, or a device such as /dev/video0. Replies hide its secrets with `***`.'
+            type: string
+            maxLength: 2000
+          - type: 'null'
+        fps:
+          description: The most frames a second to analyse from `source`.
+          type: number
+          minimum: 0.2
+          maximum: 30
+        zones:
+          type: array
+          items:
+            $ref: '#/components/schemas/Zone'
+          maxItems: 32
+        x:
+          anyOf:
+          - type: number
+            minimum: -100000.0
+            maximum: 100000.0
+          - type: 'null'
+        y:
+          anyOf:
+          - type: number
+            minimum: -100000.0
+            maximum: 100000.0
+          - type: 'null'
+        heading:
+          anyOf:
+          - description: 0 is +x; anticlockwise.
+            type: number
+            minimum: -360
+            maximum: 360
+          - type: 'null'
+        field_of_view:
+          anyOf:
+          - description: The horizontal one.
+            type: number
+            minimum: 5
+            maximum: 170
+          - type: 'null'
+        tilt:
+          description: How far it looks down.
+          type: number
+          minimum: -90
+          maximum: 90
+        room:
+          anyOf:
+          - type: string
+            maxLength: 100
+            minLength: 1
+          - type: 'null'
+        identify:
+          anyOf:
+          - description: If false, it only counts people.
+            type: boolean
+          - type: 'null'
+      required: []
       additionalProperties: false
     CameraHealth:
       title: CameraHealth
-      description: 'A camera is `silent` after 3 s without a frame.
+      description: 'A camera is `silent` after 3 s without a frame, and `connecting` until its source
+        answers.
 
 
-        Of the people `in_view` in its last frame, it had the face or the feet to place `placed`.'
+        Of the people `in_view` in its last frame, it had the face or the feet to place `placed`.
+
+        `zones` counts the people in each zone. `error` is the last fault in reading its source, and
+
+        stays after the camera has come back.'
       type: object
       properties:
         state:
           type: string
           enum:
+          - connecting
           - live
           - silent
           - uncalibrated
@@ -2450,12 +2559,28 @@ components:
           type: integer
         placed:
           type: integer
+        zones:
+          type: object
+          additionalProperties:
+            type: integer
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+        error_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
       required:
       - state
       - last_seen
       - fps
       - in_view
       - placed
+      - zones
+      - error
+      - error_at
     CameraPage:
       title: CameraPage
       description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
@@ -4566,55 +4691,6 @@ components:
       - lite
       - model
       title: PipelineName
-    Placement:
-      title: Placement
-      description: Where a camera is, in metres and degrees.
-      type: object
-      properties:
-        x:
-          type: number
-          minimum: -100000.0
-          maximum: 100000.0
-        y:
-          type: number
-          minimum: -100000.0
-          maximum: 100000.0
-        heading:
-          description: 0 is +x; anticlockwise.
-          type: number
-          minimum: -360
-          maximum: 360
-        field_of_view:
-          description: The horizontal one.
-          type: number
-          minimum: 5
-          maximum: 170
-        tilt:
-          description: How far it looks down.
-          type: number
-          minimum: -90
-          maximum: 90
-          default: 0
-        room:
-          anyOf:
-          - type: string
-            maxLength: 100
-            minLength: 1
-          - type: 'null'
-          default: null
-        identify:
-          description: If false, it only counts people. Left out, it stays as it was, and is true for
-            a new camera.
-          anyOf:
-          - type: boolean
-          - type: 'null'
-          default: null
-      required:
-      - x
-      - y
-      - heading
-      - field_of_view
-      additionalProperties: false
     Plan:
       title: Plan
       description: The floor plan's bottom left corner and its size, in metres. On it +x is right, and
@@ -5641,3 +5717,45 @@ components:
       - draw
       - player
       title: Winner
+    Zone:
+      title: Zone
+      description: 'A named polygon, whose `points` are each `[x, y]`.
+
+
+        In the `picture` they are fractions of its width and height, from the top left corner. On the
+
+        `map` they are metres, and the camera must be calibrated.'
+      type: object
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        points:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              minimum: -100000.0
+              maximum: 100000.0
+            maxItems: 2
+            minItems: 2
+          maxItems: 64
+          minItems: 3
+        space:
+          type: string
+          enum:
+          - map
+          - picture
+          default: picture
+        dwell:
+          description: The seconds in it after which `dwell` is told.
+          type: number
+          minimum: 0
+          maximum: 86400
+          default: 10
+      required:
+      - name
+      - points
+      additionalProperties: false

@@ -80,7 +80,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     slow_deadline: Seconds = 120
     read_timeout: Seconds = 10
 
-    # Streams and videos
+    # Streams, videos, and the cameras that the service reads
+    max_sources: Positive = 64
     max_streams: Positive = 1000
     stream_idle: Seconds = 600
     max_video_seconds: Seconds = 6 * 3600

@@ -9,7 +9,7 @@ import yaml
 
 from kinesia.contracts import cameras, faces, hands, pose, scenes, streams
 from kinesia_client import ConflictError, Kinesia
-from kinesia_client.cameras import Placement
+from kinesia_client.cameras import CameraOptions
 from kinesia_client.faces import FaceOptions
 from kinesia_client.hands import HandsOptions
 from kinesia_client.pose import PoseOptions
@@ -139,7 +139,7 @@ def test_every_route_has_a_method_that_works(stack, astronaut, photo, tmp_path):
         (FaceOptions, faces.FaceOptions),
         (SceneOptions, scenes.SceneOptions),
         (StreamOptions, streams.StreamOptions),
-        (Placement, cameras.Placement),
+        (CameraOptions, cameras.CameraChange),
     ],
 )
 def test_the_options_are_those_of_the_service(offered, contract):

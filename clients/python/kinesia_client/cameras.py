@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NotRequired, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import msgspec
 
@@ -11,42 +11,52 @@ from kinesia_client.images import ImageInput, image_bytes
 from kinesia_client.references import segment
 from kinesia_client.sockets import Socket, open_socket
 from kinesia_client.transport import Calls
-from kinesia_client.types import Calibration, Camera, Map, Page, Plan, Receipt
+from kinesia_client.types import Calibration, Camera, Map, Page, Plan, Receipt, Zone
 
 CameraInput = Camera | str
 
 
-class Placement(TypedDict):
-    """Where a camera is, in metres and degrees.
+class CameraOptions(TypedDict, total=False):
+    """What is left out stays as it was.
+
+    To place a camera on the map, give `x`, `y`, `heading` and `field_of_view` together, which also
+    resets `tilt` and `room` unless they are given.
 
     Attributes:
-        x: On the map.
-        y: On the map.
-        heading: Where it looks: 0 is +x, and it grows anticlockwise.
-        field_of_view: The horizontal one.
-        tilt: How far it looks down.
+        source: An RTSP or MJPEG address, or a device such as `/dev/video0`, which the service
+            then reads by itself. None stops that.
+        fps: The most frames a second to analyse from `source`.
+        zones: Polygons, each a `name` and its `points`, with an optional `space` and `dwell`.
+        x: On the map, in metres.
+        y: On the map, in metres.
+        heading: Where it looks, in degrees: 0 is +x, and it grows anticlockwise.
+        field_of_view: The horizontal one, in degrees.
+        tilt: How far it looks down, in degrees.
         room: The name of its room.
         identify: If false, it only counts people.
     """
 
-    x: float
-    y: float
-    heading: float
-    field_of_view: float
-    tilt: NotRequired[float]
-    room: NotRequired[str | None]
-    identify: NotRequired[bool]
+    source: str | None
+    fps: float
+    zones: Sequence[Zone | Mapping[str, Any]]
+    x: float | None
+    y: float | None
+    heading: float | None
+    field_of_view: float | None
+    tilt: float
+    room: str | None
+    identify: bool
 
 
 class CameraCalls(Calls):
-    def put(self, camera: CameraInput, **placement: Unpack[Placement]) -> Camera:
+    def put(self, camera: CameraInput, **options: Unpack[CameraOptions]) -> Camera:
         """Add a camera, or change one. A calibration that no longer holds is dropped.
 
         Args:
             camera: The camera, or its name.
-            **placement: Where it is: see `Placement`.
+            **options: Its source, zones and place: see `CameraOptions`.
         """
-        return self._transport.call(Camera, "PUT", _path(camera), json=placement)
+        return self._transport.call(Camera, "PUT", _path(camera), json=options)
 
     def get(self, camera: CameraInput) -> Camera:
         """A camera, with its health.

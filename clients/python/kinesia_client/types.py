@@ -254,34 +254,59 @@ class TrainingResult(Struct, kw_only=True):
     report: Report
 
 
-class CameraHealth(Struct, kw_only=True):
-    """A camera is `silent` after 3 s without a frame.
+class Zone(Struct, kw_only=True):
+    """A named polygon, whose `points` are each `[x, y]`.
 
-    Of the people `in_view` in its last frame, it had the face or the feet to place `placed`.
+    In the `picture` they are fractions of its width and height, from the top left corner. On the
+    `map` they are metres, and the camera must be calibrated.
     """
 
-    state: Literal["live", "silent", "uncalibrated"]
+    name: str
+    points: list[list[float]]
+    space: Literal["map", "picture"] = "picture"
+    dwell: float = 10
+    """The seconds in it after which `dwell` is told."""
+
+
+class CameraHealth(Struct, kw_only=True):
+    """A camera is `silent` after 3 s without a frame, and `connecting` until its source answers.
+
+    Of the people `in_view` in its last frame, it had the face or the feet to place `placed`.
+    `zones` counts the people in each zone. `error` is the last fault in reading its source, and
+    stays after the camera has come back.
+    """
+
+    state: Literal["connecting", "live", "silent", "uncalibrated"]
     last_seen: datetime | None = None
     fps: float = 0
     in_view: int = 0
     placed: int = 0
+    zones: dict[str, int] = {}
+    error: str | None = None
+    error_at: datetime | None = None
 
 
 class Camera(Struct, kw_only=True):
-    """A camera. `calibrated` lists what it can place people by."""
+    """A camera. `calibrated` lists what it can place people by.
 
-    x: float
-    y: float
-    heading: float
-    """0 is +x; anticlockwise."""
-    field_of_view: float
-    """The horizontal one."""
+    `x`, `y`, `heading` and `field_of_view` are null unless it is on the map. Only the service's own
+    key is shown more of `source` than its scheme, and the map never is.
+    """
+
+    name: str
+    source: str | None = None
+    fps: float = 5
+    """The most frames a second to analyse from `source`."""
+    zones: list[Zone] = []
+    x: float | None = None
+    y: float | None = None
+    heading: float | None = None
+    field_of_view: float | None = None
     tilt: float = 0
     """How far it looks down."""
     room: str | None = None
     identify: bool = True
     """If false, it only counts people."""
-    name: str
     calibrated: list[Literal["face", "feet"]]
     health: CameraHealth
 
@@ -296,13 +321,6 @@ class Calibration(Struct, kw_only=True):
     by: Literal["face", "feet"]
     error: float
     face_width: float | None = None
-
-
-class Receipt(Struct, kw_only=True):
-    """How many of the people had the face or the feet by which the camera could place them."""
-
-    placed: int
-    unplaced: int
 
 
 class Dataset(Struct, kw_only=True):
@@ -733,6 +751,13 @@ class Ticket(Struct, kw_only=True):
 
     ticket: str
     expires_in: int
+
+
+class Receipt(Struct, kw_only=True):
+    """How many of the people had the face or the feet by which the camera could place them."""
+
+    placed: int
+    unplaced: int
 
 
 class StreamOptions(Struct, kw_only=True):

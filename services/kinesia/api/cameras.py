@@ -1,34 +1,25 @@
 from typing import Annotated, Any
 
 import msgspec
-import numpy as np
-from flask import Response
 
 from kinesia.api.adapter import bodies
-from kinesia.api.adapter.callers import caller
-from kinesia.api.adapter.reading import read_body
+from kinesia.api.adapter.callers import Owner, caller
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
-from kinesia.api.adapter.sockets import SOCKET, Message, converse
-from kinesia.api.map import map_store
+from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.cameras import (
-    MATCH,
     MEASURE_FACE,
     Calibration,
     Camera,
+    CameraChange,
     Distance,
     FacePhoto,
-    MatchRequest,
     Measurements,
-    Placement,
-    Receipt,
-    Sightings,
 )
 from kinesia.contracts.common import Page, PageQuery
 from kinesia.errors import InvalidError
-from kinesia.formats.embeddings import are_embeddings, pack
+from kinesia.stores.camera_health import CameraHealthStore
 from kinesia.stores.cameras import CameraStore
-from kinesia.stores.identities import IdentityStore
 
 resource = Resource("cameras", "map")
 
@@ -57,11 +48,14 @@ class CalibrationBody(bodies.Body):
         return {bodies.JSON: (Measurements, FaceAtDistance), bodies.MULTIPART: FaceAtDistance}
 
 
-class SightingsBody(bodies.JsonBody):
-    """No larger than it could be on the socket."""
+class CameraBody(bodies.JsonBody):
+    """A camera may be sent back as it was read, so its read-only fields are passed over."""
 
     def read(self, kind: Any) -> Any:
-        return bodies.decode_json(read_body(service().settings.max_message_bytes), kind)
+        fields = super().read(dict[str, msgspec.Raw])
+        for name in ("name", "calibrated", "health"):
+            fields.pop(name, None)
+        return bodies.decode_json(msgspec.json.encode(fields), kind)
 
 
 class CalibrationQuery(msgspec.Struct):
@@ -72,21 +66,32 @@ def camera_store() -> CameraStore:
     return CameraStore(service().settings)
 
 
+def _health() -> CameraHealthStore:
+    return CameraHealthStore(service().redis)
+
+
+def _is_owner() -> bool:
+    return isinstance(caller(), Owner)
+
+
+def _described(*cameras: CameraRecord) -> list[Camera]:
+    return _health().describe(cameras, for_owner=_is_owner())
+
+
 @resource.put("/v1/cameras/<name>")
-def put_camera(name: str, body: Placement) -> Camera:
-    """Add a camera, or change one.
+def put_camera(name: str, change: Annotated[CameraChange, CameraBody()]) -> Camera:
+    """Add a camera, or change one. Only the service's own key may set its `source`.
 
     Moving or turning it drops its floor points, and a new field of view drops its face too.
     """
-    return map_store().describe({name: camera_store().put(name, body)})[0]
+    return _described(camera_store().put(name, change, by_owner=_is_owner()))[0]
 
 
 @resource.get("/v1/cameras")
 def list_cameras(query: PageQuery) -> Page[Camera]:
     """List the cameras by name, with their health."""
-    cameras = map_store().describe(camera_store().all())
-    rest = [camera for camera in cameras if camera.name > (query.after or "")]
-    page = rest[: query.limit]
+    rest = [camera for camera in camera_store().all() if camera.name > (query.after or "")]
+    page = _described(*rest[: query.limit])
     return Page(page, page[-1].name if len(rest) > len(page) else None)
 
 
@@ -94,14 +99,14 @@ def list_cameras(query: PageQuery) -> Page[Camera]:
 def get_camera(name: str) -> Camera:
     """Get a camera, with its health."""
     caller().require("map", camera=name)
-    return map_store().describe({name: camera_store().get(name)})[0]
+    return _described(camera_store().get(name))[0]
 
 
 @resource.delete("/v1/cameras/<name>")
 def delete_camera(name: str) -> None:
-    """Remove a camera and its calibration."""
-    camera_store().delete(name)
-    map_store().forget_camera(name)
+    """Remove a camera. If it has a `source`, only the service's own key may."""
+    camera_store().delete(name, by_owner=_is_owner())
+    _health().forget(name)
 
 
 @resource.post("/v1/cameras/<name>/calibration")
@@ -116,48 +121,3 @@ def calibrate_camera(
     if query.check:
         return camera_store().get(name).calibrate(given)
     return camera_store().calibrate(name, given)
-
-
-@resource.post("/v1/cameras/<name>/sightings", scopes=("map", "camera"))
-def send_sightings(name: str, frame: Annotated[Sightings, SightingsBody()]) -> Receipt:
-    """Put on the map those whom an edge device sees in one frame, timed by this service's clock.
-
-    Each embedding is compared with those who enrolled, and then discarded.
-    """
-    caller().require("map", camera=name)
-    optics = camera_store().calibrated(name)
-    if len({person.track for person in frame.people}) < len(frame.people):
-        raise InvalidError("Two people have the same `track`. Give each their own.")
-    matches = _match(frame) if optics.placement.identify else {}
-    return map_store().observe(name, optics, frame, matches)
-
-
-@resource.get("/v1/cameras/<name>/socket", scopes=("map", "camera"), **SOCKET)
-def open_camera_socket(name: str) -> Response:
-    """Send sightings over a WebSocket, one frame's in each message.
-
-    Each gets the reply of /sightings, or a problem. One that is still waiting when the next
-    arrives is dropped.
-    """
-    caller().require("map", camera=name)
-    camera_store().calibrated(name)
-
-    def answer(message: Message) -> bytes:
-        data = message.data.encode() if isinstance(message.data, str) else message.data
-        return msgspec.json.encode(send_sightings(name, bodies.decode_json(data, Sightings)))
-
-    return converse(answer, lambda _: True)
-
-
-def _match(frame: Sightings) -> dict[int, str | None]:
-    faces = {person.track: person.embedding for person in frame.people if person.embedding}
-    if not faces:
-        return {}
-    rows = np.array(list(faces.values()))
-    if not are_embeddings(rows):
-        raise InvalidError(
-            "An `embedding` is not one that Kinesia makes. Take it from a stream that was opened "
-            "with `embeddings`, or leave it out."
-        )
-    request = MatchRequest(pack(rows), IdentityStore(service().settings).revision())
-    return dict(zip(faces, service().dispatcher.call(MATCH, request).decode(), strict=True))

@@ -13,9 +13,9 @@ from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.api.adapter.sockets import SOCKET, Message, converse
 from kinesia.api.cameras import camera_store
-from kinesia.api.map import map_store
 from kinesia.api.models import choose_models
 from kinesia.api.names import name_faces, named_events
+from kinesia.cameras.monitor import CameraMonitor
 from kinesia.catalog import Kind, declared
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Reply
@@ -36,6 +36,7 @@ from kinesia.contracts.uploads import Upload
 from kinesia.errors import ForbiddenError, KinesiaError
 from kinesia.games import advance, describe_game
 from kinesia.places.sightings import faces_by_track, needed_by, sightings_in
+from kinesia.stores.camera_health import CameraHealthStore
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.models import ModelStore
 from kinesia.stores.streams import Session, StreamStore
@@ -91,7 +92,9 @@ def open_stream(body: StreamOptions) -> Stream:
             "the scope `identities`."
         )
     if body.camera is not None:
-        [camera] = map_store().describe({body.camera: camera_store().calibrated(body.camera)})
+        [camera] = CameraHealthStore(service().redis).describe(
+            [camera_store().for_frames(body.camera)]
+        )
         body.include = list(dict.fromkeys(body.include + needed_by(camera)))
     setup = StreamSetup(body, models_for(body), time.time())
     return Stream(_store().open(setup, caller().key_id), body, 0)
@@ -183,8 +186,8 @@ def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> b
         camera, play = setup.options.camera, session.state.play
         if not ("faces" in setup.options.include or camera or play):
             return _step(session, step)
-        optics = camera_store().calibrated(camera) if camera else None
-        setup.identify = not optics or bool(optics.placement.identify)
+        optics = camera_store().for_frames(camera) if camera else None
+        setup.identify = not optics or optics.identify
         step.gallery_revision = IdentityStore(service().settings).revision()
         result = Reply(_step(session, step), FrameResult).decode()
         if play:
@@ -192,7 +195,9 @@ def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> b
             result.game = describe_game(stream_id, play)
         if camera and optics and result.image:
             seen = sightings_in(result, result.image, setup.options.mirrored)
-            map_store().observe(camera, optics, seen, _matches(result))
+            CameraMonitor(service().redis, service().settings).observe(
+                optics, seen, _matches(result)
+            )
     # A camera's stream says who is where, just as the map does.
     name_faces(result.faces, on_map=camera is not None)
     result.events = named_events(result.events, on_map=camera is not None)

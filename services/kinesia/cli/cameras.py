@@ -112,7 +112,9 @@ def delete(client: "Kinesia", name: str) -> None:
 
 def _row(camera: "Camera") -> list[object]:
     health = camera.health
-    place = (f"{number:g}" for number in (camera.x, camera.y, camera.heading))
+    place = (
+        None if number is None else f"{number:g}" for number in (camera.x, camera.y, camera.heading)
+    )
     flow = [f"{health.fps:g}", f"{health.placed} of {health.in_view}"]
     state = [health.state, *(flow if health.state == "live" else [None, None])]
     names = "yes" if camera.identify else "no"

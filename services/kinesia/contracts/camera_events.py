@@ -16,9 +16,13 @@ class PersonInView(Struct, kw_only=True):
 
 
 class CameraReport(Struct, kw_only=True):
-    """`people` is everyone who is still tracked, including those who are hidden for a moment."""
+    """`people` is everyone who is still tracked, including those who are hidden for a moment.
+
+    `stream` changes whenever the numbers of the tracks start again.
+    """
 
     camera: str
     at: Time
     events: list[Event]
     people: list[PersonInView]
+    stream: str = ""

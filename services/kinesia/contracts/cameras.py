@@ -1,8 +1,8 @@
-"""Cameras, their calibration, and what they see."""
+"""Cameras, their sources, zones and calibration, and what they see."""
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from kinesia.contracts.common import Box, Coordinate, Time
 from kinesia.contracts.faces import EMBEDDING_SIZE
@@ -10,6 +10,8 @@ from kinesia.contracts.operation import Operation
 
 MAX_CAMERAS = 500
 MAX_SIGHTINGS = 200
+MAX_ZONES = 32
+DEFAULT_FPS = 5
 
 Metres = Annotated[float, Meta(ge=-1e5, le=1e5)]
 Side = Annotated[int, Meta(ge=16, le=100_000)]
@@ -19,43 +21,109 @@ Embedding = Annotated[
     Meta(min_length=EMBEDDING_SIZE, max_length=EMBEDDING_SIZE),
 ]
 
+Heading = Annotated[float, Meta(ge=-360, le=360, description="0 is +x; anticlockwise.")]
+FieldOfView = Annotated[float, Meta(ge=5, le=170, description="The horizontal one.")]
+Tilt = Annotated[float, Meta(ge=-90, le=90, description="How far it looks down.")]
+Room = Annotated[str, Meta(min_length=1, max_length=100)]
+Identify = Annotated[bool, Meta(description="If false, it only counts people.")]
+Source = Annotated[
+    str,
+    Meta(
+        max_length=2000,
+        description="What the service reads by itself: an rtsp://, rtsps://, http:// or https:// "
+        "address, or a device such as /dev/video0. Replies hide its secrets with `***`.",
+    ),
+]
+Fps = Annotated[
+    float, Meta(ge=0.2, le=30, description="The most frames a second to analyse from `source`.")
+]
 
-class Placement(Struct, kw_only=True, forbid_unknown_fields=True):
+
+class Placement(Struct, kw_only=True):
     """Where a camera is, in metres and degrees."""
 
-    x: Metres
-    y: Metres
-    heading: Annotated[float, Meta(ge=-360, le=360, description="0 is +x; anticlockwise.")]
-    field_of_view: Annotated[float, Meta(ge=5, le=170, description="The horizontal one.")]
-    tilt: Annotated[float, Meta(ge=-90, le=90, description="How far it looks down.")] = 0
-    room: Annotated[str, Meta(min_length=1, max_length=100)] | None = None
-    identify: Annotated[
-        bool | None,
-        Meta(
-            description="If false, it only counts people. Left out, it stays as it was, and is "
-            "true for a new camera."
-        ),
-    ] = None
+    x: float
+    y: float
+    heading: float
+    field_of_view: float
+    tilt: float = 0
+    room: str | None = None
+    identify: bool = True
+
+
+class Zone(Struct, kw_only=True, forbid_unknown_fields=True):
+    """A named polygon, whose `points` are each `[x, y]`.
+
+    In the `picture` they are fractions of its width and height, from the top left corner. On the
+    `map` they are metres, and the camera must be calibrated.
+    """
+
+    name: Annotated[str, Meta(min_length=1, max_length=64)]
+    points: Annotated[
+        list[Annotated[list[Metres], Meta(min_length=2, max_length=2)]],
+        Meta(min_length=3, max_length=64),
+    ]
+    space: Literal["picture", "map"] = "picture"
+    dwell: Annotated[
+        float, Meta(ge=0, le=86_400, description="The seconds in it after which `dwell` is told.")
+    ] = 10
+
+
+class CameraChange(Struct, kw_only=True, forbid_unknown_fields=True):
+    """What is left out stays as it was.
+
+    To place a camera on the map, give `x`, `y`, `heading` and `field_of_view` together, which also
+    resets `tilt` and `room` unless they are given. Four nulls take it off the map.
+    """
+
+    source: Source | UnsetType | None = UNSET
+    fps: Fps | UnsetType = UNSET
+    zones: Annotated[list[Zone], Meta(max_length=MAX_ZONES)] | UnsetType = UNSET
+    x: Metres | UnsetType | None = UNSET
+    y: Metres | UnsetType | None = UNSET
+    heading: Heading | UnsetType | None = UNSET
+    field_of_view: FieldOfView | UnsetType | None = UNSET
+    tilt: Tilt | UnsetType = UNSET
+    room: Room | UnsetType | None = UNSET
+    identify: Identify | UnsetType | None = UNSET
 
 
 class CameraHealth(Struct):
-    """A camera is `silent` after 3 s without a frame.
+    """A camera is `silent` after 3 s without a frame, and `connecting` until its source answers.
 
     Of the people `in_view` in its last frame, it had the face or the feet to place `placed`.
+    `zones` counts the people in each zone. `error` is the last fault in reading its source, and
+    stays after the camera has come back.
     """
 
-    state: Literal["live", "silent", "uncalibrated"]
+    state: Literal["live", "silent", "connecting", "uncalibrated"]
     last_seen: Time | None = None
     fps: float = 0
     in_view: int = 0
     placed: int = 0
+    zones: dict[str, int] = {}
+    error: str | None = None
+    error_at: Time | None = None
 
 
-class Camera(Placement, kw_only=True):
-    """A camera. `calibrated` lists what it can place people by."""
+class Camera(Struct, kw_only=True):
+    """A camera. `calibrated` lists what it can place people by.
 
-    identify: Annotated[bool, Meta(description="If false, it only counts people.")] = True
+    `x`, `y`, `heading` and `field_of_view` are null unless it is on the map. Only the service's own
+    key is shown more of `source` than its scheme, and the map never is.
+    """
+
     name: str
+    source: Source | None = None
+    fps: Fps = DEFAULT_FPS
+    zones: list[Zone] = []
+    x: Metres | None = None
+    y: Metres | None = None
+    heading: Heading | None = None
+    field_of_view: FieldOfView | None = None
+    tilt: Tilt = 0
+    room: Room | None = None
+    identify: Identify = True
     calibrated: list[Literal["face", "feet"]]
     health: CameraHealth
 

@@ -1,34 +1,34 @@
-"""The lasting parts of the map: its cameras and its floor plan."""
+"""What lasts of the cameras, and the map's floor plan."""
 
 import re
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from kinesia.contracts.cameras import MAX_CAMERAS, Calibration, Measurements, Placement
+from kinesia.cameras.records import CameraRecord
+from kinesia.contracts.cameras import MAX_CAMERAS, Calibration, CameraChange, Measurements
 from kinesia.contracts.map import Plan
-from kinesia.errors import ConflictError, InvalidError, NotFoundError
-from kinesia.places.geometry import Optics
+from kinesia.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from kinesia.settings import Settings
 from kinesia.stores.database import Store, Table
 
 _NAME = re.compile(r"\w[\w .-]{0,63}")
-_OPTICS = msgspec.json.Decoder(Optics)
+_RECORD = msgspec.json.Decoder(CameraRecord)
 
 
 class CameraRow(Table):
     __tablename__ = "cameras"
 
     name: Mapped[str] = mapped_column(primary_key=True)
-    optics: Mapped[str]  # as JSON
+    record: Mapped[str]  # as JSON
 
-    def read(self) -> Optics:
-        return _OPTICS.decode(self.optics)
+    def read(self) -> CameraRecord:
+        return _RECORD.decode(self.record)
 
-    def write(self, optics: Optics) -> None:
-        self.optics = msgspec.json.encode(optics).decode()
+    def write(self, camera: CameraRecord) -> None:
+        self.record = msgspec.json.encode(camera).decode()
 
 
 class PlanRow(Table):
@@ -40,53 +40,79 @@ class PlanRow(Table):
 
 
 class CameraStore(Store):
-    def put(self, name: str, placement: Placement) -> Optics:
+    """Only `by_owner` may a source be set, changed or removed."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._max_sources = settings.max_sources
+
+    def put(self, name: str, change: CameraChange, *, by_owner: bool) -> CameraRecord:
         if not _NAME.fullmatch(name):
             raise InvalidError(
                 "A camera's name is up to 64 letters, digits, spaces, dots, hyphens and "
                 "underscores, and starts with a letter or a digit."
             )
         with self.database.write(adds=True) as session:
-            if row := session.get(CameraRow, name, with_for_update=True):
-                optics = row.read()
-                optics.move(_settled(placement, optics.placement.identify))
-            elif session.scalars(select(func.count(CameraRow.name))).one() >= MAX_CAMERAS:
+            row = session.get(CameraRow, name, with_for_update=True)
+            camera = row.read() if row else CameraRecord(name)
+            others = [other.read() for other in session.scalars(select(CameraRow))]
+            if row is None and len(others) >= MAX_CAMERAS:
                 raise ConflictError(f"{MAX_CAMERAS} cameras are the limit. Delete one first.")
-            else:
-                row, optics = CameraRow(name=name), Optics(_settled(placement, True))
-            row.write(optics)
+            source = camera.source
+            camera.change(change)
+            if camera.source != source and not by_owner:
+                raise _owner_only()
+            sources = sum(other.source is not None for other in others)
+            if camera.source and not source and sources >= self._max_sources:
+                raise ConflictError(
+                    f"The service reads {sources} cameras, which is the limit. Remove one's "
+                    "`source`, or raise KINESIA_MAX_SOURCES."
+                )
+            row = row or CameraRow(name=name)
+            row.write(camera)
             session.add(row)
-        return optics
+        return camera
 
     def calibrate(self, name: str, given: Measurements) -> Calibration:
         with self.database.write() as session:
-            row = _find(session, name, lock=True)
-            optics = row.read()
-            calibration = optics.calibrate(given)
-            row.write(optics)
+            row = _find(session, name)
+            camera = row.read()
+            calibration = camera.calibrate(given)
+            row.write(camera)
         return calibration
 
-    def get(self, name: str) -> Optics:
-        with self.database.read() as session:
-            return _find(session, name).read()
+    def get(self, name: str) -> CameraRecord:
+        query = "SELECT record FROM cameras WHERE name = :name"
+        if not (rows := _NAME.fullmatch(name) and self.database.fetch(query, name=name)):
+            raise _no_such_camera(name)
+        return _RECORD.decode(rows[0][0])
 
-    def calibrated(self, name: str) -> Optics:
-        optics = self.get(name)
-        if not (optics.face or optics.floor):
+    def for_frames(self, name: str) -> CameraRecord:
+        """A camera to which a client may send frames or sightings."""
+        camera = self.get(name)
+        if camera.source:
+            raise ConflictError(
+                f"The service reads the camera {name} by itself. Remove its `source` first."
+            )
+        if camera.optics and not camera.calibrated:
             raise ConflictError(
                 f"The camera {name} is not calibrated. Use `kinesia cameras calibrate`, or POST to "
                 f"/v1/cameras/{name}/calibration an `image` of a face with its `distance`, or four "
                 "floor `points`."
             )
-        return optics
+        return camera
 
-    def all(self) -> dict[str, Optics]:
-        rows = self.database.fetch("SELECT name, optics FROM cameras")
-        return {name: _OPTICS.decode(optics) for name, optics in sorted(rows)}
+    def all(self) -> list[CameraRecord]:
+        """In the order of their names."""
+        rows = self.database.fetch("SELECT name, record FROM cameras")
+        return [_RECORD.decode(record) for _, record in sorted(rows)]
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: str, *, by_owner: bool) -> None:
         with self.database.write() as session:
-            session.delete(_find(session, name, lock=True))
+            row = _find(session, name)
+            if row.read().source and not by_owner:
+                raise _owner_only()
+            session.delete(row)
 
 
 class PlanStore(Store):
@@ -109,16 +135,28 @@ class PlanStore(Store):
             session.execute(delete(PlanRow))
 
 
-def _settled(placement: Placement, identify: bool | None) -> Placement:
-    """A change that does not mention `identify` must not undo someone's choice to turn it off."""
-    return placement if placement.identify is not None else replace(placement, identify=identify)
+def keep_count_only(backup: Session, present: Session) -> None:
+    """Change a backup's rows so that a camera which now only counts people stays so."""
+    for row in present.scalars(select(CameraRow)).all():
+        if not row.read().identify and (saved := backup.get(CameraRow, row.name)):
+            camera = saved.read()
+            camera.change(CameraChange(identify=False))
+            saved.write(camera)
 
 
-def _find(session: Session, name: str, *, lock: bool = False) -> CameraRow:
-    row = _NAME.fullmatch(name) and session.get(CameraRow, name, with_for_update=lock or None)
+def _find(session: Session, name: str) -> CameraRow:
+    row = _NAME.fullmatch(name) and session.get(CameraRow, name, with_for_update=True)
     if not row:
-        raise NotFoundError(
-            f"There is no camera {name[:64]!r}. Add it with `kinesia cameras put` or "
-            "PUT /v1/cameras/NAME, and calibrate it."
-        )
+        raise _no_such_camera(name)
     return row
+
+
+def _no_such_camera(name: str) -> NotFoundError:
+    return NotFoundError(
+        f"There is no camera {name[:64]!r}. Add it with `kinesia cameras put` or "
+        "PUT /v1/cameras/NAME."
+    )
+
+
+def _owner_only() -> ForbiddenError:
+    return ForbiddenError("Only the service's own key may set or remove a camera's `source`.")

@@ -24,6 +24,7 @@ from sqlalchemy import (
     create_engine,
     event,
     make_url,
+    text,
 )
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -181,9 +182,11 @@ class Database:
             session.connection().exec_driver_sql(turn)
             yield session
 
-    def fetch(self, sql: str) -> list[Any]:
+    def fetch(self, sql: str, **values: object) -> list[Any]:
         """The rows of a fixed query, at a tenth of a session's cost, for use on every request."""
         with _explained(), self.engine.connect() as connection:
+            if values:
+                return list(connection.execute(text(sql), values))
             return list(connection.exec_driver_sql(sql))
 
     def scrub(self, table: type[Table]) -> None:

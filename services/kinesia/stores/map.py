@@ -2,39 +2,25 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
-from msgspec import Struct
-from msgspec.structs import asdict
 from redis import Redis
 from redis.exceptions import LockError
 
-from kinesia.contracts.cameras import Camera, CameraHealth, Receipt, Sightings
+from kinesia.contracts.cameras import Receipt, Sightings
 from kinesia.contracts.map import Map
 from kinesia.errors import UnavailableError
 from kinesia.places.crowd import UNSEEN_SECONDS, Crowd, View
 from kinesia.places.geometry import Optics
 from kinesia.settings import Settings
+from kinesia.stores.camera_health import CameraHealthStore
 from kinesia.stores.cameras import CameraStore, PlanStore
 from kinesia.stores.identities import IdentityStore
 
 CROWD_KEY = "kinesia:map:crowd"
-_PULSES, _TRACKS, _LOCK = "kinesia:map:pulses", "kinesia:map:tracks", "kinesia:map:lock"
-_SILENT_SECONDS = 3
-
-
-class _Pulse(Struct, array_like=True):
-    """A camera's last frame, and the recent mean of the seconds between its frames."""
-
-    time: float
-    interval: float
-    in_view: int
-    placed: int
-
-
-_CROWD, _PULSE = msgspec.msgpack.Decoder(Crowd), msgspec.msgpack.Decoder(_Pulse)
+_TRACKS, _LOCK = "kinesia:map:tracks", "kinesia:map:lock"
+_CROWD = msgspec.msgpack.Decoder(Crowd)
 
 
 class MapStore:
@@ -63,28 +49,17 @@ class MapStore:
                     who = matches.get(view.track)
                     view.identity, view.compared = who if who in names else None, now
             crowd.observe(camera, views, now, self._new_track)
-        self._beat(camera, _Pulse(now, 0, len(places), len(views)))
         return Receipt(len(views), len(places) - len(views))
 
     def read(self) -> Map:
         crowd, _ = self._load()
         names = self._identities.names((dot.identity for dot in crowd.dots), on_map=True)
-        cameras = self.describe(self._cameras.all())
+        cameras = CameraHealthStore(self._redis).describe(self._cameras.all())
         return Map(len(crowd.dots), crowd.people(names), cameras, self._plans.extent())
-
-    def describe(self, cameras: Mapping[str, Optics]) -> list[Camera]:
-        pulses, now = self._timed(self._redis.pipeline().hgetall(_PULSES))
-        return [
-            _describe(name, optics, pulses.get(name.encode()), now)
-            for name, optics in cameras.items()
-        ]
 
     def forget_person(self, identity_id: str) -> None:
         with self._changing() as (crowd, _):
             crowd.forget(identity_id)
-
-    def forget_camera(self, name: str) -> None:
-        self._redis.hdel(_PULSES, name)
 
     @contextmanager
     def _changing(self) -> Iterator[tuple[Crowd, float]]:
@@ -109,23 +84,3 @@ class MapStore:
 
     def _new_track(self) -> int:
         return self._redis.incr(_TRACKS)
-
-    def _beat(self, camera: str, pulse: _Pulse) -> None:
-        stored: Any = self._redis.hget(_PULSES, camera)
-        last = stored and _PULSE.decode(stored)
-        if last and 0 < (gap := pulse.time - last.time) < _SILENT_SECONDS:
-            pulse.interval = 0.8 * (last.interval or gap) + 0.2 * gap
-        self._redis.hset(_PULSES, camera, msgspec.msgpack.encode(pulse))
-
-
-def _describe(name: str, optics: Optics, stored: bytes | None, now: float) -> Camera:
-    ways: dict[Literal["face", "feet"], object] = {"face": optics.face, "feet": optics.floor}
-    calibrated = [way for way, calibration in ways.items() if calibration]
-    health = CameraHealth("silent" if calibrated else "uncalibrated")
-    if stored:
-        pulse = _PULSE.decode(stored)
-        health.last_seen = datetime.fromtimestamp(pulse.time, UTC)
-        if calibrated and now - pulse.time < _SILENT_SECONDS:
-            fps = round(1 / pulse.interval, 1) if pulse.interval else 0
-            health = CameraHealth("live", health.last_seen, fps, pulse.in_view, pulse.placed)
-    return Camera(**asdict(optics.placement), name=name, calibrated=calibrated, health=health)

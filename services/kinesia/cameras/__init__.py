@@ -1,0 +1,1 @@
+"""Cameras: their records, zones and sources, and what follows from each frame."""
