@@ -18,6 +18,8 @@ SIDE_COLOURS: dict[str, Colour] = {"left": (255, 159, 28), "right": (46, 184, 25
 _WHITE: Colour = (255, 255, 255)
 _INK: Colour = (20, 24, 33)
 _BLUR_CELLS = 4
+# The rows that a caption tries in turn, counted down from the one on top of its box.
+_CAPTION_ROWS = (0, 1, -1, 2, -2, 3, 4, 5)
 
 
 class Canvas:
@@ -26,6 +28,7 @@ class Canvas:
     def __init__(self, picture: Picture) -> None:
         self._original = picture.pixels()
         self.pixels = self._original.copy()
+        self._tags: list[Bounds] = []
 
     def skeleton(self, keypoints: Keypoints, box: Bounds, plain: Colour = _WHITE) -> None:
         """The seen joints and bones: left in orange, right in blue, and the others `plain`."""
@@ -50,18 +53,27 @@ class Canvas:
         cv2.rectangle(self.pixels, corner, opposite, _WHITE, max(1, _stroke(box) // 2))
 
     def caption(self, text: str | None, box: Bounds, colour: Colour = _WHITE) -> None:
-        """A tag on top of a box, kept inside the picture."""
+        """A tag on top of a box, or as near as it can be without covering another tag.
+
+        It stays inside the picture, and is left out if no place nearby is free.
+        """
         if not text:
             return
         height, width = self.pixels.shape[:2]
         size = max(12, max(height, width) // 45)
         margin = size // 4
         text_width = cv2.getTextSize((width, height), text, (0, 0), _font(), size)[2]
-        left = max(0, min(int(box.x), width - text_width - 2 * margin))
-        top = max(0, int(box.y) - size - 2 * margin)
-        opposite = left + text_width + 2 * margin, top + size + 2 * margin
-        cv2.rectangle(self.pixels, (left, top), opposite, colour, cv2.FILLED)
-        cv2.putText(self.pixels, text, (left + margin, top + size), _INK, _font(), size)
+        across, down = text_width + 2 * margin, size + 2 * margin
+        left = max(0, min(int(box.x), width - across))
+        for row in _CAPTION_ROWS:
+            top = max(0, min(max(0, int(box.y) - down) + row * (down + 1), height - down))
+            tag = Bounds(left, top, across, down)
+            if not any(map(tag.overlap, self._tags)):
+                self._tags.append(tag)
+                opposite = left + across - 1, top + down - 1
+                cv2.rectangle(self.pixels, (left, top), opposite, colour, cv2.FILLED)
+                cv2.putText(self.pixels, text, (left + margin, top + size), _INK, _font(), size)
+                return
 
     def blur(self, region: Region) -> None:
         """Reduce a region's upright square to a few colours, from which no face can be restored."""
