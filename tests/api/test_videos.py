@@ -14,7 +14,7 @@ import pytest
 import redis
 from PIL import Image
 
-from kinesia_client import InvalidRequestError
+from kinesia_client import InvalidRequestError, Kinesia
 from kinesia_client.jobs import JobError
 from tests.footage import cut_off, staged, video
 from tests.hands.drawn import hand_joints, hand_picture
@@ -28,6 +28,18 @@ from tools.stack import wait_for
 def frames(astronaut):
     person = astronaut.resize((256, 256))
     return [staged((person, 4 * at), size=(401, 301)) for at in range(20)]
+
+
+def test_a_key_for_inference_lists_its_own_videos_by_name(client, stack, frames, tmp_path):
+    (path := tmp_path / "é\N{RIGHT-TO-LEFT OVERRIDE} squat.mp4").write_bytes(video(frames[:2]))
+    key = client.keys.create("kiosk", ["infer"])
+    others = client.videos.create(path.read_bytes(), overlay=False, plot=False)
+    with Kinesia(stack.url, key.secret) as kiosk:
+        job = kiosk.videos.create(path, overlay=False, plot=False)
+        assert [(each.id, each.name) for each in kiosk.videos.list()] == [(job.id, "é squat.mp4")]
+    client.jobs.delete(job)
+    client.jobs.delete(others)
+    client.keys.revoke(key)
 
 
 def decoded(data):

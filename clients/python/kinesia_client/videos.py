@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from kinesia_client.exports import AnnotationFormat
-from kinesia_client.files import FileInput, PathInput, rewindable
+from kinesia_client.files import FileInput, PathInput, file_name, rewindable
 from kinesia_client.jobs import JobHandle
 from kinesia_client.pose import PoseCalls
 from kinesia_client.references import segment
@@ -108,7 +108,7 @@ class VideoCalls(Calls):
         query = {**options, "overlay": overlay, "blur": blur, "draw": draw, "plot": plot}
         query |= {"start": start, "end": end, "fps": fps}
         with rewindable(video) as file:
-            files = {"video": ("video", file)}
+            files = {"video": (file_name(video, "video"), file)}
             return VideoJob.call(self._transport, "POST", "/v1/videos", query, files=files)
 
     def get(self, job: Job | str) -> VideoJob:
@@ -121,4 +121,4 @@ class VideoCalls(Calls):
 
     def list(self) -> Iterator[VideoJob]:
         """Every video's job, newest first."""
-        return VideoJob.each(self._transport, "/v1/jobs", {"kind": "video"})
+        return VideoJob.each(self._transport, "/v1/videos")

@@ -8,16 +8,19 @@ from kinesia.api.adapter.bodies import UploadForm
 from kinesia.api.adapter.callers import caller
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
-from kinesia.api.jobs import submit
+from kinesia.api.jobs import list_jobs, submit
 from kinesia.api.names import named_events
 from kinesia.api.streams import models_for
-from kinesia.contracts.jobs import Job
+from kinesia.contracts.common import Page, PageQuery
+from kinesia.contracts.jobs import Job, JobQuery
 from kinesia.contracts.streams import Event
 from kinesia.contracts.videos import VIDEO, VideoForm, VideoOptions, VideoOrder
 from kinesia.errors import InvalidError
 from kinesia.stores.jobs import NewJob
 
 resource = Resource("videos", "infer")
+
+_LONGEST_NAME = 200
 
 
 @resource.post("/v1/videos", status=202)
@@ -39,11 +42,18 @@ def create_video(form: Annotated[VideoForm, UploadForm()], query: VideoOptions) 
     if options.end is not None and options.end <= options.start:
         raise InvalidError("`end` must be later than `start`. Both are seconds into the video.")
     if not form.video.file.read(1):
-        raise InvalidError("The video is empty. With curl, send it as `-F video=@clip.mp4`.")
+        raise InvalidError("The video's file is empty. Send one that plays.")
     form.video.file.seek(0)
     keep = timedelta(seconds=service().settings.video_keep)
-    order = VideoOrder(options, models_for(options), keep, caller().has("names"))
+    name = "".join(filter(str.isprintable, form.video.filename[-_LONGEST_NAME:]))
+    order = VideoOrder(options, models_for(options), keep, caller().has("names"), name or None)
     return submit(NewJob(VIDEO, order, inputs={"video": form.video.file}))
+
+
+@resource.get("/v1/videos")
+def list_videos(query: PageQuery) -> Page[Job]:
+    """List the jobs that are videos, newest first. A key with scopes gets only its own."""
+    return list_jobs(JobQuery(kind=VIDEO.name, limit=query.limit, after=query.after))
 
 
 def with_names(result: dict[str, Any]) -> dict[str, Any]:

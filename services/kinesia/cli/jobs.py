@@ -21,10 +21,10 @@ def jobs() -> None:
 def list_jobs(client: "Kinesia") -> None:
     """List jobs, newest first."""
     rows = (
-        (job.id, job.kind, job.state, f"{job.progress:.0%}", job.error or job.stage)
+        (job.id, job.kind, job.name, job.state, f"{job.progress:.0%}", job.error or job.stage)
         for job in client.jobs.list()
     )
-    echo_table(["id", "kind", "state", "done", ""], rows)
+    echo_table(["id", "kind", "name", "state", "done", ""], rows)
 
 
 @jobs.command()

@@ -15,6 +15,9 @@ class Job(Struct, kw_only=True):
 
     id: str
     kind: str
+    name: Annotated[
+        str | None, Meta(description="Of the model that it makes, or the video file that it reads.")
+    ] = None
     state: JobState
     progress: Annotated[float, Meta(description="From 0 to 1.")]
     stage: Annotated[str | None, Meta(description="What it is doing now, in words.")]

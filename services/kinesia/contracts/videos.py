@@ -50,6 +50,7 @@ class VideoOrder(Struct):
     models: ModelIds
     keep: timedelta
     identify: bool = True  # False for a key without `names`: its artifacts hold no identity.
+    name: str | None = None  # of the uploaded file
 
 
 class TrackSummary(Struct, kw_only=True):

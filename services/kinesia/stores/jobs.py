@@ -49,6 +49,10 @@ class JobRow(Record):
     finished: Mapped[datetime | None]
     expires: Mapped[datetime | None] = mapped_column(index=True)
 
+    @property
+    def name(self) -> str | None:
+        return self.request.get("name")
+
     def end(self, state: JobState, error: str | None = None) -> None:
         self.state, self.error, self.stage, self.finished = state, error, None, now()
         kind = declared(JobKind).get(self.kind)
