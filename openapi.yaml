@@ -2208,6 +2208,36 @@ paths:
                 $ref: '#/components/schemas/Job'
         default:
           $ref: '#/components/responses/Problem'
+    get:
+      operationId: list_videos
+      tags:
+      - videos
+      summary: List the jobs that are videos, newest first. A key with scopes gets only its own.
+      description: 'Scope: `infer`.'
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JobPage'
+        default:
+          $ref: '#/components/responses/Problem'
 components:
   securitySchemes:
     key:
@@ -3904,6 +3934,11 @@ components:
           type: string
         kind:
           type: string
+        name:
+          description: Of the model that it makes, or the video file that it reads.
+          anyOf:
+          - type: string
+          - type: 'null'
         state:
           $ref: '#/components/schemas/JobState'
         progress:
@@ -3960,6 +3995,7 @@ components:
       required:
       - id
       - kind
+      - name
       - state
       - progress
       - stage

@@ -120,6 +120,8 @@ def test_files_from_real_cameras_and_editors(client, test_data):
         (b"@photo.jpg", "not an image"),
         (b"%PDF-1.7 and so on", "not an image"),
         (b'{"image": ""}', "holds no image"),
+        (b"photo.jpg", "--data-binary"),
+        (b"\xff\xd8\xff\xe0", "--data-binary"),
         (b'{"image": 5}', "base64"),
         (b'{"image": "AAAAA"}', "base64"),
         (b'{"picture": "AAAA"}', "`image`"),

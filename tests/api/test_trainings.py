@@ -135,7 +135,7 @@ def test_too_little_data_says_what_to_add(client, tmp_path):
     [
         ({"dataset": "absent"}, 404, "/v1/datasets"),
         ({"recipe": "magic"}, 422, "posture-keras"),
-        ({"options": {"epoch": 3}}, 422, "takes seed"),
+        ({"options": {"epoch": 3}}, 422, "Did you mean `epochs`?"),
         ({"options": {"epochs": 0}}, 422, "epochs"),
         ({"name": "a/b"}, 422, "name"),
         ({"name": "a\n"}, 422, "name"),

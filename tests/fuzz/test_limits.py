@@ -132,7 +132,7 @@ def test_an_impossible_size_of_image(client, width):
     ids=["joint", "box", "mat"],
 )
 def test_a_labelled_joint_out_of_range(client, photo, files):
-    with pytest.raises(InvalidRequestError, match=r"out of range|<= 1"):
+    with pytest.raises(InvalidRequestError, match=r"out of range|at most 1"):
         client.datasets.create(zipped(files | {"a.jpg": photo, "im0001.jpg": photo}), kind="poses")
 
 

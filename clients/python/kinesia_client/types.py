@@ -344,6 +344,8 @@ class Job(Struct, kw_only=True):
 
     id: str
     kind: str
+    name: str | None = None
+    """Of the model that it makes, or the video file that it reads."""
     state: JobState
     progress: float
     """From 0 to 1."""

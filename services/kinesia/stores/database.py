@@ -109,8 +109,10 @@ def find(session: Session, table: type[R], record_id: str, *, lock: bool = False
     """The row with this id, or a 404. `lock` keeps other writers off it until the commit."""
     record = session.get(table, record_id, with_for_update=lock or None)
     if record is None:
-        listing = f"/v1/{table.__tablename__}"
-        raise NotFoundError(f"Nothing in {listing} has the id {record_id!r}. GET it for the list.")
+        things = table.__tablename__.replace("_", " ")
+        raise NotFoundError(
+            f"None of the {things} has the id {record_id!r}. It may have been deleted."
+        )
     return record
 
 

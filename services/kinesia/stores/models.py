@@ -149,9 +149,7 @@ def _versions(session: Session, choice: str, *, lock: bool = False) -> Sequence[
         rows = rows.filter_by(version=int(version)) if version else rows
         if found := session.scalars(rows.with_for_update() if lock else rows).all():
             return found
-    raise NotFoundError(
-        f"There is no model {choice!r}. `kinesia models list` and GET /v1/models list them."
-    )
+    raise NotFoundError(f"There is no model {choice!r}. Choose one from the list of models.")
 
 
 def _check_name(session: Session, name: str, kind: str) -> None:

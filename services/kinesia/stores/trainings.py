@@ -9,6 +9,7 @@ from kinesia.settings import Settings
 from kinesia.stores.datasets import DatasetStore
 from kinesia.stores.jobs import NewJob
 from kinesia.stores.models import ModelStore
+from kinesia.validation import in_words
 
 
 def plan_training(settings: Settings, request: TrainingRequest) -> NewJob[TrainingOrder]:
@@ -23,8 +24,7 @@ def plan_training(settings: Settings, request: TrainingRequest) -> NewJob[Traini
     try:
         options = msgspec.to_builtins(msgspec.convert(request.options, recipe.options))
     except msgspec.ValidationError as error:
-        names = ", ".join(recipe.options.__struct_fields__)
-        raise InvalidError(f"In `options`: {error}. {recipe.name} takes {names}.") from error
+        raise InvalidError(in_words(error, recipe.options, f"The recipe {recipe.name}")) from error
     ModelStore(settings).check_name(request.name, dataset.kind)
     return NewJob(
         TRAINING,

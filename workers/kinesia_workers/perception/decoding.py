@@ -39,6 +39,8 @@ _TURNS = {
 }
 # A photo has a few scans and EXIF blocks. Each can be a few bytes, and cost a pass over the rest.
 _JPEG_PARTS, _MAX_JPEG_PARTS = (b"\xff\xda\x00", b"Exif\0\0"), 100
+# What curl sends by mistake: a name that lacks its `@`, or a file whose line breaks `-d` removed.
+_CURL_SLIP = re.compile(rb"[ -~]{1,300}\.\w{3,4}|(\xff\xd8|\x89PNG)[^\r\n\0]*")
 _BASE64 = re.compile(rb"(data:image/.*;base64,)?[\w+/%\s-]{64}")
 _DAMAGED = "The image is damaged or cut short. Send the whole file."
 
@@ -66,9 +68,14 @@ class ImageFile:
                     "The file is not an image, but seems to be base64. Send the image's own bytes, "
                     'or send base64 as JSON: {"image": "<base64>"}.'
                 ) from error
+            if _CURL_SLIP.fullmatch(data):
+                raise InvalidError(
+                    "The body is not an image's own bytes. With curl, use "
+                    "`--data-binary @photo.jpg`."
+                ) from error
             raise InvalidError(
                 "The file is not an image, or its header is damaged. Send a JPEG, PNG, WebP, HEIC, "
-                "AVIF, GIF, BMP or TIFF; with curl, use `--data-binary @photo.jpg`."
+                "AVIF, GIF, BMP or TIFF."
             ) from error
         except TooLargeError:
             raise

@@ -13,7 +13,7 @@ from typing import IO, Annotated, Any, ClassVar, TypeVar
 import msgspec
 from flask import request
 
-from kinesia.api.adapter.fields import cure_for, fields_of, fill
+from kinesia.api.adapter.fields import fields_of, fill
 from kinesia.api.adapter.multipart import read_parts
 from kinesia.api.adapter.reading import body_chunks, read_body, too_large
 from kinesia.api.adapter.service import service
@@ -21,6 +21,7 @@ from kinesia.contracts.uploads import Upload
 from kinesia.errors import InvalidError, MalformedError
 from kinesia.formats.texts import check_json_size, json_fault
 from kinesia.settings import MEBIBYTE
+from kinesia.validation import in_words
 
 JSON = "application/json"
 MULTIPART = "multipart/form-data"
@@ -142,8 +143,7 @@ def decode_json(data: bytes, kind: Any) -> Any:
     try:
         return msgspec.json.decode(data, type=kind)
     except msgspec.ValidationError as error:
-        cure = cure_for(kind, error)
-        raise InvalidError(f"The body is wrong: {str(error)[:300]}.{cure}") from error
+        raise InvalidError(in_words(error, kind)) from error
     except (ValueError, RecursionError) as error:
         raise MalformedError(
             f"The body is not JSON in UTF-8: {json_fault(error, data)}."

@@ -1,8 +1,6 @@
 """Filling a struct from named text values, as a query or a form gives them."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,26 +9,13 @@ from msgspec import inspect
 
 from kinesia.contracts.uploads import Upload
 from kinesia.errors import InvalidError
-
-
-def wrapped_in(kind: inspect.Type) -> Sequence[inspect.Type]:
-    """What an annotation, a union or a list holds."""
-    if isinstance(kind, inspect.Metadata):
-        return [kind.type]
-    if isinstance(kind, inspect.UnionType):
-        return kind.types
-    return [kind.item_type] if isinstance(kind, inspect.CollectionType) else []
-
-
-def _parts(kind: inspect.Type) -> list[inspect.Type]:
-    return [kind, *(part for wrapped in wrapped_in(kind) for part in _parts(wrapped))]
+from kinesia.validation import in_words, parts_of, resembled, suggestion
 
 
 class Field(msgspec.Struct):
     repeats: bool
     required: bool
     is_file: bool
-    choices: list[str]
 
 
 @cache
@@ -39,13 +24,11 @@ def fields_of(struct: Any) -> dict[str, Field]:
     assert isinstance(described, inspect.StructType)
     fields = {}
     for field in described.fields:
-        parts = _parts(field.type)
-        literals = [part for part in parts if isinstance(part, inspect.LiteralType)]
+        parts = parts_of(field.type)
         fields[field.encode_name] = Field(
             repeats=any(isinstance(part, inspect.CollectionType) for part in parts),
             required=field.required,
             is_file=inspect.CustomType(Upload) in parts,
-            choices=[str(value) for literal in literals for value in literal.values],
         )
     return fields
 
@@ -55,29 +38,8 @@ class UnknownNameError(InvalidError):
 
     def __init__(self, name: str, noun: str, known: Collection[str]) -> None:
         self.name = name[:100]
-        super().__init__(f"There is no {noun} `{self.name}`.{_suggestion(name, known)}")
-
-
-def resembled(name: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
-    """The known names that are like this one, the nearest first."""
-    return get_close_matches(name[:100].lower(), list(known), n=100, cutoff=cutoff)
-
-
-def _suggestion(name: str, known: Collection[str]) -> str:
-    if not known:
-        return " This route takes none in its URL."
-    if near := resembled(name, known):
-        return f" Did you mean `{near[0]}`?"
-    return f" Use one of: {', '.join(f'`{each}`' for each in resembled(name, known, cutoff=0))}."
-
-
-def cure_for(kind: Any, error: msgspec.ValidationError) -> str:
-    """The nearest field, or a field's choices, if the error is at the struct's top level."""
-    fields = fields_of(kind) if isinstance(kind, msgspec.StructMeta) else {}
-    if unknown := re.fullmatch("Object contains unknown field `([^`]*)`", str(error)):
-        return _suggestion(unknown[1], fields)
-    field = fields.get(str(error).rpartition(" - at `$.")[2].rstrip("`").partition("[")[0])
-    return f" Use one of: {', '.join(field.choices)}." if field and field.choices else ""
+        cure = suggestion(name, known) if known else "This route takes none in its URL."
+        super().__init__(f"There is no {noun} `{self.name}`. {cure}")
 
 
 def fill(struct: Any, values: Mapping[str, Sequence[Any]], noun: str) -> Any:
@@ -101,9 +63,4 @@ def fill(struct: Any, values: Mapping[str, Sequence[Any]], noun: str) -> Any:
     try:
         return msgspec.convert(chosen, struct, strict=False)
     except msgspec.ValidationError as error:
-        reason, _, place = str(error).partition(" - at `$.")
-        if not place:
-            raise InvalidError(f"{reason}.") from error
-        name = place.rstrip("`").partition("[")[0]
-        cure = cure_for(struct, error)
-        raise InvalidError(f"The {noun} `{name}` is wrong. {reason[:200]}.{cure}") from error
+        raise InvalidError(in_words(error, struct, "The request")) from error

@@ -16,10 +16,11 @@ from flask import Response, request
 
 from kinesia.api.adapter.bodies import JSON, Body, JsonBody
 from kinesia.api.adapter.callers import Grant
-from kinesia.api.adapter.fields import UnknownNameError, fields_of, fill, resembled
+from kinesia.api.adapter.fields import UnknownNameError, fields_of, fill
 from kinesia.api.adapter.service import service
 from kinesia.contracts.operation import Reply
 from kinesia.errors import InvalidError
+from kinesia.validation import resembled
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import msgspec
 from msgspec import inspect
 
-from kinesia.api.adapter.fields import fields_of, wrapped_in
+from kinesia.api.adapter.fields import fields_of
 from kinesia.catalog import JobKind, declared
 from kinesia.contracts.jobs import Job
 from kinesia.discovery import modules_in
+from kinesia.validation import wrapped_in
 
 Schema = dict[str, Any]
 
