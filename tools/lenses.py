@@ -37,12 +37,12 @@ class Lens:
         return [*map(float, (self.x, self.y) + ahead * forward[:2] - left * right[:2])]
 
     def feet(self, spot: Sequence[float]) -> list[float]:
-        return self._pixel(np.array([*spot, 0]))
+        return self.pixel(np.array([*spot, 0]))
 
     def face(self, spot: Sequence[float], width: float = _FACE_WIDTH) -> dict[str, float]:
         """The box between two cheeks."""
         centre, across = np.array([*spot, _FACE_HEIGHT]), self._axes(0)[1] * width / 2
-        (left, middle), (right, _) = self._pixel(centre - across), self._pixel(centre + across)
+        (left, middle), (right, _) = self.pixel(centre - across), self.pixel(centre + across)
         side = right - left
         return {"x": left, "y": middle - side / 2, "width": side, "height": side}
 
@@ -63,7 +63,7 @@ class Lens:
         right = np.array([math.sin(turn), -math.cos(turn), 0])
         return forward, right, np.cross(forward, right)
 
-    def _pixel(self, point: Floats) -> list[float]:
+    def pixel(self, point: Floats) -> list[float]:
         depth, *sideways = np.array(self._axes(self.tilt)) @ (point - (self.x, self.y, self.height))
         focal_length = self.size[0] / 2 / math.tan(math.radians(self.field_of_view) / 2)
         pixel = np.array(self.size) / 2 + focal_length * np.array(sideways) / depth
