@@ -1081,6 +1081,27 @@ paths:
                 $ref: '#/components/schemas/Plan'
         default:
           $ref: '#/components/responses/Problem'
+    patch:
+      operationId: update_plan
+      tags:
+      - map
+      summary: Change the floor plan's width or its corner, and keep its picture.
+      description: 'Scope: `map`.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PlanChange'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Plan'
+        default:
+          $ref: '#/components/responses/Problem'
     get:
       operationId: get_plan
       tags:
@@ -2377,7 +2398,7 @@ components:
 
         `face_width` is the width in metres that the face would have. Far from 0.15, it shows that the
 
-        distance or the field of view is wrong.'
+        distance or the field of view is wrong, and outside 0.09 to 0.25 it is refused.'
       type: object
       properties:
         by:
@@ -4585,6 +4606,11 @@ components:
           minimum: -100000.0
           maximum: 100000.0
           default: 0
+        move_cameras:
+          description: Cameras, their floor points and the zones on the map keep their spots on the plan's
+            picture. Otherwise they keep their metres.
+          type: boolean
+          default: false
       required:
       - image
       - scale
@@ -4612,6 +4638,11 @@ components:
           minimum: -100000.0
           maximum: 100000.0
           default: 0
+        move_cameras:
+          description: Cameras, their floor points and the zones on the map keep their spots on the plan's
+            picture. Otherwise they keep their metres.
+          type: boolean
+          default: false
       required:
       - image
       - scale
@@ -4729,8 +4760,11 @@ components:
       title: PipelineName
     Plan:
       title: Plan
-      description: The floor plan's bottom left corner and its size, in metres. On it +x is right, and
+      description: 'The floor plan''s bottom left corner and its size, in metres. On it +x is right, and
         +y up.
+
+
+        `version` changes whenever its picture does.'
       type: object
       properties:
         x:
@@ -4741,11 +4775,50 @@ components:
           type: number
         height:
           type: number
+        version:
+          type: string
       required:
       - x
       - y
       - width
       - height
+      - version
+    PlanChange:
+      title: PlanChange
+      description: What is left out stays as it was. The plan keeps its proportions.
+      type: object
+      properties:
+        width:
+          anyOf:
+          - description: In metres.
+            type: number
+            minimum: 0.1
+            maximum: 100000.0
+          - type: 'null'
+          default: null
+        x:
+          anyOf:
+          - description: The map's x at the image's left edge.
+            type: number
+            minimum: -100000.0
+            maximum: 100000.0
+          - type: 'null'
+          default: null
+        y:
+          anyOf:
+          - description: The map's y at the image's bottom edge.
+            type: number
+            minimum: -100000.0
+            maximum: 100000.0
+          - type: 'null'
+          default: null
+        move_cameras:
+          description: Cameras, their floor points and the zones on the map keep their spots on the plan's
+            picture. Otherwise they keep their metres.
+          type: boolean
+          default: false
+      required: []
+      additionalProperties: false
     PoseResult:
       title: PoseResult
       description: Everyone in an image, largest first.
@@ -5142,7 +5215,12 @@ components:
       - frames
     Sighting:
       title: Sighting
-      description: 'One person in a frame: the `box` of their face, and the `[x, y]` between their feet.'
+      description: 'One person in a frame, in pixels. `box` is their face''s.
+
+
+        `feet` is the `[x, y]` on the floor between their feet. Their `ankles`, and the middle of their
+
+        `hips`, place them better, and are used instead if they are given.'
       type: object
       properties:
         track:
@@ -5155,6 +5233,31 @@ components:
           - type: 'null'
           default: null
         feet:
+          anyOf:
+          - type: array
+            items:
+              type: number
+              minimum: -1000000000.0
+              maximum: 1000000000.0
+            maxItems: 2
+            minItems: 2
+          - type: 'null'
+          default: null
+        ankles:
+          anyOf:
+          - type: array
+            items:
+              type: array
+              items:
+                type: number
+                minimum: -1000000000.0
+                maximum: 1000000000.0
+              maxItems: 2
+              minItems: 2
+            maxItems: 2
+          - type: 'null'
+          default: null
+        hips:
           anyOf:
           - type: array
             items:

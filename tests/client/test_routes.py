@@ -67,6 +67,7 @@ def place(client, photo):
     assert client.map.get().cameras
     assert next(client.map.follow()).cameras
     assert client.map.set_plan(photo, 100) == client.map.plan()
+    assert client.map.update_plan(width=8).width == 8
     assert client.map.plan_image().startswith(b"\x89PNG")
     client.map.delete_plan()
     client.cameras.delete(camera)

@@ -92,6 +92,7 @@ def populate(client, folder):
         "send_sightings": frame | {"people": [person]},
         "start_game": {"mirrored": True},
         "update_identity": {"name": "Eileen Collins", "on_map": True},
+        "update_plan": {"width": 12, "x": 0, "move_cameras": False},
         "verify_faces": image | {"other": PHOTO},
     }
     return World(names, bodies)

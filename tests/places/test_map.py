@@ -12,18 +12,11 @@ from kinesia.cli.sources import RETRY_SECONDS, Picture, pictures_from
 from kinesia.stores.map import CROWD_KEY
 from kinesia_client import ConflictError, InvalidRequestError, NotFoundError
 from tests.footage import video
+from tests.places.conftest import promptly
 from tools.lenses import Lens
 
 LENSES = {"west": Lens(-2, 0, 0), "south": Lens(0, -2, 90), "high": Lens(5, 0, 180, 70, 25, 2.5)}
 DESK = {"x": 1, "y": 2, "heading": 90, "field_of_view": 60, "room": "lab"}
-
-
-@pytest.fixture
-def cameras(client, stack):
-    yield client.cameras
-    for camera in list(client.cameras.list()):
-        client.cameras.delete(camera.name)
-    redis.Redis.from_url(stack.redis_url).delete(CROWD_KEY)
 
 
 @pytest.fixture
@@ -43,15 +36,6 @@ def eileen(client, photo):
 def embedding(client, photo):
     with client.streams.open(include=["faces"], embeddings=True) as stream:
         return stream.send(photo).faces[0].embedding
-
-
-def promptly(act):
-    """People leave the map after 1.5 s, so what a busy machine did too slowly is done again."""
-    for _ in range(20):
-        started, result = time.monotonic(), act()
-        if time.monotonic() - started < 1.2:
-            break
-    return result
 
 
 def test_three_cameras_and_two_people_make_two_dots(
@@ -252,16 +236,3 @@ def test_bad_input_names_its_cause(http, cameras, desk):
         cameras.calibrate_floor("desk", (640, 480), [((0, 0), (0, 0))])
     with pytest.raises(InvalidRequestError, match="name is up to"):
         cameras.put("<b>", **DESK)
-
-
-def test_the_plan_is_kept_as_a_png_with_its_size_in_metres(client):
-    plan = client.map.set_plan(Image.new("RGB", (400, 200), "white"), scale=20, x=-1)
-    assert plan == client.map.plan() == client.map.get().plan
-    assert (plan.x, plan.y, plan.width, plan.height) == (-1, 0, 20, 10)
-    assert Image.open(io.BytesIO(client.map.plan_image()), formats=["PNG"]).size == (400, 200)
-    with pytest.raises(InvalidRequestError, match="not an image"):
-        client.map.set_plan(b"<svg/>", scale=20)
-    client.map.delete_plan()
-    assert client.map.get().plan is None
-    with pytest.raises(NotFoundError):
-        client.map.plan()

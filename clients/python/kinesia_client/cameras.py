@@ -1,17 +1,14 @@
-"""Cameras, and the map that they feed."""
+"""Cameras."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypedDict, Unpack
 
-import msgspec
-
-from kinesia_client.errors import UnreachableError
 from kinesia_client.images import ImageInput, image_bytes
 from kinesia_client.references import segment
 from kinesia_client.sockets import Socket, open_socket
 from kinesia_client.transport import Calls
-from kinesia_client.types import Calibration, Camera, Map, Page, Plan, Receipt, Zone
+from kinesia_client.types import Calibration, Camera, Page, Receipt, Zone
 
 CameraInput = Camera | str
 
@@ -122,7 +119,8 @@ class CameraCalls(Calls):
         Args:
             camera: The camera, or its name.
             size: The frame's width and height, in pixels.
-            people: Everyone in it, each as a `track` with any of `box`, `feet` and `embedding`.
+            people: Everyone in it, each as a `track` with any of `box`, `feet`, `ankles`,
+                `hips` and `embedding`.
             mirrored: The frame is a selfie view.
         """
         frame = {"width": size[0], "height": size[1], "mirrored": mirrored, "people": people}
@@ -143,47 +141,6 @@ class CameraCalls(Calls):
     def _calibrate(self, camera: CameraInput, check: bool, **body: Any) -> Calibration:
         path = f"{_path(camera)}/calibration"
         return self._transport.call(Calibration, "POST", path, {"check": check}, **body)
-
-
-class MapCalls(Calls):
-    def get(self) -> Map:
-        """Who is where, now."""
-        return self._transport.call(Map, "GET", "/v1/map")
-
-    def follow(self) -> Iterator[Map]:
-        """The map now, and then as it changes. If the feed breaks, this raises."""
-        with self._transport.stream("GET", "/v1/map/events") as response:
-            # Not `iter_lines`, which also splits at line separators within a room's name.
-            pending = b""
-            for chunk in response.iter_bytes():
-                *events, pending = (pending + chunk).split(b"\n\n")
-                for event in events:
-                    yield msgspec.json.decode(event.removeprefix(b"data: "), type=Map)
-        raise UnreachableError("The service ended the map's feed. Follow it again.")
-
-    def set_plan(self, image: ImageInput, scale: float, *, x: float = 0, y: float = 0) -> Plan:
-        """Set the floor plan that lies under the map.
-
-        Args:
-            image: A path, bytes, an open file, a PIL image, or an RGB array of `uint8`.
-            scale: Its pixels to the metre.
-            x: Of its bottom left corner, in metres.
-            y: Of that corner.
-        """
-        fields, files = {"scale": scale, "x": x, "y": y}, {"image": image_bytes(image)}
-        return self._transport.call(Plan, "PUT", "/v1/map/plan", data=fields, files=files)
-
-    def plan(self) -> Plan:
-        """The floor plan's size and place."""
-        return self._transport.call(Plan, "GET", "/v1/map/plan")
-
-    def plan_image(self) -> bytes:
-        """The floor plan, as a PNG."""
-        return self._transport.send("GET", "/v1/map/plan/image")
-
-    def delete_plan(self) -> None:
-        """Remove the floor plan."""
-        self._transport.send("DELETE", "/v1/map/plan")
 
 
 def _path(camera: CameraInput) -> str:

@@ -4,7 +4,7 @@ import os
 import ssl
 from typing import Self
 
-from kinesia_client.cameras import CameraCalls, MapCalls
+from kinesia_client.cameras import CameraCalls
 from kinesia_client.datasets import DatasetCalls
 from kinesia_client.evaluations import EvaluationCalls
 from kinesia_client.faces import FaceCalls
@@ -14,6 +14,7 @@ from kinesia_client.hands import HandCalls
 from kinesia_client.identities import IdentityCalls
 from kinesia_client.jobs import JobCalls
 from kinesia_client.keys import KeyCalls
+from kinesia_client.map import MapCalls
 from kinesia_client.pose import PoseCalls
 from kinesia_client.postures import PostureCalls
 from kinesia_client.scenes import SceneCalls

@@ -315,7 +315,7 @@ class Calibration(Struct, kw_only=True):
     """`error` is in metres: what 2 px of doubt, and any misfit of the points, do to a position.
 
     `face_width` is the width in metres that the face would have. Far from 0.15, it shows that the
-    distance or the field of view is wrong.
+    distance or the field of view is wrong, and outside 0.09 to 0.25 it is refused.
     """
 
     by: Literal["face", "feet"]
@@ -621,12 +621,16 @@ class MapPerson(Struct, kw_only=True):
 
 
 class Plan(Struct, kw_only=True):
-    """The floor plan's bottom left corner and its size, in metres. On it +x is right, and +y up."""
+    """The floor plan's bottom left corner and its size, in metres. On it +x is right, and +y up.
+
+    `version` changes whenever its picture does.
+    """
 
     x: float
     y: float
     width: float
     height: float
+    version: str = ""
 
 
 class Map(Struct, kw_only=True):

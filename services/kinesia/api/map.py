@@ -6,9 +6,9 @@ from kinesia.api.adapter.bodies import ImageForm
 from kinesia.api.adapter.feeds import FEED, feed
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
-from kinesia.contracts.map import READ_PLAN, Map, NewPlan, Plan, PlanFile
-from kinesia.stores.cameras import PlanStore
+from kinesia.contracts.map import READ_PLAN, Map, NewPlan, Plan, PlanChange, PlanFile
 from kinesia.stores.map import MapStore
+from kinesia.stores.plans import PlanStore
 
 resource = Resource("map", "map")
 
@@ -37,21 +37,31 @@ def follow_map() -> Response:
 def put_plan(form: Annotated[NewPlan, ImageForm()]) -> Plan:
     """Set the floor plan that is drawn under the map."""
     image = service().dispatcher.call(READ_PLAN, PlanFile(form.image.read())).decode()
-    plan = Plan(form.x, form.y, image.width / form.scale, image.height / form.scale)
-    _plans().put(plan, image.png)
+    plan = _plans().put(form, image)
+    if form.move_cameras:
+        map_store().clear()
+    return plan
+
+
+@resource.patch("/v1/map/plan")
+def update_plan(body: PlanChange) -> Plan:
+    """Change the floor plan's width or its corner, and keep its picture."""
+    plan = _plans().change(body)
+    if body.move_cameras:
+        map_store().clear()
     return plan
 
 
 @resource.get("/v1/map/plan")
 def get_plan() -> Plan:
     """Get the part of the map that the floor plan covers."""
-    return _plans().get()[0]
+    return _plans().get()
 
 
 @resource.get("/v1/map/plan/image", media="image/png", access="ticket")
 def get_plan_image() -> Response:
     """Get the floor plan as a PNG, of at most 4096 pixels a side."""
-    return Response(_plans().get()[1], mimetype="image/png")
+    return Response(_plans().png(), mimetype="image/png")
 
 
 @resource.delete("/v1/map/plan")

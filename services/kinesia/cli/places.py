@@ -34,15 +34,30 @@ def show(client: "Kinesia", follow: bool, as_json: bool) -> None:
 
 
 @the_map.command()
-@click.argument("image", type=FILE)
-@click.option("--scale", type=float, required=True, help="Its pixels to the metre.")
-@click.option(
-    "--at", type=(float, float), default=(0, 0), metavar="X Y", help="Its bottom left corner (0 0)."
-)
+@click.argument("image", type=FILE, required=False)
+@click.option("--scale", type=float, help="The IMAGE's pixels to the metre.")
+@click.option("--width", type=float, help="A new width in metres, for the plan that is there.")
+@click.option("--at", type=(float, float), metavar="X Y", help="Its bottom left corner (0 0).")
+@click.option("--move-cameras", is_flag=True, help="Cameras, marks and zones follow the picture.")
 @with_client
-def plan(client: "Kinesia", image: Path, scale: float, at: tuple[float, float]) -> None:
-    """Set the floor plan. On it +x is right, and +y is up."""
-    plan = client.map.set_plan(image, scale, x=at[0], y=at[1])
+def plan(
+    client: "Kinesia",
+    image: Path | None,
+    scale: float | None,
+    width: float | None,
+    at: tuple[float, float] | None,
+    move_cameras: bool,
+) -> None:
+    """Set the floor plan, or without an IMAGE resize or move it. On it +x is right, and +y up."""
+    corner = {"x": at[0], "y": at[1]} if at else {}
+    if image and scale is not None and width is None:
+        plan = client.map.set_plan(image, scale, move_cameras=move_cameras, **corner)
+    elif not image and scale is None and (width is not None or at):
+        plan = client.map.update_plan(width=width, move_cameras=move_cameras, **corner)
+    else:
+        raise click.UsageError(
+            "Give an IMAGE with its --scale. To change the present plan, give --width or --at."
+        )
     click.echo(f"The plan is {plan.width:.1f} m wide and {plan.height:.1f} m high.")
 
 

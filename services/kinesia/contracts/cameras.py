@@ -11,9 +11,11 @@ from kinesia.contracts.operation import Operation
 MAX_CAMERAS = 500
 MAX_SIGHTINGS = 200
 MAX_ZONES = 32
+MAX_METRES = 1e5
 DEFAULT_FPS = 5
 
-Metres = Annotated[float, Meta(ge=-1e5, le=1e5)]
+Metres = Annotated[float, Meta(ge=-MAX_METRES, le=MAX_METRES)]
+Pixel = Annotated[list[Coordinate], Meta(min_length=2, max_length=2)]
 Side = Annotated[int, Meta(ge=16, le=100_000)]
 Distance = Annotated[float, Meta(ge=0.1, le=20, description="From the lens, in metres.")]
 Embedding = Annotated[
@@ -131,7 +133,7 @@ class Camera(Struct, kw_only=True):
 class FloorPoint(Struct, forbid_unknown_fields=True):
     """A spot on the floor: its `[x, y]` in the frame, and on the map."""
 
-    pixel: Annotated[list[Coordinate], Meta(min_length=2, max_length=2)]
+    pixel: Pixel
     floor: Annotated[list[Metres], Meta(min_length=2, max_length=2)]
 
 
@@ -149,7 +151,7 @@ class Calibration(Struct):
     """`error` is in metres: what 2 px of doubt, and any misfit of the points, do to a position.
 
     `face_width` is the width in metres that the face would have. Far from 0.15, it shows that the
-    distance or the field of view is wrong.
+    distance or the field of view is wrong, and outside 0.09 to 0.25 it is refused.
     """
 
     by: Literal["face", "feet"]
@@ -158,11 +160,17 @@ class Calibration(Struct):
 
 
 class Sighting(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    """One person in a frame: the `box` of their face, and the `[x, y]` between their feet."""
+    """One person in a frame, in pixels. `box` is their face's.
+
+    `feet` is the `[x, y]` on the floor between their feet. Their `ankles`, and the middle of their
+    `hips`, place them better, and are used instead if they are given.
+    """
 
     track: Annotated[int, Meta(ge=0, le=2**53)]
     box: Box | None = None
-    feet: Annotated[list[Coordinate], Meta(min_length=2, max_length=2)] | None = None
+    feet: Pixel | None = None
+    ankles: Annotated[list[Pixel], Meta(max_length=2)] | None = None
+    hips: Pixel | None = None
     embedding: Embedding | None = None
 
 

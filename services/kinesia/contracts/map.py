@@ -4,10 +4,20 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from kinesia.contracts.cameras import Camera, Metres
+from kinesia.contracts.cameras import MAX_METRES, Camera, Metres
 from kinesia.contracts.faces import NamedIdentity
 from kinesia.contracts.operation import Operation
 from kinesia.contracts.uploads import Upload
+
+Left = Annotated[Metres, Meta(description="The map's x at the image's left edge.")]
+Bottom = Annotated[Metres, Meta(description="The map's y at the image's bottom edge.")]
+MoveCameras = Annotated[
+    bool,
+    Meta(
+        description="Cameras, their floor points and the zones on the map keep their spots on the "
+        "plan's picture. Otherwise they keep their metres."
+    ),
+]
 
 
 class MapPerson(Struct):
@@ -29,12 +39,16 @@ class MapPerson(Struct):
 
 
 class Plan(Struct):
-    """The floor plan's bottom left corner and its size, in metres. On it +x is right, and +y up."""
+    """The floor plan's bottom left corner and its size, in metres. On it +x is right, and +y up.
+
+    `version` changes whenever its picture does.
+    """
 
     x: float
     y: float
     width: float
     height: float
+    version: str = ""
 
 
 class Map(Struct):
@@ -49,8 +63,18 @@ class Map(Struct):
 class NewPlan(Struct, kw_only=True):
     image: Upload
     scale: Annotated[float, Meta(ge=0.1, le=100_000, description="Pixels to the metre.")]
-    x: Annotated[Metres, Meta(description="The map's x at the image's left edge.")] = 0
-    y: Annotated[Metres, Meta(description="The map's y at the image's bottom edge.")] = 0
+    x: Left = 0
+    y: Bottom = 0
+    move_cameras: MoveCameras = False
+
+
+class PlanChange(Struct, kw_only=True, forbid_unknown_fields=True):
+    """What is left out stays as it was. The plan keeps its proportions."""
+
+    width: Annotated[float, Meta(ge=0.1, le=MAX_METRES, description="In metres.")] | None = None
+    x: Left | None = None
+    y: Bottom | None = None
+    move_cameras: MoveCameras = False
 
 
 class PlanFile(Struct):

@@ -16,6 +16,7 @@ from kinesia.contracts.common import Box
 from kinesia.errors import InvalidError
 from kinesia.formats.keypoints import Floats
 from kinesia.places.estimates import Estimate
+from kinesia.places.similarity import Similarity
 
 _NOISE = 2 / 1280  # of any point in a frame
 _FACE_VARIETY = 0.06  # how much faces differ in width
@@ -53,6 +54,14 @@ class Optics(Struct):
         if "field_of_view" in changed:
             self.face = None
         self.placement = placement
+
+    def transform(self, similarity: Similarity) -> None:
+        """A face's calibration comes from a measured distance, so it stays as it is."""
+        self.placement.x, self.placement.y = similarity.apply(self.placement.x, self.placement.y)
+        if self.floor:
+            scale, x, y = similarity
+            moved = np.array([[scale, 0, x], [0, scale, y], [0, 0, 1]]) @ self.floor.homography
+            self.floor = Floor(moved.tolist(), scale * self.floor.error)
 
     def calibrate(self, given: Measurements) -> Calibration:
         if given.points and not (given.box or given.distance):

@@ -1,16 +1,15 @@
-"""What lasts of the cameras, and the map's floor plan."""
+"""The cameras, in the database."""
 
 import re
-from typing import Any
 
 import msgspec
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.cameras import MAX_CAMERAS, Calibration, CameraChange, Measurements
-from kinesia.contracts.map import Plan
 from kinesia.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from kinesia.places.similarity import Similarity
 from kinesia.settings import Settings
 from kinesia.stores.database import Store, Table
 
@@ -29,14 +28,6 @@ class CameraRow(Table):
 
     def write(self, camera: CameraRecord) -> None:
         self.record = msgspec.json.encode(camera).decode()
-
-
-class PlanRow(Table):
-    __tablename__ = "plans"
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    extent: Mapped[dict[str, Any]]
-    png: Mapped[bytes]
 
 
 class CameraStore(Store):
@@ -115,24 +106,16 @@ class CameraStore(Store):
             session.delete(row)
 
 
-class PlanStore(Store):
-    def put(self, plan: Plan, png: bytes) -> None:
-        with self.database.write(adds=True) as session:
-            session.merge(PlanRow(id=1, extent=msgspec.to_builtins(plan), png=png))
-
-    def get(self) -> tuple[Plan, bytes]:
-        with self.database.read() as session:
-            if (row := session.get(PlanRow, 1)) is None:
-                raise NotFoundError("The map has no floor plan. PUT one at /v1/map/plan.")
-        return Plan(**row.extent), row.png
-
-    def extent(self) -> Plan | None:
-        rows = self.database.fetch("SELECT CAST(extent AS TEXT) FROM plans")
-        return msgspec.json.decode(rows[0][0], type=Plan) if rows else None
-
-    def delete(self) -> None:
-        with self.database.write() as session:
-            session.execute(delete(PlanRow))
+def transform_cameras(session: Session, similarity: Similarity) -> None:
+    """Move every camera, with its floor points and its zones on the map."""
+    for row in session.scalars(select(CameraRow).with_for_update()).all():
+        camera = row.read()
+        if camera.optics:
+            camera.optics.transform(similarity)
+        for zone in camera.zones:
+            if zone.space == "map":
+                zone.points = [list(similarity.apply(*point)) for point in zone.points]
+        row.write(camera)
 
 
 def keep_count_only(backup: Session, present: Session) -> None:

@@ -15,8 +15,9 @@ from kinesia.places.crowd import UNSEEN_SECONDS, Crowd, View
 from kinesia.places.geometry import Optics
 from kinesia.settings import Settings
 from kinesia.stores.camera_health import CameraHealthStore
-from kinesia.stores.cameras import CameraStore, PlanStore
+from kinesia.stores.cameras import CameraStore
 from kinesia.stores.identities import IdentityStore
+from kinesia.stores.plans import PlanStore
 
 CROWD_KEY = "kinesia:map:crowd"
 _TRACKS, _LOCK = "kinesia:map:tracks", "kinesia:map:lock"
@@ -55,11 +56,15 @@ class MapStore:
         crowd, _ = self._load()
         names = self._identities.names((dot.identity for dot in crowd.dots), on_map=True)
         cameras = CameraHealthStore(self._redis).describe(self._cameras.all())
-        return Map(len(crowd.dots), crowd.people(names), cameras, self._plans.extent())
+        return Map(len(crowd.dots), crowd.people(names), cameras, self._plans.find())
 
     def forget_person(self, identity_id: str) -> None:
         with self._changing() as (crowd, _):
             crowd.forget(identity_id)
+
+    def clear(self) -> None:
+        with self._changing() as (crowd, _):
+            crowd.dots = []
 
     @contextmanager
     def _changing(self) -> Iterator[tuple[Crowd, float]]:
