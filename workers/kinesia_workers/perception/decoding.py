@@ -70,8 +70,7 @@ class ImageFile:
                 ) from error
             if _CURL_SLIP.fullmatch(data):
                 raise InvalidError(
-                    "The body is not an image's own bytes. With curl, use "
-                    "`--data-binary @photo.jpg`."
+                    "The body is not an image. With curl, use `--data-binary @photo.jpg`."
                 ) from error
             raise InvalidError(
                 "The file is not an image, or its header is damaged. Send a JPEG, PNG, WebP, HEIC, "
