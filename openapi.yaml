@@ -10,6 +10,188 @@ security:
 - key: []
 - {}
 paths:
+  /v1/alerts:
+    post:
+      operationId: create_alert
+      tags:
+      - alerts
+      summary: Add a rule that sends cameras' events to a webhook or an MQTT topic.
+      description: 'A rule that could never match is refused, with the cause.
+
+
+        Only the service''s own key may call it.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewRule'
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CreatedRule'
+        default:
+          $ref: '#/components/responses/Problem'
+    get:
+      operationId: list_alerts
+      tags:
+      - alerts
+      summary: List the rules, newest first, without their secrets.
+      description: Only the service's own key may call it.
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RulePage'
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/alerts/{rule_id}:
+    get:
+      operationId: get_alert
+      tags:
+      - alerts
+      summary: Get a rule, with its `problem` if it has one.
+      description: Only the service's own key may call it.
+      parameters:
+      - name: rule_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rule'
+        default:
+          $ref: '#/components/responses/Problem'
+    patch:
+      operationId: update_alert
+      tags:
+      - alerts
+      summary: Change a rule. A `when` replaces the whole condition. Pending alerts go to the new `to`.
+      description: Only the service's own key may call it.
+      parameters:
+      - name: rule_id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RuleChange'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rule'
+        default:
+          $ref: '#/components/responses/Problem'
+    delete:
+      operationId: delete_alert
+      tags:
+      - alerts
+      summary: Delete a rule, with its deliveries and its entity in Home Assistant.
+      description: Only the service's own key may call it.
+      parameters:
+      - name: rule_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/alerts/{rule_id}/test:
+    post:
+      operationId: test_alert
+      tags:
+      - alerts
+      summary: Send an alert of type `test`, the way that real ones go, and answer with how it went.
+      description: 'It is tried once. If it is still `pending`, no process that delivers alerts is running.
+
+
+        Only the service''s own key may call it.'
+      parameters:
+      - name: rule_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Delivery'
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/alerts/{rule_id}/deliveries:
+    get:
+      operationId: list_deliveries
+      tags:
+      - alerts
+      summary: List a rule's alerts of the last week, newest first, with how sending each went.
+      description: Only the service's own key may call it.
+      parameters:
+      - name: rule_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeliveryPage'
+        default:
+          $ref: '#/components/responses/Problem'
   /v1/cameras/{name}:
     put:
       operationId: put_camera
@@ -2308,6 +2490,113 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
   schemas:
+    Alert:
+      title: Alert
+      description: 'What a destination receives. `id` is the same in every attempt.
+
+
+        `type` is the event''s, or `test`. `timestamp` is when it happened, or when it had lasted for
+
+        `duration`. `person` is set only for someone who agrees to be named on the map.'
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        timestamp:
+          type: string
+          format: date-time
+        message:
+          type: string
+        rule:
+          type: string
+        rule_id:
+          type: string
+        camera:
+          anyOf:
+          - type: string
+          - type: 'null'
+        zone:
+          anyOf:
+          - type: string
+          - type: 'null'
+        label:
+          anyOf:
+          - type: string
+          - type: 'null'
+        duration:
+          type: number
+        track:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+        person:
+          anyOf:
+          - $ref: '#/components/schemas/NamedIdentity'
+          - type: 'null'
+      required:
+      - id
+      - type
+      - timestamp
+      - message
+      - rule
+      - rule_id
+      - camera
+      - zone
+      - label
+      - duration
+      - track
+      - score
+      - person
+    AlertCondition:
+      title: AlertCondition
+      description: 'Which events raise an alert. A field that is null picks any.
+
+
+        With a `duration` in seconds, the alert is raised once a posture, a stay in a zone or a camera''s
+
+        silence has lasted that long. The `label` of an `identity` is the identity''s id.'
+      type: object
+      properties:
+        type:
+          $ref: '#/components/schemas/EventType'
+        label:
+          anyOf:
+          - description: Text on one line.
+            type: string
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f-\x9f]+$(?!\n)
+          - type: 'null'
+          default: null
+        camera:
+          anyOf:
+          - description: Text on one line.
+            type: string
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f-\x9f]+$(?!\n)
+          - type: 'null'
+          default: null
+        zone:
+          anyOf:
+          - description: Text on one line.
+            type: string
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f-\x9f]+$(?!\n)
+          - type: 'null'
+          default: null
+        duration:
+          type: number
+          minimum: 0
+          maximum: 86400
+          default: 0
+      required:
+      - type
+      additionalProperties: false
     Alternative:
       title: Alternative
       description: A class and its probability.
@@ -2767,6 +3056,45 @@ components:
       required:
       - labels
       - counts
+    CreatedRule:
+      title: CreatedRule
+      description: A new rule. Its `secret` signs its webhooks, and is not shown again.
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        when:
+          $ref: '#/components/schemas/AlertCondition'
+        to:
+          type: string
+        cooldown:
+          type: number
+        discovery:
+          type: boolean
+        created:
+          type: string
+          format: date-time
+        pending:
+          type: integer
+        problem:
+          anyOf:
+          - type: string
+          - type: 'null'
+        secret:
+          type: string
+      required:
+      - id
+      - name
+      - when
+      - to
+      - cooldown
+      - discovery
+      - created
+      - pending
+      - problem
+      - secret
     DataUsed:
       title: DataUsed
       description: A dataset that a model was trained or tested on.
@@ -2871,6 +3199,61 @@ components:
       required:
       - items
       - next
+    Delivery:
+      title: Delivery
+      description: An alert, and how sending it went. `error` is the last attempt's.
+      type: object
+      properties:
+        alert:
+          $ref: '#/components/schemas/Alert'
+        state:
+          $ref: '#/components/schemas/DeliveryState'
+        attempts:
+          type: integer
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+        next_attempt:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+        finished:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+      required:
+      - alert
+      - state
+      - attempts
+      - error
+      - next_attempt
+      - finished
+    DeliveryPage:
+      title: DeliveryPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Delivery'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
+    DeliveryState:
+      type: string
+      enum:
+      - delivered
+      - failed
+      - pending
+      title: DeliveryState
     Ending:
       title: Ending
       description: The events that were still pending.
@@ -4646,6 +5029,46 @@ components:
       required:
       - image
       - scale
+    NewRule:
+      title: NewRule
+      description: Without a `name`, a rule is named after its condition. Without a `secret`, one is made.
+      type: object
+      properties:
+        name:
+          anyOf:
+          - description: Text on one line.
+            type: string
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f-\x9f]+$(?!\n)
+          - type: 'null'
+          default: null
+        when:
+          $ref: '#/components/schemas/AlertCondition'
+        to:
+          description: A webhook's `http` or `https` URL, or `mqtt://user:password@host/topic` (or `mqtts`).
+          type: string
+          maxLength: 2000
+        cooldown:
+          description: The seconds before the same camera, person and label may alert again.
+          type: number
+          minimum: 0
+          maximum: 86400
+          default: 60
+        discovery:
+          description: Over MQTT, announce the rule to Home Assistant.
+          type: boolean
+          default: true
+        secret:
+          anyOf:
+          - description: 'Signs the webhooks: `whsec_`, and 24 to 64 random bytes in base64.'
+            type: string
+            pattern: ^whsec_[A-Za-z0-9+/]{32,86}={0,2}$(?!\n)
+          - type: 'null'
+          default: null
+      required:
+      - when
+      - to
+      additionalProperties: false
     OneImage:
       title: OneImage
       type: object
@@ -5065,6 +5488,112 @@ components:
       - winner
       - commitment
       - nonce
+    Rule:
+      title: Rule
+      description: 'In `to`, `***` stands for what may be secret: the login, and a webhook''s path and
+        query.
+
+
+        `pending` counts the alerts that are not delivered yet. `problem` says why the rule can no
+
+        longer match, or why its last alert did not arrive.'
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        when:
+          $ref: '#/components/schemas/AlertCondition'
+        to:
+          type: string
+        cooldown:
+          type: number
+        discovery:
+          type: boolean
+        created:
+          type: string
+          format: date-time
+        pending:
+          type: integer
+        problem:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - id
+      - name
+      - when
+      - to
+      - cooldown
+      - discovery
+      - created
+      - pending
+      - problem
+    RuleChange:
+      title: RuleChange
+      description: What is left out stays as it is, and so does a part of `to` that is still `***`.
+      type: object
+      properties:
+        name:
+          anyOf:
+          - description: Text on one line.
+            type: string
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f-\x9f]+$(?!\n)
+          - type: 'null'
+          default: null
+        when:
+          anyOf:
+          - $ref: '#/components/schemas/AlertCondition'
+          - type: 'null'
+          default: null
+        to:
+          anyOf:
+          - description: A webhook's `http` or `https` URL, or `mqtt://user:password@host/topic` (or `mqtts`).
+            type: string
+            maxLength: 2000
+          - type: 'null'
+          default: null
+        cooldown:
+          anyOf:
+          - description: The seconds before the same camera, person and label may alert again.
+            type: number
+            minimum: 0
+            maximum: 86400
+          - type: 'null'
+          default: null
+        discovery:
+          anyOf:
+          - description: Over MQTT, announce the rule to Home Assistant.
+            type: boolean
+          - type: 'null'
+          default: null
+        secret:
+          anyOf:
+          - description: 'Signs the webhooks: `whsec_`, and 24 to 64 random bytes in base64.'
+            type: string
+            pattern: ^whsec_[A-Za-z0-9+/]{32,86}={0,2}$(?!\n)
+          - type: 'null'
+          default: null
+      required: []
+      additionalProperties: false
+    RulePage:
+      title: RulePage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Rule'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
     SavedIdentity:
       title: SavedIdentity
       description: '`embeddings` holds 128 little-endian 32-bit floats for each photo.'

@@ -4,6 +4,7 @@ import os
 import ssl
 from typing import Self
 
+from kinesia_client.alerts import AlertCalls
 from kinesia_client.cameras import CameraCalls
 from kinesia_client.datasets import DatasetCalls
 from kinesia_client.evaluations import EvaluationCalls
@@ -56,6 +57,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         self.videos = VideoCalls(transport)
         self.cameras = CameraCalls(transport)
         self.map = MapCalls(transport)
+        self.alerts = AlertCalls(transport)
         self.games = GameCalls(transport)
         self.datasets = DatasetCalls(transport)
         self.trainings = TrainingCalls(transport)

@@ -17,6 +17,19 @@ class Page(Struct, Generic[T]):
     next: str | None = None
 
 
+EventType = Literal[
+    "camera",
+    "dwell",
+    "enter",
+    "fall",
+    "gesture",
+    "hand_gesture",
+    "identity",
+    "leave",
+    "posture",
+    "repetition",
+]
+DeliveryState = Literal["delivered", "failed", "pending"]
 BodyLayout = Literal[
     "azure32",
     "blazepose33",
@@ -40,18 +53,6 @@ Head = Literal["coordinates", "heatmaps", "simcc", "yolo"]
 Units = Literal["fractions", "pixels"]
 Part = Literal["faces", "hands", "pose"]
 Capability = Literal["faces", "gestures", "hands", "pose"]
-EventType = Literal[
-    "camera",
-    "dwell",
-    "enter",
-    "fall",
-    "gesture",
-    "hand_gesture",
-    "identity",
-    "leave",
-    "posture",
-    "repetition",
-]
 Exercise = Literal[
     "arm_curl",
     "auto",
@@ -254,6 +255,93 @@ class TrainingResult(Struct, kw_only=True):
     report: Report
 
 
+class AlertCondition(Struct, kw_only=True):
+    """Which events raise an alert. A field that is null picks any.
+
+    With a `duration` in seconds, the alert is raised once a posture, a stay in a zone or a camera's
+    silence has lasted that long. The `label` of an `identity` is the identity's id.
+    """
+
+    type: str
+    label: str | None = None
+    camera: str | None = None
+    zone: str | None = None
+    duration: float = 0
+
+
+class CreatedRule(Struct, kw_only=True):
+    """A new rule. Its `secret` signs its webhooks, and is not shown again."""
+
+    id: str
+    name: str
+    when: AlertCondition
+    to: str
+    cooldown: float
+    discovery: bool
+    created: datetime
+    pending: int
+    problem: str | None
+    secret: str
+
+
+class Rule(Struct, kw_only=True):
+    """In `to`, `***` stands for what may be secret: the login, and a webhook's path and query.
+
+    `pending` counts the alerts that are not delivered yet. `problem` says why the rule can no
+    longer match, or why its last alert did not arrive.
+    """
+
+    id: str
+    name: str
+    when: AlertCondition
+    to: str
+    cooldown: float
+    discovery: bool
+    created: datetime
+    pending: int
+    problem: str | None
+
+
+class NamedIdentity(Struct, kw_only=True):
+    """Someone who enrolled."""
+
+    id: str
+    name: str
+
+
+class Alert(Struct, kw_only=True):
+    """What a destination receives. `id` is the same in every attempt.
+
+    `type` is the event's, or `test`. `timestamp` is when it happened, or when it had lasted for
+    `duration`. `person` is set only for someone who agrees to be named on the map.
+    """
+
+    id: str
+    type: str
+    timestamp: datetime
+    message: str
+    rule: str
+    rule_id: str
+    camera: str | None = None
+    zone: str | None = None
+    label: str | None = None
+    duration: float = 0
+    track: int | None = None
+    score: float | None = None
+    person: NamedIdentity | None = None
+
+
+class Delivery(Struct, kw_only=True):
+    """An alert, and how sending it went. `error` is the last attempt's."""
+
+    alert: Alert
+    state: DeliveryState
+    attempts: int
+    error: str | None
+    next_attempt: datetime | None
+    finished: datetime | None
+
+
 class Zone(Struct, kw_only=True):
     """A named polygon, whose `points` are each `[x, y]`.
 
@@ -387,13 +475,6 @@ class Keypoint(Struct, kw_only=True, gc=False):
     y: float | None
     z: float | None
     score: float
-
-
-class NamedIdentity(Struct, kw_only=True):
-    """Someone who enrolled."""
-
-    id: str
-    name: str
 
 
 class Face(Struct, HasJoints, kw_only=True):

@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 from kinesia.discovery import modules_in
 from kinesia.errors import ConflictError
 from kinesia.formats.bundles import bundle_key
-from kinesia.stores.cameras import CameraRow
+from kinesia.stores.alerts import DeliveryRow
+from kinesia.stores.cameras import keep_count_only
 from kinesia.stores.database import Table
 from kinesia.stores.datasets import DatasetRow
 from kinesia.stores.files import LooseRow
@@ -18,8 +19,8 @@ from kinesia.stores.keys import KeyRow
 from kinesia.stores.models import ModelRow
 from kinesia.stores.removals import RemovalRow, removed_among
 
-# These have rows even in a service that holds nothing of its user's.
-_BOOKKEEPING = (GalleryRow.__tablename__, LooseRow.__tablename__, RemovalRow.__tablename__)
+# These can have rows even in a service that holds nothing of its user's.
+_BOOKKEEPING = [table.__tablename__ for table in (DeliveryRow, GalleryRow, LooseRow, RemovalRow)]
 _ROWS_AT_ONCE = 200
 
 
@@ -48,11 +49,7 @@ def keep_privacy_choices(backup: Session, present: Session) -> int:
         backup.merge(RemovalRow(digest=digest))
     for identity_id in present.scalars(select(IdentityRow.id).filter_by(on_map=False)):
         backup.execute(update(IdentityRow).filter_by(id=identity_id).values(on_map=False))
-    for camera in present.scalars(select(CameraRow)).all():
-        if not camera.read().placement.identify and (saved := backup.get(CameraRow, camera.name)):
-            optics = saved.read()
-            optics.placement.identify = False
-            saved.write(optics)
+    keep_count_only(backup, present)
     backup.flush()
     return left_out
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec.structs import asdict
 from redis import Redis
 from sqlalchemy import BigInteger, insert, select, update
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.faces import EMBEDDING_NETWORK, Face, NamedIdentity
@@ -119,13 +119,10 @@ class IdentityStore(Store):
 
     def names(self, ids: Iterable[str | None], *, on_map: bool = False) -> dict[str, NamedIdentity]:
         """Those of the ids that are still enrolled; with `on_map`, only if they agreed to that."""
-        if not (wanted := {identity_id for identity_id in ids if identity_id}):
+        if not (wanted := [identity_id for identity_id in ids if identity_id]):
             return {}
-        columns = IdentityRow.__table__.c
-        query = select(columns.id, columns.name, columns.on_map).where(columns.id.in_(wanted))
         with self.database.read() as session:
-            rows = session.connection().execute(query).all()
-        return {row.id: NamedIdentity(row.id, row.name) for row in rows if row.on_map or not on_map}
+            return names_in(session, wanted, on_map=on_map)
 
     def name_faces(self, faces: Sequence[Face]) -> None:
         """Complete a worker's faces, which hold only ids. Anyone erased since is a stranger."""
@@ -171,6 +168,15 @@ class IdentityStore(Store):
                 session.execute(insert(IdentityRow), rows)
                 cancel_removals(session, new)
         return ImportSummary(len(new), len(saved) - len(new))
+
+
+def names_in(
+    session: Session, ids: Iterable[str | None], *, on_map: bool
+) -> dict[str, NamedIdentity]:
+    columns = IdentityRow.__table__.c
+    query = select(columns.id, columns.name, columns.on_map).where(columns.id.in_(set(ids)))
+    rows = session.connection().execute(query).all()
+    return {row.id: NamedIdentity(row.id, row.name) for row in rows if row.on_map or not on_map}
 
 
 def checked_name(name: str) -> str:

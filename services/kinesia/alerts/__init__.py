@@ -1,0 +1,1 @@
+"""Alerts: `raising` stores those that cameras' reports call for, and `delivery` sends them."""

@@ -1,0 +1,44 @@
+"""Why an attempt failed, in fixed words.
+
+A library's message can quote the address, and a receiver's reply can quote anything, so neither is
+passed on.
+"""
+
+import socket
+import ssl
+from collections.abc import Iterator
+
+from kinesia.contracts.alerts import ATTEMPT_SECONDS
+
+_REASONS: dict[type[BaseException], str] = {
+    ssl.SSLCertVerificationError: "The destination's certificate is not trusted, or is for another "
+    "host. For your own authority, set SSL_CERT_FILE where the service runs.",
+    socket.gaierror: "The destination's host name was not found.",
+    ConnectionRefusedError: "The destination refused the connection. Check its host and port.",
+    TimeoutError: f"The destination did not answer within {ATTEMPT_SECONDS} s.",
+    ssl.SSLError: "TLS failed. Check that the destination uses it on that port.",
+    ConnectionError: "The destination broke off the connection.",
+    OSError: "The destination cannot be reached.",
+}
+
+
+class RefusedError(Exception):
+    """The destination answered, but did not take the message. The text is safe to show."""
+
+
+def reason_for(error: BaseException) -> str:
+    if isinstance(error, RefusedError):
+        return str(error)
+    causes = list(_causes(error))
+    for kind, reason in _REASONS.items():
+        if any(isinstance(cause, kind) for cause in causes):
+            return reason
+    return f"The destination gave no proper answer ({type(error).__name__})."
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    """httpx wraps the system's error in several of its own, and in a group for several hosts."""
+    yield error
+    inner = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+    for cause in filter(None, (*inner, error.__cause__ or error.__context__)):
+        yield from _causes(cause)

@@ -1,0 +1,98 @@
+"""Which rules a camera's report meets. Nothing here reads or writes a store."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from kinesia.contracts.alerts import ZONE_EVENTS, AlertCondition
+from kinesia.contracts.camera_events import CameraReport, PersonInView
+from kinesia.contracts.streams import UNKNOWN_POSTURE, Event
+from kinesia.stores.deliveries import Match, Occurrence
+
+# A posture or a stay that is interrupted for less than this still counts as one. The slowest
+# camera gives a frame every 5 s.
+GAP_SECONDS = 7
+
+
+class Span(Struct, array_like=True):
+    """A time in which one subject meets a rule. Times are seconds since the epoch."""
+
+    last: float
+    # When to raise its alert, or infinity once that is done.
+    due: float
+
+
+def camera_subject(camera: str, label: str) -> str:
+    return f"{camera}/{label}"
+
+
+def follows_people(when: AlertCondition) -> bool:
+    """Such a rule is met by how people stay from frame to frame, and not by an event."""
+    return bool(when.duration) and when.type != "camera"
+
+
+def event_matches(rule_id: str, when: AlertCondition, report: CameraReport) -> Iterator[Match]:
+    for event in report.events:
+        if event.type != when.type or when.label not in (None, event.identity or event.label):
+            continue
+        if event.type == "camera":
+            what = AlertCondition(
+                type="camera", label=event.label, camera=report.camera, duration=when.duration
+            )
+            at = report.at + timedelta(seconds=when.duration)
+            subject = camera_subject(report.camera, event.label)
+            yield Match(rule_id, Occurrence(what=what, at=at), subject)
+            continue
+        person = _person_of(event, report)
+        zones = [event.label] if event.type in ZONE_EVENTS else person.zones
+        if when.zone is None or when.zone in zones:
+            # The label of an identity is a name or an id, and an alert stores neither as text.
+            label = None if event.type == "identity" else event.label
+            zone = when.zone or next(iter(zones), None)
+            yield _match(rule_id, when, report, person, label, zone, event.score)
+
+
+def people_matches(rule_id: str, when: AlertCondition, report: CameraReport) -> Iterator[Match]:
+    """Those who meet the rule in this frame, whether or not they have for long enough."""
+    for person in report.people:
+        zones = [zone for zone in person.zones if when.zone in (None, zone)]
+        if when.type in ZONE_EVENTS:
+            for zone in zones:
+                yield _match(rule_id, when, report, person, zone, zone)
+        elif (person.posture or UNKNOWN_POSTURE) == when.label and (zones or not when.zone):
+            yield _match(rule_id, when, report, person, when.label, next(iter(zones), None))
+
+
+def extend_spans(
+    spans: dict[str, Span], subjects: list[str], time: float, duration: float
+) -> dict[str, Span]:
+    """The spans after a frame in which these subjects meet the rule."""
+    spans = {subject: span for subject, span in spans.items() if time - span.last <= GAP_SECONDS}
+    for subject in subjects:
+        span = spans.setdefault(subject, Span(time, time + duration))
+        span.last = max(span.last, time)
+    return spans
+
+
+def _person_of(event: Event, report: CameraReport) -> PersonInView:
+    track = event.track if event.owner is None else event.owner
+    found = next((person for person in report.people if person.track == track), None)
+    person = found or PersonInView(track=track or 0)
+    return replace(person, identity=event.identity) if event.identity else person
+
+
+def _match(
+    rule_id: str,
+    when: AlertCondition,
+    report: CameraReport,
+    person: PersonInView,
+    label: str | None,
+    zone: str | None,
+    score: float | None = None,
+) -> Match:
+    what = replace(when, label=label, camera=report.camera, zone=zone)
+    occurrence = Occurrence(what=what, at=report.at, track=person.track, score=score)
+    subject = f"{report.camera}/{report.stream}/{person.track}/{label}"
+    return Match(rule_id, occurrence, subject, person.identity)

@@ -1,0 +1,156 @@
+"""Raising the alerts that a camera's report calls for. It runs after every frame."""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from functools import cache
+
+import msgspec
+from redis import Redis, RedisError
+
+from kinesia.alerts.matching import (
+    GAP_SECONDS,
+    Span,
+    camera_subject,
+    event_matches,
+    extend_spans,
+    follows_people,
+    people_matches,
+)
+from kinesia.contracts.alerts import MAX_DELIVERIES, AlertCondition
+from kinesia.contracts.camera_events import CameraReport
+from kinesia.settings import Settings
+from kinesia.stores.alerts import RuleStore
+from kinesia.stores.deliveries import DeliveryStore, Match
+
+logger = logging.getLogger(__name__)
+
+WAKE_CHANNEL = "kinesia:alerts:wake"
+
+_REFRESH_SECONDS = 1
+_SPANS = msgspec.msgpack.Decoder(dict[str, Span])
+
+
+def raise_alerts(settings: Settings, redis: Redis, report: CameraReport) -> None:
+    """Store the report's alerts for delivery. A fault is logged, and never stops the camera."""
+    try:
+        _raiser(settings).take(redis, report)
+    except Exception:
+        logger.exception("Alerts could not be raised")
+
+
+def wake_deliverers(redis: Redis) -> None:
+    """They also look by themselves every second, so this may fail."""
+    with suppress(RedisError):
+        redis.publish(WAKE_CHANNEL, b"")
+
+
+class _Raiser:
+    """One process's copy of the rules, and the alerts that it could not store yet."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._rules, self._deliveries = RuleStore(settings), DeliveryStore(settings)
+        self._conditions: dict[str, AlertCondition] = {}
+        self._held: set[str] = set()
+        self._stale_at = 0.0
+        self._unstored: deque[Match] = deque(maxlen=MAX_DELIVERIES)
+        self._is_cut_off = threading.Lock()  # held while the database is awaited
+
+    def take(self, redis: Redis, report: CameraReport) -> None:
+        # An event comes only once, so it must meet a rule that was made a moment ago.
+        if report.events or time.monotonic() > self._stale_at:
+            self._refresh(redis)
+        if self._held:
+            self._drop_held(report)
+        rules = [
+            (rule_id, when)
+            for rule_id, when in self._conditions.items()
+            if when.camera in (None, report.camera)
+        ]
+        if report.events:
+            rules_of_events = (rule for rule in rules if not follows_people(rule[1]))
+            matches = [match for rule in rules_of_events for match in event_matches(*rule, report)]
+            self._store(redis, matches)
+        for rule_id, when in rules:
+            if follows_people(when) and (matches := list(people_matches(rule_id, when, report))):
+                self._follow(redis, matches, report, when)
+
+    def _refresh(self, redis: Redis) -> None:
+        if self._is_cut_off.locked():
+            return
+        self._stale_at = time.monotonic() + _REFRESH_SECONDS
+        try:
+            self._read_rules()
+        except Exception:
+            self._await_database(redis)
+
+    def _read_rules(self) -> None:
+        self._conditions = self._rules.conditions()
+        watches_cameras = any(when.type == "camera" for when in self._conditions.values())
+        self._held = self._deliveries.held_subjects() if watches_cameras else set()
+
+    def _drop_held(self, report: CameraReport) -> None:
+        """Any frame shows that the camera is back, even if the event that says so was lost."""
+        states = [event.label for event in report.events if event.type == "camera"]
+        ended = camera_subject(report.camera, "live" if "silent" in states else "silent")
+        if ended in self._held and not self._is_cut_off.locked():
+            self._deliveries.drop_held(ended)
+            self._held.discard(ended)
+
+    def _follow(
+        self, redis: Redis, matches: list[Match], report: CameraReport, when: AlertCondition
+    ) -> None:
+        """The spans lie in Redis, since the next frame may come to another process."""
+        key, moment = f"kinesia:alerts:{matches[0].rule_id}:{report.camera}", report.at.timestamp()
+        saved = redis.get(key)
+        spans = _SPANS.decode(saved) if isinstance(saved, bytes) else {}
+        spans = extend_spans(spans, [match.subject for match in matches], moment, when.duration)
+        ripe = [match for match in matches if spans[match.subject].due <= moment]
+        held_back = self._store(redis, ripe)
+        for match in ripe:  # One that outlasts the cooldown is raised then.
+            spans[match.subject].due = moment + 1 if match in held_back else math.inf
+        redis.set(key, msgspec.msgpack.encode(spans), ex=12 * GAP_SECONDS)
+
+    def _store(self, redis: Redis, matches: list[Match]) -> list[Match]:
+        """Gives those that a cooldown held back."""
+        if not matches:
+            return []
+        if not self._is_cut_off.locked():
+            with suppress(Exception):  # `_await_database` logs it if it lasts.
+                held_back = self._deliveries.add(matches)
+                self._stale_at = 0
+                wake_deliverers(redis)
+                return held_back
+        self._unstored.extend(matches)
+        self._await_database(redis)
+        return []
+
+    def _await_database(self, redis: Redis) -> None:
+        """Frames go on with the rules that are known, while a thread waits for the database."""
+
+        def keep_trying() -> None:
+            while True:
+                try:
+                    while self._unstored:
+                        self._deliveries.add([self._unstored[0]])
+                        self._unstored.popleft()
+                    self._read_rules()
+                    break
+                except Exception:
+                    logger.exception("Alerts wait for the database")
+                    time.sleep(2)
+            self._is_cut_off.release()
+            wake_deliverers(redis)
+            if self._unstored:  # It came just before the release.
+                self._await_database(redis)
+
+        if self._is_cut_off.acquire(blocking=False):
+            threading.Thread(target=keep_trying, name="alerts", daemon=True).start()
+
+
+@cache
+def _raiser(settings: Settings) -> _Raiser:
+    return _Raiser(settings)

@@ -1,0 +1,78 @@
+import ssl
+import subprocess
+
+import pytest
+from redis import Redis
+
+from kinesia.alerts.addresses import tls_context
+from kinesia.alerts.delivery import keep_delivering
+from kinesia.contracts.cameras import CameraChange, Zone
+from kinesia.parts import redis_server
+from kinesia.settings import Settings
+from kinesia.stores.cameras import CameraStore
+from tests.alerts.scene import Scene
+from tools.receivers import WebhookReceiver
+from tools.stack import free_port, wait_for
+
+
+@pytest.fixture(scope="package")
+def redis():
+    port = free_port()
+    command = [redis_server(), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            connection = Redis(port=port)
+            wait_for(connection.ping, "Redis")
+            yield connection
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def receiver():
+    with WebhookReceiver() as running:
+        yield running
+
+
+@pytest.fixture
+def scene(tmp_path, redis, receiver):
+    """An empty database with two cameras. Its rules go to `receiver`."""
+    settings = Settings(data_dir=tmp_path / "data")
+    bed = Zone(name="bed", points=[[0, 0], [1, 0], [1, 1]])
+    for name, zones in [("hall", [bed]), ("door", [])]:
+        CameraStore(settings).put(name, CameraChange(zones=zones), by_owner=True)
+    return Scene(settings, redis, receiver.url)
+
+
+@pytest.fixture
+def deliver(scene):
+    """Starts a deliverer at each call."""
+    started = []
+    yield lambda: started.append(keep_delivering(scene.settings, scene.redis)) or started[-1]
+    for deliverer in started:
+        deliverer.stop()
+
+
+class Certificate:
+    """A self-signed one for 127.0.0.1."""
+
+    def __init__(self, folder, monkeypatch):
+        self.file, self.key, self._monkeypatch = folder / "cert", folder / "key", monkeypatch
+        request = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=test"
+        names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+        subprocess.run([*request.split(), *names], cwd=folder, check=True, capture_output=True)
+
+    def server_context(self):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.file, self.key)
+        return context
+
+    def trust(self):
+        self._monkeypatch.setenv("SSL_CERT_FILE", str(self.file))
+        tls_context.cache_clear()
+
+
+@pytest.fixture
+def certificate(tmp_path, monkeypatch):
+    yield Certificate(tmp_path, monkeypatch)
+    tls_context.cache_clear()
