@@ -338,16 +338,342 @@ paths:
                 $ref: '#/components/schemas/Calibration'
         default:
           $ref: '#/components/responses/Problem'
+  /v1/datasets/{dataset_id}/items:
+    get:
+      operationId: list_dataset_items
+      tags:
+      - datasets
+      summary: List a dataset's examples, in the order in which they were added.
+      description: 'Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      - name: label
+        in: query
+        description: Only the items with this label.
+        schema:
+          type: string
+          maxLength: 100
+          minLength: 1
+      - name: flagged
+        in: query
+        description: Only those with a flag, or with none.
+        schema:
+          type: boolean
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetItemPage'
+        default:
+          $ref: '#/components/responses/Problem'
+    patch:
+      operationId: relabel_dataset_items
+      tags:
+      - datasets
+      summary: Give a label to every example that matches the options.
+      description: 'With `?label=OLD` this renames a label, or merges it into one that the dataset has.
+
+
+        Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: label
+        in: query
+        description: Only the items with this label.
+        schema:
+          type: string
+          maxLength: 100
+          minLength: 1
+      - name: flagged
+        in: query
+        description: Only those with a flag, or with none.
+        schema:
+          type: boolean
+      - name: id
+        in: query
+        description: Only these items.
+        schema:
+          type: array
+          items:
+            type: string
+          maxItems: 100
+          default: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ItemChange'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        default:
+          $ref: '#/components/responses/Problem'
+    delete:
+      operationId: remove_dataset_items
+      tags:
+      - datasets
+      summary: Remove every example that matches the options, such as a whole label.
+      description: 'Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: label
+        in: query
+        description: Only the items with this label.
+        schema:
+          type: string
+          maxLength: 100
+          minLength: 1
+      - name: flagged
+        in: query
+        description: Only those with a flag, or with none.
+        schema:
+          type: boolean
+      - name: id
+        in: query
+        description: Only these items.
+        schema:
+          type: array
+          items:
+            type: string
+          maxItems: 100
+          default: []
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+    post:
+      operationId: add_dataset_items
+      tags:
+      - datasets
+      summary: Add examples to a dataset. Trainings that were already accepted do not see them.
+      description: 'A file that the dataset already holds under the same label adds nothing.
+
+
+        Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ItemsForm'
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/datasets/{dataset_id}/items/{item_id}:
+    get:
+      operationId: get_dataset_item
+      tags:
+      - datasets
+      summary: Get an example's label, and its flag if it has one.
+      description: 'Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: item_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetItem'
+        default:
+          $ref: '#/components/responses/Problem'
+    patch:
+      operationId: relabel_dataset_item
+      tags:
+      - datasets
+      summary: Give an example another label. Jobs that were already accepted do not see it.
+      description: 'Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: item_id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ItemChange'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetItem'
+        default:
+          $ref: '#/components/responses/Problem'
+    delete:
+      operationId: remove_dataset_item
+      tags:
+      - datasets
+      summary: Remove an example, and erase its file unless other examples are left in it.
+      description: 'If a job is using the dataset, it keeps the example, and the file is erased when it
+        ends.
+
+
+        Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: item_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/datasets/{dataset_id}/items/{item_id}/preview:
+    get:
+      operationId: preview_dataset_item
+      tags:
+      - datasets
+      summary: 'Get a small picture of an example: its photo, a frame of its video, or its joints.'
+      description: 'Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: item_id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            image/jpeg:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/datasets/{dataset_id}/items/{item_id}/file:
+    get:
+      operationId: get_dataset_item_file
+      tags:
+      - datasets
+      summary: Download the file that holds an example, as it was uploaded.
+      description: 'Scope: `train`.'
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: item_id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+            '*/*': {}
+        '206':
+          description: The `Range` that was asked for
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+            '*/*': {}
+        default:
+          $ref: '#/components/responses/Problem'
   /v1/datasets:
     post:
       operationId: create_dataset
       tags:
       - datasets
       summary: Upload examples to train on.
-      description: 'Items that cannot be used are listed in `rejected`, and the rest are kept. What only
-        a worker
+      description: 'Items that cannot be used are listed in `rejected`, and the rest are kept. A worker
+        then checks
 
-        can tell, such as a photo with nobody in it, is listed in the training''s report.
+        the photos, and flags those with nobody in them: get the dataset until `unchecked` is 0.
 
 
         Scope: `train`.'
@@ -394,34 +720,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/DatasetPage'
-        default:
-          $ref: '#/components/responses/Problem'
-  /v1/datasets/{dataset_id}/items:
-    post:
-      operationId: add_dataset_items
-      tags:
-      - datasets
-      summary: Add examples to a dataset. Trainings that were already accepted do not see them.
-      description: 'Scope: `train`.'
-      parameters:
-      - name: dataset_id
-        in: path
-        required: true
-        schema:
-          type: string
-      requestBody:
-        required: true
-        content:
-          multipart/form-data:
-            schema:
-              $ref: '#/components/schemas/ItemsForm'
-      responses:
-        '201':
-          description: Created
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Dataset'
         default:
           $ref: '#/components/responses/Problem'
   /v1/datasets/{dataset_id}:
@@ -3141,6 +3439,15 @@ components:
             $ref: '#/components/schemas/Rejection'
         rejected_count:
           type: integer
+        flagged:
+          description: The photos that a training would leave out.
+          type: integer
+        unchecked:
+          description: The photos that are yet to be checked.
+          type: integer
+        duplicates:
+          description: 'In the reply to an upload: its examples that were there already.'
+          type: integer
         credit:
           description: Whose data it is, and on what terms.
           anyOf:
@@ -3157,6 +3464,9 @@ components:
       - examples
       - rejected
       - rejected_count
+      - flagged
+      - unchecked
+      - duplicates
       - credit
       - created
     DatasetForm:
@@ -3183,6 +3493,62 @@ components:
           default: ''
       required:
       - kind
+    DatasetItem:
+      title: DatasetItem
+      description: One example. `name` gives its file as it was uploaded, and its place in that file.
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        label:
+          description: Null in a poses dataset.
+          anyOf:
+          - type: string
+          - type: 'null'
+        person:
+          anyOf:
+          - type: string
+          - type: 'null'
+        held_out:
+          description: Whether it is marked as a test example.
+          type: boolean
+        media:
+          $ref: '#/components/schemas/Media'
+        checked:
+          description: False while a photo waits to be checked.
+          type: boolean
+        flag:
+          description: Why a training would leave it out.
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - id
+      - name
+      - label
+      - person
+      - held_out
+      - media
+      - checked
+      - flag
+    DatasetItemPage:
+      title: DatasetItemPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/DatasetItem'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
     DatasetPage:
       title: DatasetPage
       description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
@@ -4293,6 +4659,18 @@ components:
       - camera
       - created
       - secret
+    ItemChange:
+      title: ItemChange
+      type: object
+      properties:
+        label:
+          description: A label that the dataset has, or a new one.
+          type: string
+          maxLength: 100
+          minLength: 1
+      required:
+      - label
+      additionalProperties: false
     ItemsForm:
       title: ItemsForm
       description: More examples. Without `label`, they are labelled as at the first upload.
@@ -4779,6 +5157,13 @@ components:
       - width
       - height
       additionalProperties: false
+    Media:
+      type: string
+      enum:
+      - joints
+      - photo
+      - video
+      title: Media
     Model:
       title: Model
       description: One version of a model.

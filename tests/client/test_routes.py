@@ -76,6 +76,12 @@ def place(client, photo):
 def teach(client, astronaut):
     dataset = client.datasets.create(kind="postures")
     client.datasets.add(dataset, json_lines(["standing", "cheering"]).encode())
+    first, second, *_ = client.datasets.items(dataset)
+    assert client.datasets.relabel(dataset, first, "a") == client.datasets.item(dataset, first)
+    assert client.datasets.preview(dataset, first) != client.datasets.file(dataset, first)
+    client.datasets.remove(dataset, second)
+    client.datasets.rename_label(dataset, "a", "b")
+    client.datasets.remove_label(dataset, "b")
     assert client.datasets.get(dataset) == next(client.datasets.list())
     assert "posture-mlp" in [recipe.name for recipe in client.trainings.recipes()]
     client.trainings.create(dataset, name="tour", options={"epochs": 1})

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,9 +13,10 @@ from kinesia_client.files import FileInput, as_path, file_name, is_file, rewinda
 from kinesia_client.images import ImageInput, image_bytes
 from kinesia_client.references import segment
 from kinesia_client.transport import Calls
-from kinesia_client.types import Dataset, Page
+from kinesia_client.types import Dataset, DatasetItem, Page
 
 _TEXT = {".csv", ".json", ".jsonl", ".log", ".skeleton", ".trc", ".tsv", ".txt"}
+_POLL_SECONDS = 0.2
 
 
 class DatasetCalls(Calls):
@@ -38,7 +40,7 @@ class DatasetCalls(Calls):
         label: str | None = None,
         person: str | None = None,
     ) -> Dataset:
-        """Add examples to a dataset.
+        """Add examples to a dataset. A file that it has under the same label adds nothing.
 
         Args:
             dataset: The dataset, or its id.
@@ -46,8 +48,7 @@ class DatasetCalls(Calls):
             label: The class that they all show, unless they say it themselves.
             person: Who is in them, so that one person is not both learnt and tested.
         """
-        path = f"/v1/datasets/{segment(dataset)}/items"
-        return self._post(path, {"label": label, "person": person}, items)
+        return self._post(_items_path(dataset), {"label": label, "person": person}, items)
 
     def get(self, dataset: Dataset | str) -> Dataset:
         """A dataset, with its counts and what it refused.
@@ -65,6 +66,109 @@ class DatasetCalls(Calls):
         """
         self._transport.send("DELETE", f"/v1/datasets/{segment(dataset)}")
 
+    def wait(self, dataset: Dataset | str, timeout: float | None = None) -> Dataset:
+        """The dataset, once its photos have been checked. `flagged` then counts the useless ones.
+
+        Args:
+            dataset: The dataset, or its id.
+            timeout: The seconds after which to raise `TimeoutError`.
+        """
+        started = time.monotonic()
+        while (latest := self.get(dataset)).unchecked:
+            if timeout is not None and time.monotonic() - started > timeout:
+                raise TimeoutError(f"{latest.unchecked} photos are yet to be checked.")
+            time.sleep(_POLL_SECONDS)
+        return latest
+
+    def items(
+        self, dataset: Dataset | str, *, label: str | None = None, flagged: bool | None = None
+    ) -> Iterator[DatasetItem]:
+        """A dataset's examples, in the order in which they were added.
+
+        Args:
+            dataset: The dataset, or its id.
+            label: Only those with this label.
+            flagged: Only those that have a flag, such as a photo with nobody in it, or have none.
+        """
+        query = {"label": label, "flagged": flagged, "limit": 1000}
+        return self._transport.list(Page[DatasetItem], _items_path(dataset), query)
+
+    def item(self, dataset: Dataset | str, item: DatasetItem | str) -> DatasetItem:
+        """One example, as it is now.
+
+        Args:
+            dataset: The dataset, or its id.
+            item: The example, or its id.
+        """
+        return self._transport.call(DatasetItem, "GET", _item_path(dataset, item))
+
+    def preview(self, dataset: Dataset | str, item: DatasetItem | str) -> bytes:
+        """A small JPEG of an example: its photo, a frame of its video, or its joints.
+
+        Args:
+            dataset: The dataset, or its id.
+            item: The example, or its id.
+        """
+        return self._transport.send("GET", f"{_item_path(dataset, item)}/preview")
+
+    def file(self, dataset: Dataset | str, item: DatasetItem | str) -> bytes:
+        """The file that holds an example, as it was uploaded.
+
+        Args:
+            dataset: The dataset, or its id.
+            item: The example, or its id.
+        """
+        return self._transport.send("GET", f"{_item_path(dataset, item)}/file")
+
+    def relabel(self, dataset: Dataset | str, item: DatasetItem | str, label: str) -> DatasetItem:
+        """Give an example another label.
+
+        Args:
+            dataset: The dataset, or its id.
+            item: The example, or its id.
+            label: One that the dataset has, or a new one.
+        """
+        path = _item_path(dataset, item)
+        return self._transport.call(DatasetItem, "PATCH", path, json={"label": label})
+
+    def remove(self, dataset: Dataset | str, *items: DatasetItem | str) -> None:
+        """Remove examples. A file is erased once no example is left in it.
+
+        Args:
+            dataset: The dataset, or its id.
+            *items: The examples, or their ids.
+        """
+        for item in items:
+            self._transport.send("DELETE", _item_path(dataset, item))
+
+    def rename_label(self, dataset: Dataset | str, old: str, new: str) -> Dataset:
+        """Rename a label, or merge it into another.
+
+        Args:
+            dataset: The dataset, or its id.
+            old: The label that its examples have now.
+            new: The label that they get. If the dataset has it already, the two are merged.
+        """
+        path = _items_path(dataset)
+        return self._transport.call(Dataset, "PATCH", path, {"label": old}, json={"label": new})
+
+    def remove_label(self, dataset: Dataset | str, label: str) -> None:
+        """Remove every example that has a label.
+
+        Args:
+            dataset: The dataset, or its id.
+            label: The label.
+        """
+        self._transport.send("DELETE", _items_path(dataset), {"label": label})
+
+    def remove_flagged(self, dataset: Dataset | str) -> None:
+        """Remove every example that has a flag. Call `wait` first, so that all are checked.
+
+        Args:
+            dataset: The dataset, or its id.
+        """
+        self._transport.send("DELETE", _items_path(dataset), {"flagged": True})
+
     def _post(
         self, path: str, fields: dict[str, str | None], items: Iterable[ImageInput]
     ) -> Dataset:
@@ -77,6 +181,14 @@ class DatasetCalls(Calls):
     def list(self) -> Iterator[Dataset]:
         """Every dataset, newest first."""
         return self._transport.list(Page[Dataset], "/v1/datasets")
+
+
+def _items_path(dataset: Dataset | str) -> str:
+    return f"/v1/datasets/{segment(dataset)}/items"
+
+
+def _item_path(dataset: Dataset | str, item: DatasetItem | str) -> str:
+    return f"{_items_path(dataset)}/{segment(item)}"
 
 
 def _part(item: ImageInput, opened: ExitStack) -> tuple[str, IO[bytes]]:

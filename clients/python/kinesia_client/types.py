@@ -42,6 +42,7 @@ BodyLayout = Literal[
     "openpose18",
 ]
 Space = Literal["fractions", "pixels", "world"]
+Media = Literal["joints", "photo", "video"]
 Quality = Literal["accurate", "fast", "lite"]
 Move = Literal["paper", "rock", "scissors"]
 Winner = Literal["computer", "draw", "player"]
@@ -411,6 +412,23 @@ class Calibration(Struct, kw_only=True):
     face_width: float | None = None
 
 
+class DatasetItem(Struct, kw_only=True):
+    """One example. `name` gives its file as it was uploaded, and its place in that file."""
+
+    id: str
+    name: str
+    label: str | None
+    """Null in a poses dataset."""
+    person: str | None
+    held_out: bool
+    """Whether it is marked as a test example."""
+    media: Media
+    checked: bool
+    """False while a photo waits to be checked."""
+    flag: str | None
+    """Why a training would leave it out."""
+
+
 class Dataset(Struct, kw_only=True):
     id: str
     kind: str
@@ -422,6 +440,12 @@ class Dataset(Struct, kw_only=True):
     rejected: list[Rejection]
     """The first 1,000 items left out."""
     rejected_count: int
+    flagged: int = 0
+    """The photos that a training would leave out."""
+    unchecked: int = 0
+    """The photos that are yet to be checked."""
+    duplicates: int = 0
+    """In the reply to an upload: its examples that were there already."""
     credit: str | None
     """Whose data it is, and on what terms."""
     created: datetime

@@ -14,7 +14,9 @@ from kinesia.contracts.datasets import Dataset, DatasetForm, ItemsForm
 from kinesia.contracts.uploads import Upload
 from kinesia.errors import InvalidError
 from kinesia.formats.examples import photo_format
-from kinesia.stores.datasets import DatasetStore, Part
+from kinesia.stores.dataset_checks import request_check
+from kinesia.stores.dataset_parts import Part
+from kinesia.stores.datasets import DatasetStore
 
 resource = Resource("datasets", "train")
 
@@ -25,27 +27,38 @@ def _store() -> DatasetStore:
     return DatasetStore(service().settings)
 
 
+def checking(dataset: Dataset) -> Dataset:
+    """Start or resume the check of its photos, which a restart or a training may have stopped."""
+    if dataset.unchecked:
+        request_check(service().redis, service().dispatcher.post, dataset.id)
+    return dataset
+
+
 @resource.post("/v1/datasets", status=201)
 def create_dataset(form: Annotated[DatasetForm, UploadForm()]) -> Dataset:
     """Upload examples to train on.
 
-    Items that cannot be used are listed in `rejected`, and the rest are kept. What only a worker
-    can tell, such as a photo with nobody in it, is listed in the training's report.
+    Items that cannot be used are listed in `rejected`, and the rest are kept. A worker then checks
+    the photos, and flags those with nobody in them: get the dataset until `unchecked` is 0.
     """
     with _as_zips(form.file) as zips:
         parts = [Part(zipped) for zipped in zips]
-        return _store().create(form.kind, parts, form.credit.strip() or None)
+        return checking(_store().create(form.kind, parts, form.credit.strip() or None))
 
 
 @resource.post("/v1/datasets/<dataset_id>/items", status=201)
 def add_dataset_items(dataset_id: str, form: Annotated[ItemsForm, UploadForm()]) -> Dataset:
-    """Add examples to a dataset. Trainings that were already accepted do not see them."""
+    """Add examples to a dataset. Trainings that were already accepted do not see them.
+
+    A file that the dataset already holds under the same label adds nothing.
+    """
     uploads = [*form.file, *form.files, *form.image]
     if not uploads:
         raise InvalidError("There is nothing to add. Send each example as a part named `file`.")
     label, person = (form.label or "").strip() or None, form.person.strip() or None
     with _as_zips(uploads) as zips:
-        return _store().extend(dataset_id, [Part(zipped, label, person) for zipped in zips])
+        parts = [Part(zipped, label, person) for zipped in zips]
+        return checking(_store().extend(dataset_id, parts))
 
 
 @resource.get("/v1/datasets")
@@ -57,7 +70,7 @@ def list_datasets(query: PageQuery) -> Page[Dataset]:
 @resource.get("/v1/datasets/<dataset_id>")
 def get_dataset(dataset_id: str) -> Dataset:
     """Get a dataset's labels and counts."""
-    return _store().get(dataset_id)
+    return checking(_store().get(dataset_id))
 
 
 @resource.delete("/v1/datasets/<dataset_id>")

@@ -31,4 +31,5 @@ def create_evaluation(body: EvaluationRequest) -> Job:
         raise InvalidError(f"`quality` is for {POSE_KIND} datasets. Leave it out.")
     options = {"quality": body.quality} if body.quality else {}
     order = EvaluationOrder(dataset, model.name, model.version, options)
-    return submit(NewJob(EVALUATION, order, datasets=[dataset.id]))
+    inputs = DatasetStore(settings).job_inputs(dataset)
+    return submit(NewJob(EVALUATION, order, inputs=inputs, datasets=[dataset.id]))

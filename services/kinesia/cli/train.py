@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("sources", metavar="FOLDER...", nargs=-1, required=True, type=FILE_OR_FOLDER)
+@click.argument("sources", metavar="FOLDER...", nargs=-1, type=FILE_OR_FOLDER)
+@click.option("--dataset", metavar="ID", help="One that is already uploaded, in place of FOLDER.")
 @click.option("--kind", help="postures, hands, gestures or poses. Photos alone do not tell.")
-@click.option("--name", help="The model's name (the folder's).")
+@click.option("--name", help="The model's name (the folder's, or else the kind).")
 @click.option("--recipe", help="See `kinesia recipes` (the best for the kind).")
 @click.option("--test", "tests", multiple=True, type=FILE_OR_FOLDER, help="Data to score it on.")
 @click.option("--option", "-o", "options", multiple=True, help="One of the recipe's: NAME=VALUE.")
@@ -47,12 +48,16 @@ def train(
     FOLDER/LABEL/PERSON/photo.jpg. The report is printed at the end.
     """
     chosen = dict(map(_option, options))
+    if bool(sources) == bool(given["dataset"]):
+        raise click.UsageError("Give either a FOLDER or --dataset.")
+    stored = client.datasets.get(given["dataset"]) if given["dataset"] else None
     by_recipe = [r.kind for r in client.trainings.recipes() if r.name == given["recipe"]]
-    kind = given["kind"] or next(iter(by_recipe), None) or kind_of(sources)
-    name = given["name"] or name_after(sources[0])
+    kind = stored.kind if stored else given["kind"] or next(iter(by_recipe), "") or kind_of(sources)
+    name = given["name"] or (kind if stored else name_after(sources[0]))
     with ExitStack() as if_refused:  # A mistyped option must leave no photos on the service.
-        dataset = client.datasets.create(sources, kind=kind, credit=given["credit"])
-        if_refused.callback(client.datasets.delete, dataset)
+        dataset = stored or client.datasets.create(sources, kind=kind, credit=given["credit"])
+        if not stored:
+            if_refused.callback(client.datasets.delete, dataset)
         if test := client.datasets.create(tests, kind=kind) if tests else None:
             if_refused.callback(client.datasets.delete, test)
         training = client.trainings.create(

@@ -1,10 +1,11 @@
 """Datasets: the examples that users upload."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from kinesia.contracts.common import Time
+from kinesia.contracts.common import PageQuery, Time
+from kinesia.contracts.operation import Operation
 from kinesia.contracts.uploads import Upload
 
 MAX_LISTED_REJECTIONS = 1000
@@ -12,6 +13,10 @@ MAX_LABEL_LENGTH = 100
 
 _Name = Annotated[str, Meta(min_length=1, max_length=MAX_LABEL_LENGTH)]
 _Files = Annotated[list[Upload], Meta(description="Zips, data files or photos. It may repeat.")]
+_OnlyLabel = Annotated[_Name | None, Meta(description="Only the items with this label.")]
+_OnlyFlagged = Annotated[bool | None, Meta(description="Only those with a flag, or with none.")]
+
+Media = Literal["photo", "video", "joints"]
 
 
 class DatasetForm(Struct, kw_only=True):
@@ -49,5 +54,48 @@ class Dataset(Struct, kw_only=True):
     examples: int
     rejected: Annotated[list[Rejection], Meta(description="The first 1,000 items left out.")]
     rejected_count: int
+    flagged: Annotated[int, Meta(description="The photos that a training would leave out.")] = 0
+    unchecked: Annotated[int, Meta(description="The photos that are yet to be checked.")] = 0
+    duplicates: Annotated[
+        int, Meta(description="In the reply to an upload: its examples that were there already.")
+    ] = 0
     credit: Annotated[str | None, Meta(description="Whose data it is, and on what terms.")]
     created: Time
+
+
+class DatasetItem(Struct, kw_only=True):
+    """One example. `name` gives its file as it was uploaded, and its place in that file."""
+
+    id: str
+    name: str
+    label: Annotated[str | None, Meta(description="Null in a poses dataset.")]
+    person: str | None
+    held_out: Annotated[bool, Meta(description="Whether it is marked as a test example.")]
+    media: Media
+    checked: Annotated[bool, Meta(description="False while a photo waits to be checked.")]
+    flag: Annotated[str | None, Meta(description="Why a training would leave it out.")]
+
+
+class ItemFilter(Struct, kw_only=True):
+    label: _OnlyLabel = None
+    flagged: _OnlyFlagged = None
+    id: Annotated[list[str], Meta(max_length=100, description="Only these items.")] = []
+
+
+class ItemQuery(PageQuery, kw_only=True):
+    label: _OnlyLabel = None
+    flagged: _OnlyFlagged = None
+
+
+class ItemChange(Struct, kw_only=True, forbid_unknown_fields=True):
+    label: Annotated[_Name, Meta(description="A label that the dataset has, or a new one.")]
+
+
+class PreviewRequest(Struct):
+    dataset: str
+    item: str
+
+
+PREVIEW_ITEM = Operation("preview_item", "infer", PreviewRequest, bytes)
+# Its request is a dataset's id. Nobody waits for it: the verdicts go to the database.
+CHECK_PHOTOS = Operation("check_photos", "slow", str, bytes)

@@ -4,14 +4,16 @@ import gzip
 import io
 import re
 import stat
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple, cast
 from unicodedata import normalize
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, ZipInfo
 
 from kinesia.errors import InvalidError, TooLargeError
 from kinesia.formats.folders import places_of
@@ -31,6 +33,16 @@ _LITTER = re.compile(
 _UNIX = 3
 _UTF8_NAME_FLAG = 0x800
 ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, gzip.BadGzipFile, NotImplementedError, UnicodeError)
+# Of the header before each file: its compression, and the lengths of its name and its extra field.
+_LOCAL_HEADER = struct.Struct("<8xH16xHH")
+
+
+class Extent(NamedTuple):
+    """The bytes of a zip that one file takes up, with its header, and its size when unpacked."""
+
+    start: int
+    end: int
+    size: int
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,7 @@ class File:
     held_out: bool
     # The most that it may expand to if it is packed in its turn, as a `.gz` or a `.mat` is.
     allowance: int
+    extent: Extent
     _archive: ZipFile = field(repr=False)
     _entry: ZipInfo = field(repr=False)
 
@@ -102,13 +115,28 @@ def open_archive(
     with archive:
         size = zipped.stat().st_size if isinstance(zipped, Path) else zipped.seek(0, io.SEEK_END)
         entries = sorted(_safe_entries(archive, size), key=lambda named: named[0])
+        starts = {archive.start_dir, size, *(entry.header_offset for entry in archive.infolist())}
+        ends = dict(pairwise(sorted(starts)))
         files = []
         for (name, entry), place in zip(entries, places_of([n for n, _ in entries]), strict=True):
             below = iter(place.folders)
             shown, shown_by = label or next(below, None), person or next(below, None)
             allowance = entry.compress_size * MAX_EXPANSION + _ALWAYS_ALLOWED_BYTES // len(entries)
-            files.append(File(name, shown, shown_by, place.held_out, allowance, archive, entry))
+            extent = Extent(entry.header_offset, ends[entry.header_offset], entry.file_size)
+            files.append(
+                File(name, shown, shown_by, place.held_out, allowance, extent, archive, entry)
+            )
         yield files
+
+
+def open_extent(zipped: IO[bytes], extent: Extent) -> IO[bytes]:
+    """One file of a zip, without the time that its whole index takes. Closing it closes the zip."""
+    zipped.seek(extent.start)
+    entry = ZipInfo()
+    entry.compress_type, *lengths = _LOCAL_HEADER.unpack(zipped.read(_LOCAL_HEADER.size))
+    entry.compress_size = extent.end - zipped.seek(sum(lengths), io.SEEK_CUR)
+    entry.file_size = extent.size
+    return cast(IO[bytes], ZipExtFile(zipped, "r", entry, close_fileobj=True))
 
 
 def _safe_entries(archive: ZipFile, packed_bytes: int) -> list[tuple[PurePosixPath, ZipInfo]]:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, TYPE_CHECKING, Generic, Self, TypeVar
 
 from kinesia.contracts.datasets import MAX_LABEL_LENGTH, Rejection
@@ -23,18 +23,22 @@ _NOT_AN_IMAGE = "It is not a readable image. Save it again as a JPEG."
 
 @dataclass(frozen=True)
 class Example(Generic[T]):
-    """`item` names it in messages. `held_out` puts it on the test side."""
+    """`item` names it in messages. `held_out` puts it on the test side.
+
+    `files` hold it, the main one first. They are erased once no example is left in them.
+    """
 
     item: str
     data: T
     label: str | None = None
     person: str | None = None
     held_out: bool = False
+    files: tuple[File, ...] = ()
 
     @classmethod
-    def of(cls, file: File, data: T) -> Self:
+    def of(cls, file: File, data: T, *companions: File) -> Self:
         """A whole file, labelled by its folders."""
-        return cls(str(file), data, file.label, file.person, file.held_out)
+        return cls(str(file), data, file.label, file.person, file.held_out, (file, *companions))
 
 
 def name_problem(label: str | None) -> str | None:
@@ -52,7 +56,11 @@ def each_file(
     """Read every file. One that raises `InvalidError` is listed, and the rest are kept."""
     for file in files:
         try:
-            yield from read(file)
+            for found in read(file):
+                if isinstance(found, Example) and not found.files:
+                    yield replace(found, files=(file,))
+                else:
+                    yield found
         except InvalidError as error:
             yield Rejection(str(file), error.detail)
 

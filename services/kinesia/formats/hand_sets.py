@@ -67,7 +67,7 @@ def read(files: list[File]) -> Found:
                 raise InvalidError("It is a mask with no photo of the same name beside it.")
         elif file.is_photo:
             photo = HandPhoto(**vars(file), mask=masks.get(_stem(file)))
-            yield Example.of(labelled_photo(file).data, photo)
+            yield Example.of(labelled_photo(file).data, photo, *filter(None, [photo.mask]))
         elif file.suffix == ".json":
             yield from _read_annotations(file)
         else:

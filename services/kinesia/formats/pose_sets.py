@@ -45,7 +45,8 @@ def read(files: list[File]) -> Found:
         else:
             in_test_subset = subsets.get(photo.path.parent.name, False)
             held_out = annotation.held_out or file.held_out or photo.held_out or in_test_subset
-            yield Example(item, LabelledPose(photo, annotation), None, annotation.film, held_out)
+            pose = LabelledPose(photo, annotation)
+            yield Example(item, pose, None, annotation.film, held_out, files=(photo,))
 
     def people_in(file: File) -> Found:
         is_mat = file.suffix == ".mat"

@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,7 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from kinesia.errors import InvalidError, KinesiaError, NotFoundError, UnavailableError
+from kinesia.scratch import scratch_folder
 from kinesia.settings import Settings
 from kinesia.stores.disk import DISK_IS_FULL, NoRoomError, is_out_of_room
 
@@ -116,6 +117,20 @@ class Blobs:
                 for partial in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
                     partial.unlink(missing_ok=True)
             self._files.rm(self._path(key), recursive=True)
+
+    def zero(self, key: str, ranges: Iterable[tuple[int, int]]) -> None:
+        """Overwrite ranges of a file's bytes. An object store must take the whole file again."""
+        with _explained(key), scratch_folder() as folder:
+            path = self.fetch(key, folder)
+            with path.open("r+b") as file:
+                for start, end in ranges:
+                    file.seek(start)
+                    for position in range(start, end, _CHUNK_BYTES):
+                        file.write(bytes(min(_CHUNK_BYTES, end - position)))
+                file.flush()
+                os.fsync(file.fileno())
+            if not self._local:
+                self.put(key, path)
 
     def _upload(self, file: str, key: str) -> None:
         # The client's own timeout starts only once a store has taken the whole body.

@@ -1,103 +1,70 @@
-"""Datasets. Each upload is kept as one zip, a part, and read again by the job that uses it."""
+"""Datasets. Each upload is kept as one zip, a part, and read again by the job that uses it.
 
-import pkgutil
-from collections import Counter
+An index has a row for each example, and corrections change only that. A job is given a copy of
+the index's labels when it is accepted.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
-from functools import cache
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import astuple, replace
+from itertools import count, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import msgspec
-from sqlalchemy import select
-from sqlalchemy.orm import Mapped
+from sqlalchemy import exists, insert, select, update
+from sqlalchemy.orm import Session, aliased
 
 from kinesia.catalog import kind_named
 from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.datasets import MAX_LISTED_REJECTIONS, Dataset, Rejection
 from kinesia.contracts.trainings import DatasetSnapshot
-from kinesia.errors import ConflictError, InvalidError, TooLargeError
-from kinesia.formats.archives import File, open_archive
-from kinesia.formats.examples import Example, name_problem
-from kinesia.formats.labels import Spellings, tidied
-from kinesia.stores.database import Record, find, new_id, newest
-from kinesia.stores.files import StoreWithFiles, discard
-from kinesia.stores.jobs import UNFINISHED, JobRow
+from kinesia.errors import (
+    ConflictError,
+    InvalidError,
+    KinesiaError,
+    TooLargeError,
+    UnavailableError,
+)
+from kinesia.formats.examples import Example
+from kinesia.formats.labels import Spellings
+from kinesia.scratch import scratch_folder
+from kinesia.settings import Settings
+from kinesia.stores.database import find, new_id, newest, now
+from kinesia.stores.dataset_erasure import ROWS_AT_ONCE, ErasureStore
+from kinesia.stores.dataset_parts import Found, Part, PartIndex
+from kinesia.stores.dataset_tables import (
+    Condition,
+    DatasetRow,
+    ItemRow,
+    PartRow,
+    job_using,
+    remove_items,
+)
+from kinesia.stores.files import LONGEST_STORING, StoreWithFiles, discard
+from kinesia.stores.jobs import work_key
 
-MAX_LABELS = 1000
 MAX_ITEMS_AT_ONCE = 2_000_000
 
-
-class DatasetRow(Record):
-    __tablename__ = "datasets"
-
-    kind: Mapped[str]
-    credit: Mapped[str | None]
-    parts: Mapped[list[Any]]
-    examples: Mapped[int]
-    counts: Mapped[dict[str, Any]]
-    rejected: Mapped[list[Any]]
-    rejected_count: Mapped[int]
-
-    @property
-    def labels(self) -> list[str]:
-        return sorted(self.counts)
-
-    def describe(self) -> Dataset:
-        return msgspec.convert(self, Dataset, from_attributes=True)
-
-
-@dataclass(frozen=True)
-class Part:
-    """A zip on this machine. `label` and `person` apply to everything in it.
-
-    `spellings` are those of the whole dataset's labels.
-    """
-
-    zipped: Path | IO[bytes]
-    label: str | None = None
-    person: str | None = None
-    spellings: Spellings = field(default_factory=Spellings)
-
-    def read(self, kind: str, keep_open: ExitStack) -> Iterator[Example[Any] | Rejection]:
-        return self.examples(kind, self.open(keep_open))
-
-    def open(self, keep_open: ExitStack) -> list[File]:
-        return keep_open.enter_context(open_archive(self.zipped, self.label, self.person))
-
-    def examples(self, kind: str, files: list[File]) -> Iterator[Example[Any] | Rejection]:
-        for found in pkgutil.resolve_name(kind_named(kind).read)(files):
-            if not isinstance(found, Example):
-                yield found
-                continue
-            label, person = self.label or found.label, self.person or found.person
-            if problem := name_problem(label and tidied(label)):
-                yield Rejection(found.item, problem)
-                continue
-            label = label and self.spellings.of(label)
-            is_same = (label, person) == (found.label, found.person)
-            yield found if is_same else replace(found, label=label, person=person)
+# For each part's key, the label of each of its examples by name.
+_Labels = dict[str, dict[str, str | None]]
 
 
 class DatasetStore(StoreWithFiles):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.erasures = ErasureStore(settings)
+
     def create(self, kind: str, parts: Sequence[Part], credit: str | None = None) -> Dataset:
         row = DatasetRow(
-            id=new_id(),
-            kind=kind_named(kind).name,
-            credit=credit,
-            parts=[],
-            examples=0,
-            counts={},
-            rejected=[],
-            rejected_count=0,
+            id=new_id(), kind=kind_named(kind).name, credit=credit, parts=[], is_indexed=True
         )
+        row.clear_counts()
         return self._add(row, parts, is_new=True)
 
     def extend(self, dataset_id: str, parts: Sequence[Part]) -> Dataset:
-        with self.database.read() as session:
-            row = find(session, DatasetRow, dataset_id)
-        return self._add(row, parts, is_new=False)
+        return self._add(self.indexed(dataset_id), parts, is_new=False)
 
     def get(self, dataset_id: str) -> Dataset:
         with self.database.read() as session:
@@ -109,99 +76,195 @@ class DatasetStore(StoreWithFiles):
             return Page([row.describe() for row in found], cursor)
 
     def delete(self, dataset_id: str) -> None:
-        unfinished = select(JobRow.id, JobRow.datasets).where(JobRow.state.in_(UNFINISHED))
         with self.discarding() as session:
             row = find(session, DatasetRow, dataset_id, lock=True)
-            for job_id, datasets in session.execute(unfinished).all():
-                if dataset_id in datasets:
-                    raise ConflictError(
-                        f"The job {job_id} uses this dataset. Cancel it, or wait for it to end."
-                    )
+            if job_id := job_using(session, dataset_id):
+                raise ConflictError(
+                    f"The job {job_id} uses this dataset. Cancel it, or wait for it to end."
+                )
             session.delete(row)
             discard(session, f"datasets/{dataset_id}")
+            parts = session.scalars(select(PartRow).filter_by(dataset_id=dataset_id)).all()
+            for part in parts:
+                part.dataset_id, part.due = None, now()
+        with suppress(KinesiaError):  # The sweep will do it.
+            for part in parts:
+                self.erasures.delete_rows(part.id)
 
-    def snapshot(self, dataset_id: str) -> DatasetSnapshot:
+    def indexed(self, dataset_id: str) -> DatasetRow:
+        """A dataset's row. One that was stored before datasets had an index is given one first."""
         with self.database.read() as session:
             row = find(session, DatasetRow, dataset_id)
-            return DatasetSnapshot(row.id, row.kind, len(row.parts))
+        if row.is_indexed:
+            return row
+        spellings = Spellings(row.labels)
+        with scratch_folder() as folder, ExitStack() as archives:
+            indexes = [
+                PartIndex(key, Part(self.blobs.fetch(key, folder), label, person, spellings))
+                for key, label, person in row.parts
+            ]
+            contents = [index.part.read(row.kind, archives) for index in indexes]
+            with self._drafted(indexes, contents), self.database.write() as session:
+                row = find(session, DatasetRow, dataset_id, lock=True)
+                if not row.is_indexed:  # Another request may have been quicker.
+                    row.is_indexed = True
+                    row.clear_counts()
+                    for index in indexes:
+                        _attach(session, row, index)
+                        _list_rejections(row, index.rejected)
+        return row
 
-    def parts(self, snapshot: DatasetSnapshot, folder: Path) -> list[Part]:
-        """A dataset's zips, copied into `folder` if they lie on another machine."""
+    def snapshot(self, dataset_id: str) -> DatasetSnapshot:
+        row = self.indexed(dataset_id)
+        return DatasetSnapshot(row.id, row.kind, len(row.parts))
+
+    def job_inputs(self, *snapshots: DatasetSnapshot) -> dict[str, bytes]:
+        """The present labels, so that no later correction changes what a job's attempts read."""
+        inputs = {}
+        items = select(PartRow.key, ItemRow.name, ItemRow.label).where(
+            PartRow.id == ItemRow.part_id
+        )
+        with self.database.read() as session:
+            for snapshot in snapshots:
+                labels: _Labels = defaultdict(dict)
+                for key, name, label in session.execute(
+                    items.where(PartRow.dataset_id == snapshot.id)
+                ):
+                    labels[key][name] = label
+                inputs[snapshot.id] = msgspec.msgpack.encode(dict(labels))
+        return inputs
+
+    def read(
+        self, snapshot: DatasetSnapshot, job_id: str, folder: Path, keep_open: ExitStack
+    ) -> Found:
+        """A job's examples. Zips that lie on another machine are copied into `folder`."""
         with self.database.read() as session:
             row = find(session, DatasetRow, snapshot.id)
-            stored, spellings = row.parts[: snapshot.parts], Spellings(row.labels)
-        return [
-            Part(self.blobs.fetch(key, folder), label, person, spellings)
-            for key, label, person in stored
-        ]
+        yield from msgspec.convert(row.rejected, list[Rejection])
+        given = work_key(job_id, "inputs", snapshot.id)
+        if self.blobs.exists(given):
+            copy = self.blobs.get(given)
+        else:  # The job was accepted before datasets had an index.
+            copy = self.job_inputs(self.snapshot(snapshot.id))[snapshot.id]
+            row.parts = row.parts[: snapshot.parts]
+        labels = msgspec.msgpack.decode(copy, type=_Labels)
+        for key, *uploaded_as in row.parts:
+            if wanted := labels.get(key):
+                part = Part(self.blobs.fetch(key, folder), *uploaded_as)
+                yield from _relabelled(part.read(row.kind, keep_open), wanted)
 
     def _add(self, row: DatasetRow, parts: Sequence[Part], *, is_new: bool) -> Dataset:
-        spellings = Spellings(row.labels)
-        labels, rejected = _survey(row.kind, [replace(p, spellings=spellings) for p in parts])
-        upload = f"datasets/{row.id}/{new_id()}"
-        keyed = {f"{upload}/{at}.zip": part for at, part in enumerate(parts)}
-        stored = [[key, part.label, part.person] for key, part in keyed.items()]
-        for part in parts:
-            if not isinstance(part.zipped, Path):
-                part.zipped.seek(0)
-        files = {key: part.zipped for key, part in keyed.items()}
-        with self.adding(f"datasets/{row.id}" if is_new else upload, files) as session:
-            row = row if is_new else find(session, DatasetRow, row.id, lock=True)
-            row.parts = [*row.parts, *stored]
-            row.examples += labels.total()
-            # Another upload may have added a class since the survey began.
-            counts, spellings = Counter(row.counts), Spellings(row.labels)
-            for label in filter(None, labels):
-                counts[spellings.of(label)] += labels[label]
-            if len(counts) > MAX_LABELS:
-                raise InvalidError(
-                    f"The dataset has {len(counts):,} labels, and the limit is {MAX_LABELS:,}. "
-                    "Check that each label names a class, and not one example."
-                )
-            row.counts = dict(sorted(counts.items()))
-            listed = msgspec.to_builtins(rejected[:MAX_LISTED_REJECTIONS])
-            row.rejected = [*listed, *row.rejected][:MAX_LISTED_REJECTIONS]
-            row.rejected_count += len(rejected)
-            session.add(row)
-            session.flush()
-            return row.describe()
+        spellings, upload = Spellings(row.labels), f"datasets/{row.id}/{new_id()}"
+        indexes = [
+            PartIndex(f"{upload}/{at}.zip", replace(part, spellings=spellings))
+            for at, part in enumerate(parts)
+        ]
+        with ExitStack() as stack:
+            contents = [index.part.read_upload(row.kind, stack) for index in indexes]
+            stack.enter_context(self._drafted(indexes, _within_limit(contents)))
+            _refuse_empty(row.kind, indexes)
+            for part in parts:
+                if not isinstance(part.zipped, Path):
+                    part.zipped.seek(0)
+            files = {index.key: index.part.zipped for index in indexes}
+            with self.adding(f"datasets/{row.id}" if is_new else upload, files) as session:
+                row = row if is_new else find(session, DatasetRow, row.id, lock=True)
+                session.add(row)
+                duplicates = sum(_add_part(session, row, index) for index in indexes)
+                row.check_label_limit()
+                session.flush()
+                dataset = msgspec.structs.replace(row.describe(), duplicates=duplicates)
+        self.erasures.erase(row.id)
+        return dataset
+
+    @contextmanager
+    def _drafted(self, indexes: Sequence[PartIndex], contents: Sequence[Found]) -> Iterator[None]:
+        """Write the rows of some parts. Those that the block does not attach are deleted again."""
+        try:
+            for index, found in zip(indexes, contents, strict=True):
+                draft = PartRow(id=index.id, key=index.key, due=now() + LONGEST_STORING)
+                with self.database.write(adds=True) as session:
+                    session.add(draft)
+                rows = index.rows(found)
+                while some := [*islice(rows, ROWS_AT_ONCE)]:
+                    with self.database.write(adds=True) as session:
+                        session.connection().execute(insert(ItemRow), some)
+            yield
+        finally:
+            with suppress(KinesiaError):  # The sweep will do it.
+                for index in indexes:
+                    self.erasures.delete_rows(index.id)
 
 
-def _survey(kind: str, parts: Sequence[Part]) -> tuple[Counter[str | None], list[Rejection]]:
-    """How many examples each label has, and what cannot be used."""
-    labels: Counter[str | None] = Counter()
-    rejected = []
-    with ExitStack() as archives:
-        items = (found for part in parts for found in _checked(part, kind, archives))
-        for count, found in enumerate(items, 1):
-            if count > MAX_ITEMS_AT_ONCE:
-                raise TooLargeError(
-                    f"The upload holds over {MAX_ITEMS_AT_ONCE:,} items. Add them in several."
-                )
-            if isinstance(found, Rejection):
-                rejected.append(found)
-            else:
-                labels[found.label] += 1
-    if parts and not labels:
+def _within_limit(contents: Sequence[Found]) -> list[Found]:
+    numbers = count(1)
+
+    def counted(found: Example[Any] | Rejection) -> Example[Any] | Rejection:
+        if next(numbers) > MAX_ITEMS_AT_ONCE:
+            raise TooLargeError(
+                f"The upload holds over {MAX_ITEMS_AT_ONCE:,} items. Add them in several."
+            )
+        return found
+
+    return [map(counted, found) for found in contents]
+
+
+def _refuse_empty(kind: str, indexes: Sequence[PartIndex]) -> None:
+    if indexes and not any(index.size for index in indexes):
+        rejected = [rejection for index in indexes for rejection in index.rejected]
         causes = "".join(f" {first.item}: {first.reason}" for first in rejected[:3])
         raise InvalidError(f"The upload holds no example.{causes} {kind_named(kind).description}")
-    return labels, rejected
 
 
-def _checked(part: Part, kind: str, keep_open: ExitStack) -> Iterator[Example[Any] | Rejection]:
-    """A new upload's examples. It is refused if a label comes from a name that may be misread."""
-    files = part.open(keep_open)
-    garbled = "/".join(tidied(str(file)).casefold() for file in files if file.has_garbled_path)
+def _add_part(session: Session, row: DatasetRow, index: PartIndex) -> int:
+    """Add the examples that the dataset lacks, and count the others."""
+    # Another upload may have added a class since this one was read.
+    spellings, new = Spellings(row.labels), ItemRow.part_id == index.id
+    for label in index.labels:
+        if (spelling := spellings.of(label)) != label:
+            respelt = update(ItemRow).where(new, ItemRow.label == label).values(label=spelling)
+            session.connection().execute(respelt)
+    earlier = session.scalars(select(PartRow.id).filter_by(dataset_id=row.id).limit(1)).first()
+    _attach(session, row, index)
+    row.parts = [*row.parts, [index.key, index.part.label, index.part.person]]
+    duplicates = remove_items(session, row, new & _is_duplicate(row.id)) if earlier else 0
+    if not duplicates or duplicates < index.size:
+        _list_rejections(row, index.rejected)
+    return duplicates
 
-    @cache
-    def is_garbled(label: str | None) -> bool:
-        return bool(label and not label.isascii() and tidied(label).casefold() in garbled)
 
-    for found in part.examples(kind, files):
-        if isinstance(found, Example) and is_garbled(found.label) and not part.label:
-            raise InvalidError(
-                f"The zip's names are not in UTF-8, so the label {found.label!r} is misread. Pack "
-                "it with UTF-8 names (in 7-Zip, add the parameter `cu`), or give the folder itself "
-                "to `kinesia train`."
-            )
-        yield found
+def _is_duplicate(dataset_id: str) -> Condition:
+    """Whether another part has the same example, under the same label now or when it came."""
+    other = aliased(ItemRow)
+    return exists().where(
+        other.fingerprint == ItemRow.fingerprint,
+        other.part_id != ItemRow.part_id,
+        select(PartRow.dataset_id).where(PartRow.id == other.part_id).scalar_subquery()
+        == dataset_id,
+        other.label.is_not_distinct_from(ItemRow.label) | (other.uploaded_label == ItemRow.label),
+    )
+
+
+def _attach(session: Session, row: DatasetRow, index: PartIndex) -> None:
+    part = session.get(PartRow, index.id)
+    if part is None or part.due is None or part.due < now():
+        raise UnavailableError("Storing the examples took too long. Send them again.")
+    part.dataset_id, part.due = row.id, None
+    part.layouts = [astuple(skeleton) for skeleton in index.layouts]
+    row.count_items(session, ItemRow.part_id == index.id, 1)
+
+
+def _list_rejections(row: DatasetRow, rejected: list[Rejection]) -> None:
+    listed = msgspec.to_builtins(rejected[:MAX_LISTED_REJECTIONS])
+    row.rejected = [*listed, *row.rejected][:MAX_LISTED_REJECTIONS]
+    row.rejected_count += len(rejected)
+
+
+def _relabelled(contents: Found, labels: dict[str, str | None]) -> Found:
+    """The examples that `labels` names. What the reader refuses was listed at the upload."""
+    for found in contents:
+        if isinstance(found, Example) and found.item in labels:
+            label = labels.pop(found.item)
+            yield found if label == found.label else replace(found, label=label)
+    for name in labels:
+        yield Rejection(name, "It was removed, or its file can no longer be read. Add it again.")

@@ -26,9 +26,11 @@ def plan_training(settings: Settings, request: TrainingRequest) -> NewJob[Traini
     except msgspec.ValidationError as error:
         raise InvalidError(in_words(error, recipe.options, f"The recipe {recipe.name}")) from error
     ModelStore(settings).check_name(request.name, dataset.kind)
+    used = [dataset, test] if test else [dataset]
     return NewJob(
         TRAINING,
         TrainingOrder(request.name, recipe.name, options, dataset, test),
         extras=[recipe.extra] if recipe.extra else [],
-        datasets=[used.id for used in (dataset, test) if used],
+        inputs=datasets.job_inputs(*used),
+        datasets=[snapshot.id for snapshot in used],
     )

@@ -19,6 +19,7 @@ from kinesia.catalog import JobKind, declared
 from kinesia.scratch import scratch_folder
 from kinesia.settings import Settings
 from kinesia.stores.database import now
+from kinesia.stores.dataset_erasure import ErasureStore
 from kinesia.stores.disk import TEMP_IS_FULL, is_out_of_room
 from kinesia.stores.jobs import LEASE, Claim, JobStore, LostClaimError
 
@@ -165,4 +166,6 @@ class Supervisor:
         self._store.sweep()
         for job_id in self._startable():
             self._send(job_id)
-        self._store.sweep_files(now())  # Last, since a file store that is down must stop no job.
+        # Last, since a file store that is down must stop no job.
+        self._store.sweep_files(now())
+        ErasureStore(self._settings).sweep(now())

@@ -9,7 +9,8 @@ from kinesia.errors import KinesiaError
 from kinesia.formats.bundles import Bundle
 from kinesia.scratch import scratch_folder
 from kinesia.settings import Settings
-from kinesia.stores.datasets import DatasetStore, Part
+from kinesia.stores.dataset_parts import Part
+from kinesia.stores.datasets import DatasetStore
 from kinesia.stores.jobs import JobStore
 from kinesia.stores.trainings import plan_training
 from kinesia_workers.jobs.running import RunningJob

@@ -61,12 +61,12 @@ class Training(Generic[T]):
         if held_out:  # A test dataset takes the place of the dataset's own test examples.
             self.examples = [replace(example, held_out=False) for example in self._learnable()]
         before = len(self.examples)
-        for part in DatasetStore(self.job.settings).parts(dataset, self.job.folder):
-            for found in part.read(dataset.kind, keep_open):
-                if isinstance(found, Rejection):
-                    self.rejected.append(found)
-                else:
-                    self.examples.append(replace(found, held_out=True) if held_out else found)
+        store = DatasetStore(self.job.settings)
+        for found in store.read(dataset, self.job.id, self.job.folder, keep_open):
+            if isinstance(found, Rejection):
+                self.rejected.append(found)
+            else:
+                self.examples.append(replace(found, held_out=True) if held_out else found)
         return len(self.examples) - before
 
     def usable(

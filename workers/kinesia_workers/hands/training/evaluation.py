@@ -10,11 +10,11 @@ from kinesia.formats.hand_sets import HandJoints, HandPhoto
 from kinesia_workers.hands.gestures import gestures_of, load_model, read_gestures
 from kinesia_workers.hands.landmark_model import LandmarkModel
 from kinesia_workers.hands.training.lessons import Lesson
-from kinesia_workers.hands.training.photos import main_hand
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.training.files import read_photos
 from kinesia_workers.training.metrics import classification_report
 from kinesia_workers.training.recipes import Training
+from kinesia_workers.training.subjects import main_hand
 
 
 def evaluate(run: Training[HandPhoto | HandJoints], bundle: Bundle) -> Report:

@@ -15,12 +15,12 @@ from kinesia_workers.hands.prototypes import Prototypes
 from kinesia_workers.hands.training.evaluation import answers_to, score
 from kinesia_workers.hands.training.fitting import NEAR, fit
 from kinesia_workers.hands.training.lessons import Lesson
-from kinesia_workers.hands.training.photos import main_hand
 from kinesia_workers.hands.training.twins import find_twins
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.training.files import read_photos
 from kinesia_workers.training.mirroring import mirror_notes
 from kinesia_workers.training.recipes import RETRAINED, Trained, Training
+from kinesia_workers.training.subjects import main_hand
 
 # A dataset with this many hands of no gesture needs none of the built-in's.
 _ENOUGH_NEGATIVES = 500

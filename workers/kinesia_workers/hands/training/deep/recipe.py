@@ -18,7 +18,6 @@ from kinesia_workers.hands.training.deep.batches import HandBatches
 from kinesia_workers.hands.training.deep.masks import draw_mask
 from kinesia_workers.hands.training.fitting import NEAR
 from kinesia_workers.hands.training.lessons import Lesson
-from kinesia_workers.hands.training.photos import main_hand
 from kinesia_workers.hands.training.twins import find_twins
 from kinesia_workers.models.stored_onnx import ONNX_FILE
 from kinesia_workers.runtime.engine import Pixels
@@ -35,6 +34,7 @@ from kinesia_workers.training.files import picture_of
 from kinesia_workers.training.metrics import classification_report
 from kinesia_workers.training.mirroring import mirror_notes
 from kinesia_workers.training.recipes import Trained, Training
+from kinesia_workers.training.subjects import main_hand
 
 _FEW_PHOTOS = 5000
 

@@ -1,14 +1,25 @@
-"""Finding the hand that a dataset's photo is about."""
+"""The person or the hand that a dataset's photo is about."""
 
+from kinesia.contracts.presets import DEFAULT_PRESET
 from kinesia.errors import InvalidError
+from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.hands.outputs import HandFigure
 from kinesia_workers.perception.hands.search import find_hands
+from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.engine import Engine
 
 _MOST_HANDS = 4
 # A hand that is smaller than this share of the largest belongs to someone in the background.
 _FOREGROUND = 0.5
+
+
+def main_person(engine: Engine, picture: Picture) -> Figure:
+    """The largest person."""
+    bodies = Pipeline.of(engine, DEFAULT_PRESET).find_in(picture, max_people=3)
+    if not bodies:
+        raise InvalidError("Nobody was found in it. Show the person from the head down.")
+    return bodies[0]
 
 
 def main_hand(engine: Engine, picture: Picture) -> HandFigure:

@@ -1,0 +1,65 @@
+"""What a dataset's index keeps of an example: enough to draw it, and to know it again."""
+
+import hashlib
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from kinesia.contracts.datasets import Media
+from kinesia.formats.archives import Extent, File
+from kinesia.formats.examples import Example
+from kinesia.formats.gesture_sets import Performance
+from kinesia.formats.hand_sets import HandJoints
+from kinesia.formats.keypoints import Keypoints
+from kinesia.formats.pose_sets import LabelledPose
+from kinesia.formats.skeletons import HAND21
+
+_DIGEST_BYTES = 16
+
+
+def media_of(example: Example[Any]) -> Media:
+    if isinstance(example.data, File):
+        return "photo" if example.data.is_photo else "video"
+    return "photo" if isinstance(example.data, LabelledPose) else "joints"
+
+
+def joints_of(example: Example[Any]) -> Keypoints | None:
+    """The one body or hand that its preview draws, with y down."""
+    match example.data:
+        case Keypoints() as body:
+            return body.y_down()
+        case HandJoints(xy=xy):
+            return Keypoints.of(HAND21, xy)
+        case LabelledPose(annotation=annotation):
+            return annotation.keypoints
+        case Performance(recording=recording, frames=frames):
+            return _peak_frame(recording.keypoints[slice(*frames or (None,))]).y_down()
+    return None
+
+
+def _peak_frame(frames: Keypoints) -> Keypoints:
+    """The frame that differs most from the first with a person in it, and so shows the gesture."""
+    first = frames.xy[frames.scores.any(axis=-1).argmax()]
+    return frames[np.nansum((frames.xy - first) ** 2, axis=(1, 2)).argmax()].seen()
+
+
+class Fingerprints:
+    """Equal for the same example of the same file, whatever the file is called or packed in."""
+
+    def __init__(self) -> None:
+        self._digests: dict[Extent, bytes] = {}
+        self._counts: Counter[tuple[Extent, bytes]] = Counter()
+
+    def of(self, example: Example[Any]) -> bytes:
+        """Call it once for each example of one zip, in order."""
+        file = example.files[0]
+        if (digest := self._digests.get(file.extent)) is None:
+            with file.open() as stream:
+                whole = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
+            digest = self._digests[file.extent] = whole.digest()[:_DIGEST_BYTES]
+        if isinstance(example.data, LabelledPose):  # The same photo may be labelled afresh.
+            labels = example.data.annotation.keypoints.xy.tobytes()
+            digest = hashlib.sha256(digest + labels).digest()[:_DIGEST_BYTES]
+        self._counts[file.extent, digest] += 1
+        return digest + self._counts[file.extent, digest].to_bytes(4) + bytes([example.held_out])
