@@ -75,12 +75,12 @@ class SceneFrame:
         people = _tracked(TrackedPerson, analysis.people, self.bodies)
         hands = _tracked(TrackedHand, analysis.hands, self.hands)
         faces = _tracked(TrackedFace, analysis.faces, self.faces)
-        events = tracker.departures() + self.named
-        for person, body in zip(people, self.scene.bodies, strict=True):
-            joints, times = body.keypoints.to(BLAZEPOSE33)[None], np.array([self.now])
-            events += tracker.detect_events(
-                person.track, TrackFrames(joints, times, [person.posture])
-            )
+        times = np.array([self.now])
+        seen = {
+            person.track: TrackFrames(body.keypoints.to(BLAZEPOSE33)[None], times, [person.posture])
+            for person, body in zip(people, self.scene.bodies, strict=True)
+        }
+        events = self.named + tracker.detect_events(seen, self.now)
         events += memory.signs.follow(hands, memory.hands.ids, self.now, tracker.options)
         owners: dict[int | None, int | None] = {part.track: part.person for part in hands + faces}
         for event in events:

@@ -27,7 +27,7 @@ def perform(tracker: SceneTracker, recording: Recording) -> FrameResult:
     model = posture_model(tracker.worker.settings, tracker.setup.models)
     # In the layout that /v1/posture uses, so that both give the same answer.
     postures = model.classify(frames.y_down().to(OPENPOSE18))
-    events = tracker.detect_events(track, TrackFrames(frames, times, postures))
+    events = tracker.detect_events({track: TrackFrames(frames, times, postures)}, float(times[-1]))
     people = []
     if figure := _as_figure(frames[-1]):
         person = describe_person(figure, postures[-1], tracker.scene_options)

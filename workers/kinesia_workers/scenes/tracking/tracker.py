@@ -74,17 +74,18 @@ class SceneTracker:
         self._frames += frames
         return self._frames - 1
 
-    def detect_events(self, track: int, frames: TrackFrames) -> list[Event]:
-        """The events that a person's next frames complete."""
-        if track not in self.memory.detectors:
-            self.memory.detectors[track] = new_detectors()
-        about = self._track(track)
-        return [e for each in self.memory.detectors[track] for e in each.follow(about, frames)]
-
-    def departures(self) -> list[Event]:
-        """The events still pending for those who have left, who are then forgotten."""
-        memory = self.memory
-        return self._end(memory.detectors.keys() - memory.bodies.ids - {memory.performer})
+    def detect_events(self, seen: dict[int, TrackFrames], now: float) -> list[Event]:
+        """The events that the next frames complete, given those of each track that is in them."""
+        memory, detectors = self.memory, self.memory.detectors
+        events = self._end(detectors.keys() - memory.bodies.ids - {memory.performer})
+        lost = [each for track, each in detectors.items() if track not in seen]
+        for track in sorted(seen.keys() - detectors.keys()):
+            detectors[track] = new_detectors(lost, seen[track])
+        for number, each in detectors.items():
+            about, frames = self._track(number), seen.get(number)
+            for detector in each:
+                events += detector.follow(about, frames) if frames else detector.miss(about, now)
+        return events
 
     def finish(self) -> list[Event]:
         """The events still pending when the frames end."""

@@ -1,7 +1,7 @@
 """What every event detector is given, and what it must do."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from msgspec import Struct
 
@@ -33,6 +33,13 @@ class EventDetector(Struct, array_like=True, tag=True):
     def follow(self, track: Track, frames: TrackFrames) -> list[Event]:
         """The events that these frames complete."""
         raise NotImplementedError
+
+    def miss(self, track: Track, time: float) -> list[Event]:
+        """The events that a frame completes in which the person is not seen."""
+        return []
+
+    def take_over(self, lost: Sequence[Self], frames: TrackFrames) -> None:
+        """A new track may be one of those that were just lost, and can go on from their state."""
 
     def finish(self, track: Track) -> list[Event]:
         """The events still pending when the track or the stream ends."""

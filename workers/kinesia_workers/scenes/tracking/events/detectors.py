@@ -2,13 +2,19 @@
 
 from typing import get_args
 
+from kinesia_workers.scenes.tracking.events.base import TrackFrames
+from kinesia_workers.scenes.tracking.events.falls import FallDetector
 from kinesia_workers.scenes.tracking.events.gestures import GestureDetector
 from kinesia_workers.scenes.tracking.events.postures import PostureDetector
 from kinesia_workers.scenes.tracking.events.repetitions import RepetitionDetector
 
 # The list is a union, so that a stream's stored state decodes into the right classes.
-Detector = PostureDetector | RepetitionDetector | GestureDetector
+Detector = PostureDetector | RepetitionDetector | GestureDetector | FallDetector
 
 
-def new_detectors() -> list[Detector]:
-    return [detector() for detector in get_args(Detector)]
+def new_detectors(lost: list[list[Detector]], frames: TrackFrames) -> list[Detector]:
+    """For a new track with these first frames. `lost` has those of the tracks that are unseen."""
+    detectors = [kind() for kind in get_args(Detector)]
+    for at, detector in enumerate(detectors):
+        detector.take_over([others[at] for others in lost], frames)
+    return detectors

@@ -1,0 +1,95 @@
+"""Falls that are caught, and false alarms: `python -m benchmarks.falls DATA_FOLDER`.
+
+The clips are UR Fall Detection's. The detector was tuned on those numbered 1, 2, 9, 10, 17, 18 and
+so on, so the others are reported. Each is sent to a stream frame by frame, as a camera's would be.
+"""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from kinesia_client import Kinesia
+from kinesia_client.types import Quality
+from kinesia_workers.perception.footage import Footage
+from kinesia_workers.training.metrics import wilson_interval
+from tools.stack import Stack
+
+# Nobody falls in these.
+_EVERYDAY = ("tracking/*/video.mp4", "videos/one_person/*", "videos/several_people/exercise.avi")
+
+
+class Outcome(NamedTuple):
+    clip: str
+    fell: float | None  # when the fall began, if there is one
+    told: list[float]  # when each `fall` arrived
+
+    @property
+    def delay(self) -> float | None:
+        """From the fall's beginning to its event. One that came before it does not count."""
+        fell = self.fell
+        return None if fell is None else next((t - fell for t in self.told if t >= fell), None)
+
+
+def falls_told(client: Kinesia, video: Path, fps: float, quality: Quality) -> list[float]:
+    told, time = [], 0.0
+    with client.streams.open(quality=quality) as stream, Footage(video, 10**8) as footage:
+        for pixels, time in footage.stills(0, None, fps):
+            told += [time for event in stream.send(pixels, time).events if event.type == "fall"]
+    return told + [time for event in stream.pending if event.type == "fall"]
+
+
+def outcomes(
+    client: Kinesia, folder: Path, fps: float, quality: Quality = "fast", *, tuning: bool = False
+) -> Iterator[Outcome]:
+    for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
+        clip = folder / row["clip"]
+        if (int(clip.stem[-2:]) // 4 % 2 == 0) == tuning:
+            fell = float(row["start_s"]) if row["label"] == "fall" else None
+            yield Outcome(clip.stem, fell, falls_told(client, clip, fps, quality))
+
+
+def _share(count: int, total: int) -> str:
+    low, high = wilson_interval(count, total)
+    return f"{count} of {total} ({low:.0%} to {high:.0%})"
+
+
+def _summary(results: list[Outcome]) -> str:
+    falls = [result for result in results if result.fell is not None]
+    delays = [result.delay for result in falls if result.delay is not None]
+    words = [f"caught {_share(len(delays), len(falls))}"]
+    if delays:
+        words.append(f"{min(delays):.1f} to {max(delays):.1f} s after the fall began")
+    if others := [result for result in results if result.fell is None]:
+        words.append(f"raised {_share(sum(bool(each.told) for each in others), len(others))}")
+    wrong = [
+        each.clip
+        for each in results
+        if (each.told if each.fell is None else each.delay is None or len(each.told) > 1)
+    ]
+    return "; ".join([*words, f"wrong: {', '.join(wrong) or 'none'}"])
+
+
+@click.command(help=__doc__)
+@click.argument("data", envvar="KINESIA_TEST_DATA", type=click.Path(True, path_type=Path))
+@click.option("--fps", "rates", type=float, multiple=True, default=[5, 10, 30])
+@click.option("--quality", type=click.Choice(["lite", "fast", "accurate"]), default="fast")
+@click.option("--tuning", is_flag=True, help="The clips that it was tuned on.")
+@click.option("--everyday", is_flag=True, help="The tracking and exercise videos instead.")
+def main(data: Path, rates: list[float], quality: Quality, tuning: bool, everyday: bool) -> None:
+    with Stack(workers=1) as stack, Kinesia(stack.url) as client:
+        for fps in rates:
+            if everyday:
+                for video in (path for pattern in _EVERYDAY for path in sorted(data.glob(pattern))):
+                    count = len(falls_told(client, video, fps, quality))
+                    click.echo(f"{video.relative_to(data)} at {fps:g} fps: {count} falls")
+                continue
+            for view in ("urfd", "urfd-ceiling"):
+                results = outcomes(client, data / "falls" / view, fps, quality, tuning=tuning)
+                click.echo(f"{view} at {fps:g} fps: {_summary(list(results))}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""The few measures of a body from which falls are told. All are in the picture's plane, y down."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kinesia.formats.keypoints import SEEN_SCORE, Keypoints
+from kinesia.formats.skeletons import Skeleton
+
+_PARTS = ("shoulder", "hip", "knee", "ankle")
+_JOINTS = Skeleton(
+    "stance", tuple(f"{side}_{part}" for part in _PARTS for side in ("left", "right"))
+)
+# Shares of a person's height: from the shoulders to the hips, and from the hips to the ankles.
+_TRUNK, _LEGS = 0.29, 0.49
+# A falling body is blurred and scores low, so a faint trunk is better than none.
+_FAINT_SCORE = 0.1
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+class Stance(NamedTuple):
+    """The middle of each pair of joints. The knees and the ankles are None if they are unseen."""
+
+    shoulders: Point
+    hips: Point
+    knees: Point | None
+    ankles: Point | None
+
+    @property
+    def stature(self) -> float:
+        """How tall they would stand. A limb that points at the camera makes it too small."""
+        trunk = math.dist(self.shoulders, self.hips)
+        if self.knees is None or self.ankles is None:
+            return trunk / _TRUNK
+        legs = math.dist(self.hips, self.knees) + math.dist(self.knees, self.ankles)
+        return (trunk + legs) / (_TRUNK + _LEGS)
+
+    @property
+    def trunk_height(self) -> float:
+        return self.hips.y - self.shoulders.y
+
+    def is_upright(self, stature: float) -> bool:
+        """Whether the trunk is, as in standing, sitting and squatting."""
+        return self.trunk_height > 0.6 * _TRUNK * stature
+
+    def shoulder_height(self, stature: float) -> float:
+        """Above the feet. Hidden legs are taken to stand if the trunk is upright."""
+        if self.ankles:
+            return self.ankles.y - self.shoulders.y
+        return self.trunk_height + _LEGS * stature * self.is_upright(stature)
+
+    def is_down(self, stature: float) -> bool:
+        """Whether they are off their feet. Someone who bends over keeps their hips high."""
+        if self.ankles is None:
+            return not self.is_upright(stature)
+        hip_height = (self.ankles.y - self.hips.y) / stature
+        return hip_height < (0.08 if self.is_upright(stature) else 0.38)
+
+    def is_stretched_out(self, stature: float) -> bool:
+        """Whether they lie across the picture. On all fours, the knees are under the hips."""
+        across = abs(self.knees.x - self.shoulders.x) if self.knees else 0
+        return across > 0.38 * stature and not self.is_upright(stature)
+
+
+def stances(frames: Keypoints) -> Iterator[Stance | None]:
+    """Each frame's stance, or None if it does not show the trunk."""
+    joints = frames.to(_JOINTS).y_down()
+    for points, scores in zip(joints.xy.tolist(), joints.scores.tolist(), strict=True):
+        shoulders, hips, knees, ankles = (
+            _middle(points[at : at + 2], scores[at : at + 2], least)
+            for at, least in (
+                (0, _FAINT_SCORE),
+                (2, _FAINT_SCORE),
+                (4, SEEN_SCORE),
+                (6, SEEN_SCORE),
+            )
+        )
+        if shoulders and hips and shoulders != hips:
+            yield Stance(shoulders, hips, knees, ankles)
+        else:
+            yield None
+
+
+def _middle(points: list[list[float]], scores: list[float], least: float) -> Point | None:
+    seen = [point for point, score in zip(points, scores, strict=True) if score >= least]
+    return Point((seen[0][0] + seen[-1][0]) / 2, (seen[0][1] + seen[-1][1]) / 2) if seen else None
