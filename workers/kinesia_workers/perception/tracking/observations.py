@@ -74,8 +74,9 @@ def observe(pipeline: Pipeline, frames: Sequence[PersonFrame]) -> list[Observati
     readings = []
     for frame in frames:
         frame.tracks.rescale(frame.picture)
-        readings.append(frame.readings or plan(frame))
-        readings[-1].views = frame.tracks.views(frame.picture, frame.time)
+        if frame.readings:  # The tracks have moved on since these were planned.
+            frame.readings.views = frame.tracks.views(frame.picture, frame.time)
+        readings.append(frame.readings or plan(frame, search_if_due(frame)))
     read(pipeline, readings)
     followed = list(map(_still_followed, frames, readings))
     for frame, each, bodies in zip(frames, readings, followed, strict=True):
@@ -95,15 +96,22 @@ def observe(pipeline: Pipeline, frames: Sequence[PersonFrame]) -> list[Observati
     return list(map(Observations, followed, detected, checked))
 
 
-def plan(frame: PersonFrame) -> Readings:
-    """What to read in a frame, as far as the tracks tell now. Call it once for each frame."""
+def search_if_due(frame: PersonFrame) -> Query | None:
+    """The full search. Only the clock decides, so it can be asked well ahead, once a frame."""
     tracks, (seconds, frames) = frame.tracks, SEARCH_EVERY
-    views = tracks.views(frame.picture, frame.time)
     tracks.frames_unsearched += 1
     if frame.time - tracks.searched < seconds and tracks.frames_unsearched < frames:
-        return Readings(views, _query_if_needed(frame, views))
-    tracks.searched, tracks.detected, tracks.frames_unsearched = frame.time, frame.time, 0
-    return Readings(views, _query(frame))
+        return None
+    tracks.searched, tracks.frames_unsearched = frame.time, 0
+    return _query(frame)
+
+
+def plan(frame: PersonFrame, full_search: Query | None) -> Readings:
+    """What to read in a frame, as far as the tracks tell now."""
+    views = frame.tracks.views(frame.picture, frame.time)
+    if full_search:
+        frame.tracks.detected = frame.time
+    return Readings(views, full_search or _query_if_needed(frame, views))
 
 
 def read(pipeline: Pipeline, readings: Sequence[Readings]) -> None:

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 from kinesia.settings import Settings
 from kinesia.stores.identities import IdentityStore
+from kinesia_workers.perception.bodies.blazepose import BODY_LANDMARKER
 from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.footage import Still
 from kinesia_workers.perception.pictures import Picture
-from kinesia_workers.perception.tracking.observations import Readings, plan, read
+from kinesia_workers.perception.tracking.observations import Readings, plan, read, search_if_due
+from kinesia_workers.runtime.specs import ModelSpec
 from kinesia_workers.runtime.worker import Worker
 from kinesia_workers.scenes.tracking.figures import track_figures
 from kinesia_workers.scenes.tracking.frames import SceneFrame
@@ -20,6 +23,8 @@ from kinesia_workers.scenes.tracking.tracker import SceneTracker
 # What a frame needs depends on the frame before, which would leave all cores but one idle. So each
 # frame is read as the tracks stood this many frames earlier, and again where that falls short.
 _AHEAD = 2
+# A full search takes as long as several frames, so it starts this many frames earlier still.
+_SEARCH_AHEAD = 5
 
 
 class _Prefetcher:
@@ -28,42 +33,82 @@ class _Prefetcher:
     def __init__(self, settings: Settings) -> None:
         self._worker, self._thread = Worker(settings), ThreadPoolExecutor(1)
 
+    def load(self, network: ModelSpec) -> None:
+        self._thread.submit(lambda: self._worker.engine.network(network))
+
     def start(self, pipeline: Pipeline, readings: Readings) -> Future[None]:
-        return self._thread.submit(read, replace(pipeline, engine=self._worker.engine), [readings])
+        return self._thread.submit(
+            lambda: read(replace(pipeline, engine=self._worker.engine), [readings])
+        )
+
+
+class _Search(NamedTuple):
+    readings: Readings
+    done: Future[None]
 
 
 @cache
 def _prefetchers(settings: Settings) -> list[_Prefetcher]:
-    return [_Prefetcher(settings) for _ in range(_AHEAD)]
+    return [_Prefetcher(settings) for _ in range(2 + _AHEAD)]
 
 
 def play(tracker: SceneTracker, stills: Iterable[Still]) -> Iterator[SceneFrame]:
     """Each frame, tracked. Describe one before taking the next."""
     worker = tracker.worker
+    frames = (SceneFrame(tracker, Picture(pixels), time) for pixels, time in stills)
     # A GPU is quick enough, and a user's own detector is loaded for one thread alone.
-    is_prefetched = (
-        worker.settings.device == "cpu" and tracker.is_posed and tracker.pipeline.detector.networks
-    )
+    if worker.settings.device != "cpu" or not (
+        tracker.is_posed and tracker.pipeline.detector.networks
+    ):
+        yield from map(_tracked, frames)
+        return
 
-    def tracked(frame: SceneFrame, prefetch: Future[None] | None) -> SceneFrame:
-        if prefetch:
-            prefetch.result()
-        if "faces" in tracker.options.include:
-            frame.gallery_revision = IdentityStore(worker.settings).revision()
-        track_figures(worker, [frame])
-        return frame
-
-    waiting: deque[tuple[SceneFrame, Future[None] | None]] = deque()
-    for number, (pixels, time) in enumerate(stills):
-        ready = tracked(*waiting.popleft()) if len(waiting) == _AHEAD else None
-        frame, prefetch = SceneFrame(tracker, Picture(pixels), time), None
-        if is_prefetched:
-            frame.person_frame.readings = readings = plan(frame.person_frame)
-            prefetch = _prefetchers(worker.settings)[number % _AHEAD].start(
-                tracker.pipeline, readings
-            )
-        waiting.append((frame, prefetch))
+    pipeline, prefetchers = tracker.pipeline, _prefetchers(worker.settings)
+    followers, searchers = prefetchers[:_AHEAD], prefetchers[_AHEAD:]
+    for follower in followers if pipeline.follows else ():
+        follower.load(BODY_LANDMARKER.network)
+    waiting: deque[tuple[SceneFrame, _Search | None, Future[None]]] = deque()
+    for number, (frame, search) in enumerate(_with_searches(frames, pipeline, searchers)):
+        ready = _tracked(*waiting.popleft()) if len(waiting) == _AHEAD else None
+        readings = plan(frame.person_frame, search.readings.query if search else None)
+        frame.person_frame.readings = readings
+        rest = Readings(readings.views, None, readings.bodies) if search else readings
+        waiting.append((frame, search, followers[number % _AHEAD].start(pipeline, rest)))
         if ready:
             yield ready
     while waiting:
-        yield tracked(*waiting.popleft())
+        yield _tracked(*waiting.popleft())
+
+
+def _with_searches(
+    frames: Iterable[SceneFrame], pipeline: Pipeline, searchers: list[_Prefetcher]
+) -> Iterator[tuple[SceneFrame, _Search | None]]:
+    """Each frame with its full search, if one is due, some frames after that has begun."""
+    waiting: deque[tuple[SceneFrame, _Search | None]] = deque()
+    for frame in frames:
+        search = None
+        if query := search_if_due(frame.person_frame):
+            # Only at a low frame rate do searches overlap, and need the second thread's networks.
+            if any(earlier for _, earlier in waiting):
+                searchers.reverse()
+            readings = Readings({}, query)
+            search = _Search(readings, searchers[0].start(pipeline, readings))
+        waiting.append((frame, search))
+        if len(waiting) > _SEARCH_AHEAD:
+            yield waiting.popleft()
+    yield from waiting
+
+
+def _tracked(
+    frame: SceneFrame, search: _Search | None = None, prefetch: Future[None] | None = None
+) -> SceneFrame:
+    worker, readings = frame.tracker.worker, frame.person_frame.readings
+    if prefetch:
+        prefetch.result()
+    if search and readings:
+        search.done.result()
+        readings.detections = search.readings.detections
+    if "faces" in frame.tracker.options.include:
+        frame.gallery_revision = IdentityStore(worker.settings).revision()
+    track_figures(worker, [frame])
+    return frame
