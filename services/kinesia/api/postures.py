@@ -15,7 +15,7 @@ from kinesia.contracts.postures import (
     PostureResult,
 )
 from kinesia.errors import InvalidError, MalformedError
-from kinesia.formats.joint_json import NotJsonError
+from kinesia.formats.json_documents import NotJsonError
 from kinesia.formats.keypoint_files import people_in, read_joints
 
 resource = Resource("posture", "infer")

@@ -15,7 +15,8 @@ from kinesia.formats.archives import File
 from kinesia.formats.conventions import Stated
 from kinesia.formats.examples import Example, each_file
 from kinesia.formats.joint_files import Body, JointFile
-from kinesia.formats.joint_json import JsonReader, decode_document
+from kinesia.formats.joint_json import JsonReader
+from kinesia.formats.json_documents import decode_document
 from kinesia.formats.keypoint_files import is_json, read_joints
 from kinesia.formats.labels import text_of
 from kinesia.formats.sequences import Recording, recording_in

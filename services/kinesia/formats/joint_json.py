@@ -1,18 +1,17 @@
 """Joints in JSON, as Kinesia, OpenPose, COCO, MMPose, Ultralytics, MediaPipe and others write them.
 
 The tools differ in their keys and in how deeply they nest, and little else. So one walk reads them
-all, guided by a table of what each key means. Keys that are not in it are ignored.
+all, guided by the table in `json_keys`. Keys that are not in it are ignored.
 """
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypedDict, cast
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import Raw
-from msgspec.json import Decoder
 
 from kinesia.contracts.common import BodyLayout, ImageSize, Space
 from kinesia.contracts.sequences import Fps, Seconds
@@ -30,76 +29,16 @@ from kinesia.formats.joint_files import (
 )
 from kinesia.formats.json_bodies import (
     NO_JOINTS,
-    UsualJoints,
-    are_joints,
     as_names,
     body_in_list,
     body_in_object,
 )
+from kinesia.formats.json_documents import NotJsonError, is_one_body, opened
+from kinesia.formats.json_keys import NESTING, ROLE_KEYS, ROLES
 from kinesia.formats.labels import text_of
-from kinesia.formats.texts import check_json_size, filled_lines, json_fault, with_nulls
 
-# The keys that play each role, with the most trusted first. Each may also be in camel case.
-_KEYS = {
-    "frames": "frames",
-    "people": "people",
-    "entries": "annotations instance_info instances predictions poses bodies results "
-    "pose_landmarks landmarks",
-    "joints": "keypoints pose_keypoints_2d pose_keypoints joint_positions joints landmark pose xy",
-    "metres": "pose_world_landmarks world_landmarks keypoints3D",
-    "scores": "keypoint_scores keypoints_score keypoint_score kp_score scores confidences "
-    "confidence conf visibility visible keypoints_visible score",
-    "names": "keypoint_id2name keypoint_names joint_names",
-    "about": "meta_info",
-    "skeleton": "skeleton",
-    "space": "space",
-    "size": "image image_size",
-    "shape": "orig_shape ori_shape img_shape image_shape",
-    "width": "image_width img_width frame_width width",
-    "height": "image_height img_height frame_height height",
-    "box": "box",
-    "corner": "x",
-    "fps": "fps frame_rate",
-    "times": "times",
-    "time": "time timestamp timestamp_ms timestamp_usec",
-    "frame": "frame_id frame_index frame image_id",
-    "track": "track track_id body_id",
-    "label": "label",
-    "person": "subject person",
-    "segments": "segments",
-    "categories": "categories",
-    "category": "category_id",
-    "images": "images",
-}
-_ROLES = {
-    spelling: role
-    for role, keys in _KEYS.items()
-    for key in keys.split()
-    for spelling in (key, re.sub("_(.)", lambda match: match[1].upper(), key))
-}
-_ROLE_KEYS = frozenset(_ROLES)
-_NESTING = ("frames", "people", "joints", "entries", "metres")
 _SECONDS_IN = {"ms": 1e-3, "usec": 1e-6}
 _MAX_DEPTH = 12
-
-_NESTING_KEYS = {key for key, role in _ROLES.items() if role in _NESTING}
-
-
-def _with_known_keys(types: dict[str, Any]) -> Any:
-    """An object's type, by which msgspec passes over the other keys without decoding them."""
-    return cast(Any, TypedDict)("Known", dict.fromkeys(_ROLES, Any) | types, total=False)
-
-
-# The outermost lists stay encoded, and are decoded entry by entry: an hour's would fill 600 MB.
-_LAZY_KEYS = [key for key in _NESTING_KEYS if _ROLES[key] in ("frames", "people", "entries")]
-_LAZY = list[Raw] | dict[str, Any] | str | float | bool | None
-_DOCUMENT = Decoder(_with_known_keys(dict.fromkeys([*_LAZY_KEYS, "scores"], _LAZY)) | list[Raw])
-_USUAL_ENTRY = Decoder(_with_known_keys({"keypoints": UsualJoints}) | UsualJoints | None)
-_ANYTHING = Decoder()
-
-
-class NotJsonError(InvalidError):
-    """The text cannot be parsed."""
 
 
 class _Context(NamedTuple):
@@ -113,24 +52,6 @@ class _Context(NamedTuple):
     person: str | None = None
 
 
-def decode_document(text: bytes) -> Any:
-    """One JSON document, or else the list of a file's JSON lines."""
-    check_json_size(text)
-    text = with_nulls(text)
-    try:
-        try:
-            top = _DOCUMENT.decode(text)
-        except msgspec.DecodeError as error:
-            lines = filled_lines(text.decode()) if "trailing characters" in str(error) else []
-            if len(lines) < 2:
-                raise
-            return [Raw(line.encode()) for _, line in lines]
-        return _ANYTHING.decode(text) if _lacks_nesting(top) else top
-    except (ValueError, RecursionError) as error:
-        fault = json_fault(error, text)
-        raise NotJsonError(f"It is not one JSON object or list in UTF-8: {fault}.") from error
-
-
 class JsonReader:
     """Adds the bodies in JSON documents to `file`.
 
@@ -141,7 +62,7 @@ class JsonReader:
 
     def __init__(self, file: JointFile, *, prefers_metres: bool) -> None:
         self._file = file
-        self._nesting = ("metres", *_NESTING) if prefers_metres else _NESTING
+        self._nesting = ("metres", *NESTING) if prefers_metres else NESTING
         self._place, self._in_frame, self._visited = "", False, 0
         self._first_frame = 0
         self._names_by_category: dict[str, Names] = {}
@@ -170,15 +91,15 @@ class JsonReader:
         elif value is not None and type(value) is not list:
             raise InvalidError(NO_JOINTS)
         elif not value or (value[0] is None and value.count(None) == len(value)):
-            if _ROLES.get(key) == "joints":  # OpenPose writes this where it saw only a face.
+            if ROLES.get(key) == "joints":  # OpenPose writes this where it saw only a face.
                 self._add(context)
             elif value:
                 self._list(value, context, scores, key, depth)
-        elif is_one_body(value) or (_ROLES.get(key) == "joints" and not any(value)):
+        elif is_one_body(value) or (ROLES.get(key) == "joints" and not any(value)):
             if type(value[0]) is Raw:
-                value = [*map(_opened, value)]
+                value = [*map(opened, value)]
             if scores and type(scores) is list and type(scores[0]) is Raw:
-                scores = [*map(_opened, scores)]
+                scores = [*map(opened, scores)]
             self._add(context, *body_in_list(value, scores, context.stated, context.names))
         else:
             self._list(value, context, scores, key, depth)
@@ -201,13 +122,13 @@ class JsonReader:
                 self._place = f"{key or 'people'}[{at}]"
             if are_frames:
                 file.frames.append(Frame())
-            if (value := _opened(value)) is None and key == "people":
+            if (value := opened(value)) is None and key == "people":
                 self._add(context)  # The answers keep the people's order.
-            self._walk(value, context, _opened(scores[at]) if scores else None, "", depth + 1)
+            self._walk(value, context, opened(scores[at]) if scores else None, "", depth + 1)
         self._in_frame &= not are_frames
 
     def _object(self, value: dict[str, Any], context: _Context, scores: Any, depth: int) -> None:
-        keys, notes, nested = _plan(_ROLE_KEYS.intersection(value), self._nesting)
+        keys, notes, nested = _plan(ROLE_KEYS.intersection(value), self._nesting)
         if "scores" in keys:
             scores = next((value[k] for k in keys["scores"] if type(value[k]) is list), scores)
         for key, take_in in notes:
@@ -223,7 +144,7 @@ class JsonReader:
                 context = self._names(held, context)
             elif type(held) in (list, dict) and not _holds_anything(value[key]):
                 key = candidate
-        if _ROLES[key] == "metres":
+        if ROLES[key] == "metres":
             context = context._replace(stated=context.stated._replace(space="pixels"))
         frames = len(self._file.frames)
         self._walk(value[key], context, scores, key, depth + 1)
@@ -373,8 +294,8 @@ def _plan(
 ) -> tuple[dict[str, list[str]], list[tuple[str, _Note]], list[str]]:
     """An object's keys by role, those that describe its joints, and those that hold them."""
     by_role: dict[str, list[str]] = {}
-    for key in filter(keys.__contains__, _ROLES):
-        by_role.setdefault(_ROLES[key], []).append(key)
+    for key in filter(keys.__contains__, ROLES):
+        by_role.setdefault(ROLES[key], []).append(key)
     notes = [(by_role[role][0], note) for role, note in _NOTES.items() if role in by_role]
     return by_role, notes, [key for role in nesting for key in by_role.get(role, ())]
 
@@ -413,25 +334,3 @@ def _holds_anything(value: Any) -> bool:
     return bool(value) and (
         type(value) is dict or (type(value) is list and type(value[0]) is not str)
     )
-
-
-def _lacks_nesting(value: Any) -> bool:
-    """Such an object may have a key for each joint, and so must be decoded with all its keys."""
-    return type(value) is dict and _NESTING_KEYS.isdisjoint(value)
-
-
-def _opened(value: Any) -> Any:
-    if type(value) is not Raw:
-        return value
-    try:
-        entry = _USUAL_ENTRY.decode(value)
-    except msgspec.ValidationError:
-        return _ANYTHING.decode(value)
-    return _ANYTHING.decode(value) if _lacks_nesting(entry) else entry
-
-
-def is_one_body(values: list[Any]) -> bool:
-    for value in values:
-        if (value := _opened(value)) is not None and value != []:
-            return are_joints(value)
-    return False

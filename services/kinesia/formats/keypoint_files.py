@@ -11,8 +11,9 @@ from kinesia.contracts.keypoint_files import JointOptions
 from kinesia.errors import InvalidError
 from kinesia.formats.conventions import Stated
 from kinesia.formats.joint_files import JointFile, Size
-from kinesia.formats.joint_json import JsonReader, decode_document
+from kinesia.formats.joint_json import JsonReader
 from kinesia.formats.joint_tables import read_table
+from kinesia.formats.json_documents import decode_document
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeleton_logs import is_ntu, read_ntu
 from kinesia.formats.skeletons import OPENPOSE18

@@ -14,7 +14,8 @@ from kinesia.formats.archives import File
 from kinesia.formats.conventions import Stated
 from kinesia.formats.examples import Example, each_file, labelled_photo
 from kinesia.formats.joint_files import JointFile
-from kinesia.formats.joint_json import JsonReader, decode_document, is_one_body
+from kinesia.formats.joint_json import JsonReader
+from kinesia.formats.json_documents import decode_document, is_one_body
 from kinesia.formats.keypoint_files import is_json, people_in, read_joints
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.labels import NUMBERED

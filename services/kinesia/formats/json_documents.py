@@ -1,0 +1,72 @@
+"""Decoding a JSON file of joints a piece at a time, passing over the keys that mean nothing."""
+
+from typing import Any, TypedDict, cast
+
+import msgspec
+from msgspec import Raw
+from msgspec.json import Decoder
+
+from kinesia.errors import InvalidError
+from kinesia.formats.json_bodies import UsualJoints, are_joints
+from kinesia.formats.json_keys import NESTING, ROLES
+from kinesia.formats.texts import check_json_size, filled_lines, json_fault, with_nulls
+
+_NESTING_KEYS = {key for key, role in ROLES.items() if role in NESTING}
+
+
+def _with_known_keys(types: dict[str, Any]) -> Any:
+    """An object's type, by which msgspec passes over the other keys without decoding them."""
+    return cast(Any, TypedDict)("Known", dict.fromkeys(ROLES, Any) | types, total=False)
+
+
+# The outermost lists stay encoded, and are decoded entry by entry: an hour's would fill 600 MB.
+_LAZY_KEYS = [key for key in _NESTING_KEYS if ROLES[key] in ("frames", "people", "entries")]
+_LAZY = list[Raw] | dict[str, Any] | str | float | bool | None
+_DOCUMENT = Decoder(_with_known_keys(dict.fromkeys([*_LAZY_KEYS, "scores"], _LAZY)) | list[Raw])
+_USUAL_ENTRY = Decoder(_with_known_keys({"keypoints": UsualJoints}) | UsualJoints | None)
+_ANYTHING = Decoder()
+
+
+class NotJsonError(InvalidError):
+    """The text cannot be parsed."""
+
+
+def decode_document(text: bytes) -> Any:
+    """One JSON document, or else the list of a file's JSON lines."""
+    check_json_size(text)
+    text = with_nulls(text)
+    try:
+        try:
+            top = _DOCUMENT.decode(text)
+        except msgspec.DecodeError as error:
+            lines = filled_lines(text.decode()) if "trailing characters" in str(error) else []
+            if len(lines) < 2:
+                raise
+            return [Raw(line.encode()) for _, line in lines]
+        return _ANYTHING.decode(text) if _lacks_nesting(top) else top
+    except (ValueError, RecursionError) as error:
+        fault = json_fault(error, text)
+        raise NotJsonError(f"It is not one JSON object or list in UTF-8: {fault}.") from error
+
+
+def _lacks_nesting(value: Any) -> bool:
+    """Such an object may have a key for each joint, and so must be decoded with all its keys."""
+    return type(value) is dict and _NESTING_KEYS.isdisjoint(value)
+
+
+def opened(value: Any) -> Any:
+    """An entry of an outermost list, decoded if it is not yet."""
+    if type(value) is not Raw:
+        return value
+    try:
+        entry = _USUAL_ENTRY.decode(value)
+    except msgspec.ValidationError:
+        return _ANYTHING.decode(value)
+    return _ANYTHING.decode(value) if _lacks_nesting(entry) else entry
+
+
+def is_one_body(values: list[Any]) -> bool:
+    for value in values:
+        if (value := opened(value)) is not None and value != []:
+            return are_joints(value)
+    return False
