@@ -1262,8 +1262,15 @@ paths:
       operationId: import_identities
       tags:
       - identities
-      summary: Add the identities of a backup that are not here, even those erased since it was made.
+      summary: Add the identities of a backup that are not here. Those erased since are left out.
       description: 'Scope: `identities`.'
+      parameters:
+      - name: include_erased
+        in: query
+        description: Also enrol those who were erased. They must have agreed again.
+        schema:
+          type: boolean
+          default: false
       requestBody:
         required: true
         content:
@@ -4620,16 +4627,22 @@ components:
       - milliseconds
     ImportSummary:
       title: ImportSummary
-      description: '`skipped` counts the identities that were already there, and were left as they are.'
+      description: '`skipped` counts those who were already enrolled, and were left as they are.
+
+
+        `erased` counts those who were left out because they have been erased since.'
       type: object
       properties:
         imported:
           type: integer
         skipped:
           type: integer
+        erased:
+          type: integer
       required:
       - imported
       - skipped
+      - erased
     IssuedKey:
       title: IssuedKey
       description: A new key. Only a hash of its `secret` is stored, so it cannot be shown again.

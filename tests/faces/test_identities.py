@@ -112,9 +112,24 @@ def test_a_backup_restores_everything(client, identities, photo, tmp_path):
     assert backup.stat().st_mode & 0o077 == 0
     assert identities.restore(backup).skipped == 1
     identities.erase(eileen)
-    assert identities.restore(backup).imported == 1
+    assert identities.restore(backup, include_erased=True).imported == 1
     assert list(identities.list()) == [eileen]
     assert named(client, photo) == ["Zoë"]
+
+
+def test_an_import_leaves_out_the_erased_who_can_still_enrol_afresh(
+    cli, client, identities, photo, tmp_path
+):
+    eileen = identities.create("Eileen", photo, consent=True)
+    identities.export(backup := tmp_path / "backup.json")
+    identities.erase(eileen)
+    assert "Left out 1 who had been erased" in cli("identities", "import", backup).stdout
+    assert named(client, photo) == [None]
+    afresh = identities.create("Eileen again", photo, consent=True)
+    summary = identities.restore(backup)
+    assert (summary.imported, summary.skipped, summary.erased) == (0, 0, 1)
+    assert [identity.id for identity in identities.list()] == [afresh.id]
+    assert named(client, photo) == ["Eileen again"]
 
 
 @pytest.mark.parametrize(

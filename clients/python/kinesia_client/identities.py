@@ -94,11 +94,13 @@ class IdentityCalls(Calls):
             draft.write_bytes(backup)
             draft.replace(file)
 
-    def restore(self, path: PathInput) -> ImportSummary:
+    def restore(self, path: PathInput, *, include_erased: bool = False) -> ImportSummary:
         """Add a backup's identities, some at a time. It is safe to repeat.
 
         Args:
             path: A file that `export` wrote.
+            include_erased: Also enrol those who were erased since, who are otherwise left out
+                and counted in `erased`. They must have agreed again.
         """
         text = file_bytes(path).removeprefix(BOM_UTF8)
         try:
@@ -107,14 +109,15 @@ class IdentityCalls(Calls):
             raise KinesiaError(
                 f"{path} is not a backup of identities, in UTF-8: {error}."
             ) from error
-        total = ImportSummary(imported=0, skipped=0)
+        total, query = ImportSummary(imported=0, skipped=0), {"include_erased": include_erased}
         for first in range(0, len(backup.identities), _IMPORT_STEP):
             part = _Backup(backup.format, backup.identities[first : first + _IMPORT_STEP])
             summary = self._transport.call(
-                ImportSummary, "POST", "/v1/identities/import", json=part
+                ImportSummary, "POST", "/v1/identities/import", query, json=part
             )
             total.imported += summary.imported
             total.skipped += summary.skipped
+            total.erased += summary.erased
         return total
 
     def list(self) -> Iterator[Identity]:

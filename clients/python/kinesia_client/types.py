@@ -680,10 +680,14 @@ class IdentityBackup(Struct, kw_only=True):
 
 
 class ImportSummary(Struct, kw_only=True):
-    """`skipped` counts the identities that were already there, and were left as they are."""
+    """`skipped` counts those who were already enrolled, and were left as they are.
+
+    `erased` counts those who were left out because they have been erased since.
+    """
 
     imported: int
     skipped: int
+    erased: int = 0
 
 
 class IssuedKey(Struct, kw_only=True):

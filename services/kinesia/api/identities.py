@@ -15,6 +15,7 @@ from kinesia.contracts.identities import (
     Identity,
     IdentityBackup,
     IdentityChange,
+    ImportQuery,
     ImportSummary,
     MorePhotos,
     NewIdentity,
@@ -96,9 +97,9 @@ def export_identities() -> IdentityBackup:
 
 
 @resource.post("/v1/identities/import")
-def import_identities(body: IdentityBackup) -> ImportSummary:
-    """Add the identities of a backup that are not here, even those erased since it was made."""
-    summary = _store().restore(body.identities)
+def import_identities(body: IdentityBackup, query: ImportQuery) -> ImportSummary:
+    """Add the identities of a backup that are not here. Those erased since are left out."""
+    summary = _store().restore(body.identities, include_erased=query.include_erased)
     _retrain()
     return summary
 

@@ -71,11 +71,19 @@ def export_identities(client: "Kinesia", file: Path) -> None:
 
 @identities.command("import")
 @click.argument("file", type=FILE)
+@click.option(
+    "--include-erased", is_flag=True, help="Also enrol the erased, if they have agreed again."
+)
 @with_client
-def import_identities(client: "Kinesia", file: Path) -> None:
-    """Add those in a backup who are not enrolled. That includes any who were erased since."""
-    summary = client.identities.restore(file)
+def import_identities(client: "Kinesia", file: Path, include_erased: bool) -> None:
+    """Add those in a backup who are not enrolled, except any who were erased since."""
+    summary = client.identities.restore(file, include_erased=include_erased)
     click.echo(f"Imported {summary.imported}; {summary.skipped} were already enrolled.")
+    if summary.erased:
+        click.echo(
+            f"Left out {summary.erased} who had been erased. If they have agreed again, enrol them "
+            "afresh, or add --include-erased."
+        )
 
 
 def _ids(client: "Kinesia", *people: str) -> list[str]:

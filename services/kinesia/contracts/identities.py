@@ -82,11 +82,21 @@ class IdentityBackup(Struct):
     identities: list[SavedIdentity]
 
 
+class ImportQuery(Struct, kw_only=True):
+    include_erased: Annotated[
+        bool, Meta(description="Also enrol those who were erased. They must have agreed again.")
+    ] = False
+
+
 class ImportSummary(Struct):
-    """`skipped` counts the identities that were already there, and were left as they are."""
+    """`skipped` counts those who were already enrolled, and were left as they are.
+
+    `erased` counts those who were left out because they have been erased since.
+    """
 
     imported: int
     skipped: int
+    erased: int = 0
 
 
 class ReviewRequest(Struct):

@@ -22,7 +22,7 @@ from kinesia.errors import ConflictError, InvalidError
 from kinesia.formats.embeddings import EMBEDDING_BYTES, are_embeddings, unpack
 from kinesia.stores.database import Record, Store, find, new_id, newest, now
 from kinesia.stores.gallery import GalleryRow, Version, end_era, lock_gallery, make_workers_forget
-from kinesia.stores.removals import cancel_removals, record_removal
+from kinesia.stores.removals import cancel_removals, record_removal, removed_among
 
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -156,18 +156,23 @@ class IdentityStore(Store):
             rows = session.execute(select(*_SAVED_COLUMNS).order_by(IdentityRow.id))
             return [SavedIdentity(*row) for row in rows]
 
-    def restore(self, saved: Sequence[SavedIdentity]) -> ImportSummary:
+    def restore(
+        self, saved: Sequence[SavedIdentity], *, include_erased: bool = False
+    ) -> ImportSummary:
         for identity in saved:
             _check_saved(identity)
         with self.database.write(adds=True) as session:
             revision = lock_gallery(session).advance()
             present = set(session.scalars(select(IdentityRow.id)))
             new = {identity.id: identity for identity in saved if identity.id not in present}
+            erased = [] if include_erased else removed_among(session, new)
+            for identity_id in erased:
+                del new[identity_id]
             if new:
                 rows = [asdict(identity) | {"revision": revision} for identity in new.values()]
                 session.execute(insert(IdentityRow), rows)
                 cancel_removals(session, new)
-        return ImportSummary(len(new), len(saved) - len(new))
+        return ImportSummary(len(new), len(saved) - len(new) - len(erased), len(erased))
 
 
 def names_in(
