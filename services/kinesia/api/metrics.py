@@ -11,6 +11,7 @@ from kinesia import metrics
 from kinesia.api.adapter.routes import Resource
 from kinesia.api.adapter.service import service
 from kinesia.contracts.operation import Queue
+from kinesia.stores.deliveries import DeliveryStore
 from kinesia.stores.jobs import UNFINISHED, JobStore
 
 resource = Resource("metrics", "metrics")
@@ -29,6 +30,8 @@ class _Collector:
         yield _gauge("kinesia_workers", "Workers that serve a queue.", "queue", workers)
         jobs = {state: JobStore(service().settings).count(state) for state in UNFINISHED}
         yield _gauge("kinesia_jobs", "Jobs that have not ended.", "state", jobs)
+        alerts = DeliveryStore(service().settings).counts()
+        yield _gauge("kinesia_alerts", "The stored alerts of the last week.", "state", alerts)
 
 
 @resource.get("/metrics", media="text/plain")

@@ -28,7 +28,7 @@ def examine(settings: "Settings") -> Iterator[tuple[str, Finding]]:
     for checkup in (
         *(machine.python, machine.variables, machine.extras, machine.networks, machine.gpu),
         *(stores.redis, stores.database, stores.storage, stores.disk),
-        *(running.tls, running.service, running.workers),
+        *(running.tls, running.service, running.workers, running.alerts),
     ):
         try:
             for finding in checkup(settings):

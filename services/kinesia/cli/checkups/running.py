@@ -9,6 +9,7 @@ from redis import RedisError
 
 import kinesia_client
 from kinesia.cli.checkups import Finding, Findings, Level
+from kinesia.cli.output import counted, printable
 from kinesia.contracts.operation import Queue
 from kinesia.errors import InvalidError
 from kinesia.health import local_client
@@ -66,6 +67,21 @@ def workers(settings: Settings) -> Findings:
             yield Finding("ok", ", ".join(serving))
         if idle := ",".join(queue for queue, count in counts.items() if not count):
             yield Finding("note", f"None on {idle}. Run `kinesia worker --queues {idle}`.")
+
+
+def alerts(settings: Settings) -> Findings:
+    """Only of a service that says it is Kinesia, since asking sends the key."""
+    if not (os.environ.get("KINESIA_URL") or _port_fault(settings)):
+        return
+    with suppress(kinesia_client.KinesiaError, DecodeError):
+        with _client(settings, key="") as client:
+            client.health()
+        with _client(settings, key=settings.api_key or "") as client:
+            rules = list(client.alerts.list())
+        if failing := [rule for rule in rules if rule.problem]:
+            yield from (Finding("fault", printable(f"{r.name}: {r.problem}")) for r in failing)
+        elif rules:
+            yield Finding("ok", f"{counted(len(rules), 'rule')}, and none is failing")
 
 
 def _port_fault(settings: Settings) -> str | None:
