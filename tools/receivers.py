@@ -109,7 +109,7 @@ class Mosquitto:
         watcher = self._watch(messages)
         watcher.disconnect()
         watcher.loop_stop()
-        return {message.topic: message.payload for message in messages if message.retain}
+        return {message.topic: bytes(message.payload) for message in messages if message.retain}
 
     def _watch(self, messages: list[MQTTMessage]) -> Client:
         """It returns once its own message has come back, and so after any that were retained."""

@@ -1,5 +1,11 @@
+import os
+import shutil
+import signal
 import ssl
 import subprocess
+import tempfile
+from contextlib import suppress
+from secrets import token_hex
 
 import pytest
 from redis import Redis
@@ -11,6 +17,7 @@ from kinesia.parts import redis_server
 from kinesia.settings import Settings
 from kinesia.stores.cameras import CameraStore
 from tests.alerts.scene import Scene
+from tests.deployment.commands import require
 from tools.receivers import WebhookReceiver
 from tools.stack import free_port, wait_for
 
@@ -28,6 +35,37 @@ def redis():
             server.kill()
 
 
+@pytest.fixture(scope="package")
+def new_postgres_database():
+    """Gives the URL of an empty database at each call."""
+    require("initdb", "postgres")
+    psycopg = pytest.importorskip("psycopg")
+    with tempfile.TemporaryDirectory() as folder:
+        user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
+        shutil.chown(folder, user or os.geteuid())
+        options = {"cwd": folder, "user": user, "stdout": subprocess.DEVNULL}
+        initdb = "initdb -D . --username=kinesia --auth=trust --encoding=UTF8 --no-sync"
+        subprocess.run(initdb.split(), check=True, **options)
+        url = f"postgresql://kinesia@127.0.0.1:{(port := free_port())}"
+
+        def is_up():
+            with suppress(psycopg.OperationalError), psycopg.connect(f"{url}/postgres"):
+                return True
+
+        def create():
+            with psycopg.connect(f"{url}/postgres", autocommit=True) as connection:
+                connection.execute(f"CREATE DATABASE {(name := f'test_{token_hex(4)}')}")
+            return f"{url}/{name}"
+
+        command = ["postgres", "-F", "-D", ".", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as server:
+            try:
+                wait_for(is_up, "PostgreSQL")
+                yield create
+            finally:
+                server.send_signal(signal.SIGQUIT)
+
+
 @pytest.fixture
 def receiver():
     with WebhookReceiver() as running:
@@ -35,9 +73,11 @@ def receiver():
 
 
 @pytest.fixture
-def scene(tmp_path, redis, receiver):
+def scene(request, tmp_path, redis, receiver):
     """An empty database with two cameras. Its rules go to `receiver`."""
-    settings = Settings(data_dir=tmp_path / "data")
+    on_postgres = getattr(request, "param", None) == "postgres"
+    url = request.getfixturevalue("new_postgres_database")() if on_postgres else None
+    settings = Settings(data_dir=tmp_path / "data", database_url=url)
     bed = Zone(name="bed", points=[[0, 0], [1, 0], [1, 1]])
     for name, zones in [("hall", [bed]), ("door", [])]:
         CameraStore(settings).put(name, CameraChange(zones=zones), by_owner=True)

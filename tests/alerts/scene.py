@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+import pytest
 from redis import Redis
 
 from kinesia.alerts.raising import raise_alerts, wake_deliverers
@@ -21,6 +22,8 @@ from kinesia.stores.database import now
 from kinesia.stores.deliveries import DeliveryStore
 from kinesia.stores.identities import IdentityStore
 from tools.stack import wait_for
+
+on_both_databases = pytest.mark.parametrize("scene", ["sqlite", "postgres"], indirect=True)
 
 
 def event(type, label=None, track=1, **more):

@@ -16,8 +16,9 @@ from kinesia.contracts.alerts import KEEP_FOR, RETRY_FOR
 from kinesia.contracts.identities import IdentityChange
 from kinesia.stores import deliveries
 from kinesia.stores.alerts import DeliveryRow
+from kinesia.stores.backups import BackupStore
 from kinesia.stores.database import now
-from tests.alerts.scene import endless_server, event, person
+from tests.alerts.scene import endless_server, event, on_both_databases, person
 from tools.receivers import WebhookReceiver
 from tools.stack import wait_for
 
@@ -58,6 +59,7 @@ def test_it_is_retried_with_one_id_through_a_restart_and_an_emptied_redis(scene,
     assert scene.store.health(rule.id) == (0, None)
 
 
+@on_both_databases
 def test_several_deliverers_send_each_alert_once(scene, deliver, receiver):
     rule = scene.rule()
     for _ in range(3):
@@ -68,6 +70,7 @@ def test_several_deliverers_send_each_alert_once(scene, deliver, receiver):
     assert {delivery.attempts for delivery in scene.deliveries(rule)} == {1}
 
 
+@on_both_databases
 def test_another_takes_over_from_a_deliverer_that_died(scene):
     rule = scene.rule()
     scene.report(event("fall"))
@@ -147,6 +150,7 @@ def test_https_needs_a_certificate_that_is_trusted(scene, deliver, certificate):
         assert secure.wait()[0].alert["type"] == "fall"
 
 
+@on_both_databases
 def test_a_name_is_looked_up_when_the_alert_is_sent(scene, deliver, receiver):
     rule, named = scene.rule(), scene.rule("identity")
     people = [scene.enrol(name) for name in ("Stays", "Withdraws", "Erased")]
@@ -156,9 +160,9 @@ def test_a_name_is_looked_up_when_the_alert_is_sent(scene, deliver, receiver):
         scene.report(event("fall", track=track), told, person(track, identity=who))
     scene.identities.change(people[1], IdentityChange(on_map=False))
     scene.identities.erase(people[2], scene.redis)
-    files = b"".join(file.read_bytes() for file in scene.settings.data_dir.glob("kinesia.db*"))
-    assert people[0].encode() in files
-    assert people[2].encode() not in files
+    stored = str(scene.store.database.fetch("SELECT * FROM deliveries")).encode()
+    stored += b"".join(file.read_bytes() for file in scene.settings.data_dir.glob("kinesia.db*"))
+    assert [who.encode() in stored for who in people[::2]] == [True, False]
     deliver()
     wait_for(lambda: not scene.store.counts()["pending"], "the deliveries", 60)
     assert sorted(hook.alert["message"] for hook in receiver.received) == [
@@ -173,6 +177,7 @@ def test_a_name_is_looked_up_when_the_alert_is_sent(scene, deliver, receiver):
     assert len(scene.alerts(named)) == 1
 
 
+@on_both_databases
 def test_an_alert_is_given_up_when_too_old_and_later_pruned(scene):
     rule = scene.rule()
     scene.report(event("fall"))
@@ -186,6 +191,7 @@ def test_an_alert_is_given_up_when_too_old_and_later_pruned(scene):
     assert scene.deliveries(rule) == []
 
 
+@on_both_databases
 def test_a_backlog_keeps_the_newest_alerts(scene, monkeypatch):
     monkeypatch.setattr(deliveries, "MAX_DELIVERIES", 3)
     rule = scene.rule()
@@ -193,6 +199,22 @@ def test_a_backlog_keeps_the_newest_alerts(scene, monkeypatch):
     scene.store.prune()
     kept = [(one.alert.track, one.state) for one in scene.deliveries(rule)]
     assert kept == [(track, "failed" if track < 5 else "pending") for track in range(2, 8)]
+
+
+@on_both_databases
+def test_a_backup_carries_rules_and_pending_alerts_but_nobody_erased_since(
+    scene, deliver, receiver, tmp_path
+):
+    rule, who, backups = scene.rule(), scene.enrol(), BackupStore(scene.settings)
+    scene.report(event("fall"), person(identity=who))
+    backups.save(tmp_path / "backup")
+    scene.rules.delete(rule.id)
+    scene.identities.erase(who, scene.redis)
+    backups.restore(tmp_path / "backup", replace=True)
+    assert scene.store.database.fetch("SELECT identity_id FROM deliveries") == [(None,)]
+    deliver()
+    [hook] = receiver.wait()
+    assert Webhook(rule.secret).verify(hook.body, hook.headers)["message"] == "fall on camera hall"
 
 
 @given(st.integers(1, 100_000), st.timedeltas(timedelta(0), RETRY_FOR))

@@ -50,6 +50,12 @@ def test_a_zone_is_the_label_of_leaving_it_and_the_place_of_a_hands_owner(scene)
     assert [one.track for one in scene.alerts(signing)] == [1]
 
 
+def test_a_fall_as_a_track_ends_is_in_the_zone_where_it_ended(scene):
+    rule = scene.rule(zone="bed")
+    scene.report(event("fall"), event("leave", "bed"), event("fall", track=2))
+    assert [alert.track for alert in scene.alerts(rule)] == [1]
+
+
 def test_a_cooldown_swallows_no_other_persons_fall(scene):
     rule = scene.rule()
     scene.report(event("fall"))
@@ -104,6 +110,7 @@ def test_a_camera_that_comes_back_in_time_raises_nothing(scene, back):
         scene.report(event("camera", "silent", None), camera=camera)
     assert claimed(scene, rule) is None
     assert scene.alerts(rule) == []
+    scene.report(event("leave", "bed"), camera="door")  # Its stream ends, which is no frame.
     scene.report(*back, second=30)
     let_pass(scene, 61)
     assert [claimed(scene, rule) for _ in range(2)] == ["camera door silent for 60 s", None]

@@ -51,19 +51,17 @@ class Address:
 
     def completed(self, old: "Address | None") -> "Address":
         """With the parts that `shown` hid taken from the address that this one replaces."""
-        parts, hides_login = self._parts, HIDDEN in (self.login or ())
-        hides_path = not self.is_mqtt and parts.path.startswith(f"/{HIDDEN}")
-        if not (hides_login or hides_path):
-            return self
-        if old is None or not self.is_same_server(old) or self.uses_tls != old.uses_tls:
+        parts = self._parts
+        if old and self.is_same_server(old) and self.uses_tls == old.uses_tls:
+            if self.login == (HIDDEN, ""):
+                parts = parts._replace(netloc=old._parts.netloc)
+            if (parts.path, parts.query) == (f"/{HIDDEN}", ""):
+                parts = parts._replace(path=old._parts.path, query=old._parts.query)
+        if HIDDEN in parts.geturl():
             raise InvalidError(
-                f"`{HIDDEN}` keeps a hidden part of `to` only while its scheme, host and port stay "
-                "the same. Give the whole address."
+                f"`{HIDDEN}` keeps a hidden part of `to` only as it was shown, and for the same "
+                "scheme, host and port. Give the whole address, and write a real * as %2A."
             )
-        if hides_login:
-            parts = parts._replace(netloc=old._parts.netloc)
-        if hides_path:
-            parts = parts._replace(path=old._parts.path, query=old._parts.query)
         return Address(parts.geturl())
 
 

@@ -6,6 +6,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.alerts import ZONE_EVENTS, AlertCondition
 from kinesia.contracts.common import PageQuery
 from kinesia.contracts.streams import UNKNOWN_POSTURE, Exercise
@@ -14,8 +15,10 @@ from kinesia.settings import Settings
 from kinesia.stores.cameras import CameraStore
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.models import ModelStore
+from kinesia.validation import suggestion
 
 _LASTING = ("posture", "enter", "dwell", "camera")
+_ONLY_IN_STREAMS = ("gesture", "hand_gesture", "repetition")
 _MODEL_KINDS = {"posture": "postures", "gesture": "gestures", "hand_gesture": "hands"}
 _FIXED_LABELS = {
     "fall": {"fall"},
@@ -40,7 +43,8 @@ class ConditionChecker:
         if when.type == "camera" and when.duration and not when.label:
             when = replace(when, label="silent")
         self._check_duration(when)
-        self._check_place(when)
+        self._check_camera(when)
+        self._check_zone(when)
         self._check_label(when)
         return when
 
@@ -53,16 +57,27 @@ class ConditionChecker:
         if when.duration and when.type == "posture" and not when.label:
             raise InvalidError("Say which posture must last, with a `label` such as `lying`.")
 
-    def _check_place(self, when: AlertCondition) -> None:
-        if when.camera:
-            _require(when.camera, self._zones, "There is no camera", "cameras")
+    def _check_camera(self, when: AlertCondition) -> None:
+        if when.camera is None:
+            return
+        _require(when.camera, self._cameras, "There is no camera")
+        camera = self._cameras[when.camera]
+        if when.type == "identity" and not camera.identify:
+            raise InvalidError(f"The camera {camera.name} only counts people, and names nobody.")
+        if when.type in _ONLY_IN_STREAMS and camera.source:
+            raise InvalidError(
+                f"The service reads the camera {camera.name} by itself, and looks for no "
+                f"`{when.type}` in it. Those come from a stream that is opened for a camera."
+            )
+
+    def _check_zone(self, when: AlertCondition) -> None:
         if when.zone and when.type == "camera":
             raise InvalidError("A `camera` event is about the whole camera. Leave out the `zone`.")
-        cameras = [when.camera] if when.camera else self._zones
-        zones = {zone for camera in cameras for zone in self._zones[camera]}
+        cameras = [self._cameras[when.camera]] if when.camera else self._cameras.values()
+        zones = {zone.name for camera in cameras for zone in camera.zones}
         lacks = f"The camera {when.camera} has no zone" if when.camera else "No camera has a zone"
         if when.zone:
-            _require(when.zone, zones, lacks, "zones")
+            _require(when.zone, zones, lacks)
         elif when.type in ZONE_EVENTS and not zones:
             raise InvalidError(f"{lacks}, which `{when.type}` needs. Draw one first.")
 
@@ -71,7 +86,7 @@ class ConditionChecker:
             return
         if when.type != "identity":
             labels = _FIXED_LABELS.get(when.type, set()) | self._model_labels.get(when.type, set())
-            _require(when.label, labels, f"No `{when.type}` event has the label", "labels")
+            _require(when.label, labels, f"No `{when.type}` event has the label")
         elif not IdentityStore(self._settings).names([when.label], on_map=True):
             raise InvalidError(
                 "The `label` of an `identity` must be the id of someone who is enrolled, and who "
@@ -79,10 +94,8 @@ class ConditionChecker:
             )
 
     @cached_property
-    def _zones(self) -> dict[str, Collection[str]]:
-        """The names of each camera's zones."""
-        cameras = CameraStore(self._settings).all()
-        return {camera.name: [zone.name for zone in camera.zones] for camera in cameras}
+    def _cameras(self) -> dict[str, CameraRecord]:
+        return {camera.name: camera for camera in CameraStore(self._settings).all()}
 
     @cached_property
     def _model_labels(self) -> dict[str, set[str]]:
@@ -94,8 +107,7 @@ class ConditionChecker:
         }
 
 
-def _require(name: str, known: Collection[str], lack: str, plural: str) -> None:
+def _require(name: str, known: Collection[str], lack: str) -> None:
     if name not in known:
-        listed = ", ".join(sorted(known)[:30])
-        cure = f"The {plural} are: {listed}." if known else "Add it first."
+        cure = suggestion(name, known) if known else "Add it first."
         raise InvalidError(f"{lack} {name!r}. {cure}")

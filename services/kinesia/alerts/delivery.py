@@ -47,7 +47,7 @@ class Deliverer:
 
     def listen(self) -> None:
         while not self._stopped.is_set():
-            with suppress(RedisError), self._redis.pubsub() as news:  # type: ignore[no-untyped-call]
+            with suppress(RedisError), self._redis.pubsub() as news:
                 news.subscribe(WAKE_CHANNEL)
                 while not self._stopped.is_set():
                     if news.get_message(timeout=5):

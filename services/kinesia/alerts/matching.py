@@ -28,6 +28,16 @@ def camera_subject(camera: str, label: str) -> str:
     return f"{camera}/{label}"
 
 
+def camera_state(report: CameraReport) -> str | None:
+    """`silent` or `live`. Any frame shows that it is live, even if the event for that was lost.
+
+    Events with nobody in view show neither, since they may be the last of a stream that broke off.
+    """
+    told = [event.label for event in report.events if event.type == "camera"]
+    is_frame = report.people or not report.events
+    return told[-1] if told else "live" if is_frame else None
+
+
 def follows_people(when: AlertCondition) -> bool:
     """Such a rule is met by how people stay from frame to frame, and not by an event."""
     return bool(when.duration) and when.type != "camera"
@@ -78,8 +88,10 @@ def extend_spans(
 
 def _person_of(event: Event, report: CameraReport) -> PersonInView:
     track = event.track if event.owner is None else event.owner
-    found = next((person for person in report.people if person.track == track), None)
-    person = found or PersonInView(track=track or 0)
+    person = next((person for person in report.people if person.track == track), None)
+    if person is None:  # Their track has just ended, and with it their stays in zones.
+        left = [one.label for one in report.events if (one.type, one.track) == ("leave", track)]
+        person = PersonInView(track=track or 0, zones=left)
     return replace(person, identity=event.identity) if event.identity else person
 
 

@@ -14,6 +14,7 @@ from redis import Redis, RedisError
 from kinesia.alerts.matching import (
     GAP_SECONDS,
     Span,
+    camera_state,
     camera_subject,
     event_matches,
     extend_spans,
@@ -22,6 +23,7 @@ from kinesia.alerts.matching import (
 )
 from kinesia.contracts.alerts import MAX_DELIVERIES, AlertCondition
 from kinesia.contracts.camera_events import CameraReport
+from kinesia.errors import KinesiaError
 from kinesia.settings import Settings
 from kinesia.stores.alerts import RuleStore
 from kinesia.stores.deliveries import DeliveryStore, Match
@@ -63,8 +65,6 @@ class _Raiser:
         # An event comes only once, so it must meet a rule that was made a moment ago.
         if report.events or time.monotonic() > self._stale_at:
             self._refresh(redis)
-        if self._held:
-            self._drop_held(report)
         rules = [
             (rule_id, when)
             for rule_id, when in self._conditions.items()
@@ -77,6 +77,8 @@ class _Raiser:
         for rule_id, when in rules:
             if follows_people(when) and (matches := list(people_matches(rule_id, when, report))):
                 self._follow(redis, matches, report, when)
+        if self._held:
+            self._drop_held(report)
 
     def _refresh(self, redis: Redis) -> None:
         if self._is_cut_off.locked():
@@ -84,7 +86,7 @@ class _Raiser:
         self._stale_at = time.monotonic() + _REFRESH_SECONDS
         try:
             self._read_rules()
-        except Exception:
+        except KinesiaError:
             self._await_database(redis)
 
     def _read_rules(self) -> None:
@@ -93,10 +95,9 @@ class _Raiser:
         self._held = self._deliveries.held_subjects() if watches_cameras else set()
 
     def _drop_held(self, report: CameraReport) -> None:
-        """Any frame shows that the camera is back, even if the event that says so was lost."""
-        states = [event.label for event in report.events if event.type == "camera"]
-        ended = camera_subject(report.camera, "live" if "silent" in states else "silent")
-        if ended in self._held and not self._is_cut_off.locked():
+        state = camera_state(report)
+        ended = camera_subject(report.camera, "live" if state == "silent" else "silent")
+        if state and ended in self._held and not self._is_cut_off.locked():
             self._deliveries.drop_held(ended)
             self._held.discard(ended)
 
@@ -119,7 +120,7 @@ class _Raiser:
         if not matches:
             return []
         if not self._is_cut_off.locked():
-            with suppress(Exception):  # `_await_database` logs it if it lasts.
+            with suppress(KinesiaError):  # `_await_database` logs it if it lasts.
                 held_back = self._deliveries.add(matches)
                 self._stale_at = 0
                 wake_deliverers(redis)
@@ -130,25 +131,29 @@ class _Raiser:
 
     def _await_database(self, redis: Redis) -> None:
         """Frames go on with the rules that are known, while a thread waits for the database."""
-
-        def keep_trying() -> None:
-            while True:
-                try:
-                    while self._unstored:
-                        self._deliveries.add([self._unstored[0]])
-                        self._unstored.popleft()
-                    self._read_rules()
-                    break
-                except Exception:
-                    logger.exception("Alerts wait for the database")
-                    time.sleep(2)
-            self._is_cut_off.release()
-            wake_deliverers(redis)
-            if self._unstored:  # It came just before the release.
-                self._await_database(redis)
-
         if self._is_cut_off.acquire(blocking=False):
-            threading.Thread(target=keep_trying, name="alerts", daemon=True).start()
+            threading.Thread(target=self._catch_up, args=[redis], daemon=True).start()
+
+    def _catch_up(self, redis: Redis) -> None:
+        try:
+            while not self._try_to_catch_up():
+                time.sleep(2)
+        finally:
+            self._is_cut_off.release()
+        wake_deliverers(redis)
+        if self._unstored:  # It came just before the release.
+            self._await_database(redis)
+
+    def _try_to_catch_up(self) -> bool:
+        matches = [self._unstored.popleft() for _ in range(len(self._unstored))]
+        try:
+            self._read_rules()
+            self._deliveries.add(matches)
+        except KinesiaError as error:
+            self._unstored.extendleft(reversed(matches))
+            logger.warning("Alerts wait for the database. %s", error.detail)
+            return False
+        return True
 
 
 @cache

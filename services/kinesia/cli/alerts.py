@@ -1,5 +1,6 @@
 """`kinesia alerts`."""
 
+import sys
 from collections.abc import Callable
 from itertools import islice
 from typing import TYPE_CHECKING, Any, get_args
@@ -153,7 +154,7 @@ def delete(client: "Kinesia", rule: str) -> None:
 
 
 def _address(to: str) -> str:
-    return click.get_text_stream("stdin").readline().strip() if to == "-" else to
+    return sys.stdin.readline().strip() if to == "-" else to
 
 
 def _find(client: "Kinesia", wanted: str) -> "Rule":

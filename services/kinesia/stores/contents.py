@@ -10,7 +10,7 @@ from kinesia.formats.bundles import bundle_key
 from kinesia.stores.alerts import DeliveryRow
 from kinesia.stores.cameras import keep_count_only
 from kinesia.stores.database import Table
-from kinesia.stores.datasets import DatasetRow
+from kinesia.stores.dataset_tables import DatasetRow
 from kinesia.stores.files import LooseRow
 from kinesia.stores.gallery import GalleryRow, lock_gallery
 from kinesia.stores.identities import IdentityRow

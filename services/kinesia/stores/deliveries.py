@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -260,13 +261,12 @@ def _alerts(session: Session, rule: RuleRow, rows: Sequence[DeliveryRow]) -> lis
 
 
 def _alert(rule: RuleRow, row: DeliveryRow, person: NamedIdentity | None) -> Alert:
-    whose = {"id": row.id, "rule": rule.name, "rule_id": rule.id}
+    new = partial(Alert, id=row.id, rule=rule.name, rule_id=rule.id)
     if row.kind == "test":
-        return Alert(**whose, type="test", timestamp=row.created, message=f"test of {rule.name}")
+        return new(type="test", timestamp=row.created, message=f"test of {rule.name}")
     occurrence = msgspec.convert(row.event, Occurrence)
     what = occurrence.what
-    return Alert(
-        **whose,
+    return new(
         **msgspec.structs.asdict(what),
         timestamp=occurrence.at,
         message=in_words(what, person.name if person else None),
