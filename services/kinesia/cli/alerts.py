@@ -56,7 +56,7 @@ def alerts() -> None:
 @_rule_options
 @with_client
 def add(client: "Kinesia", type: Any, to: str, **options: Any) -> None:
-    """Add a rule, and print the secret that signs its webhooks. That is not shown again.
+    """Add a rule. The secret that signs its webhooks is printed, and not shown again.
 
     TYPE is an event's, such as fall, posture, enter or camera. TO is a webhook's URL, or
     mqtt://user:password@host/topic. If it is -, it is read from the standard input, where other
@@ -111,7 +111,7 @@ def list_rules(client: "Kinesia") -> None:
 @_rule_argument
 @with_client
 def test(client: "Kinesia", rule: str) -> None:
-    """Send a test to a rule's destination, and say whether it arrived."""
+    """Send a test, and say whether it arrived."""
     found = _find(client, rule)
     delivery = client.alerts.test(found)
     if delivery.state != "delivered":
@@ -149,7 +149,7 @@ def deliveries(client: "Kinesia", rule: str, last: int, as_json: bool) -> None:
 @_rule_argument
 @with_client
 def delete(client: "Kinesia", rule: str) -> None:
-    """Delete a rule, with the alerts that it has not delivered yet."""
+    """Delete a rule, with its undelivered alerts."""
     client.alerts.delete(_find(client, rule))
 
 
