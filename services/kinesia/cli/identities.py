@@ -76,7 +76,7 @@ def export_identities(client: "Kinesia", file: Path) -> None:
 )
 @with_client
 def import_identities(client: "Kinesia", file: Path, include_erased: bool) -> None:
-    """Add those in a backup who are not enrolled, except any who were erased since."""
+    """Add those in a backup who are not enrolled. Anyone who was erased since is left out."""
     summary = client.identities.restore(file, include_erased=include_erased)
     click.echo(f"Imported {summary.imported}; {summary.skipped} were already enrolled.")
     if summary.erased:
