@@ -21,6 +21,7 @@ _REUSE_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(8 << 20), "MALLOC_TRIM_THRESHOLD_"
 _RETURN_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(256 << 10)}
 # -P keeps the working folder, and whatever Python files lie there, off the import path.
 PYTHON = (sys.executable, "-P", "-m")
+CAMERAS_FLAG = "--with-cameras"
 # Processes take turns on a GPU, so more than this only shrink each other's batches.
 _MAX_WORKERS_ON_A_GPU = 8
 # A worker's CUDA context and networks, with room for the other queues' workers.
@@ -50,18 +51,28 @@ def api_part(settings: Settings) -> Part:
 
 
 def worker_parts(settings: Settings) -> list[Part]:
-    """A worker for each core on the `infer` queue, and a few on each of the others."""
+    """A worker for each core on the `infer` queue, and a few on each of the others.
+
+    One of them also looks after the cameras and the alerts, which spares an idle process's memory.
+    """
     counts = {"infer": settings.workers, "slow": 1 + settings.workers // 4, "jobs": 1}
     environment = settings.environment() | _ONE_THREAD | _REUSE_PAGES
+    least_busy = next((q for q in ("jobs", "slow") if q in settings.queues), "infer")
     return [
         Part(
             f"{queue} worker {number + 1}",
-            [*PYTHON, "kinesia_workers", queue],
+            [*PYTHON, "kinesia_workers", queue]
+            + ([CAMERAS_FLAG] if (queue, number) == (least_busy, 0) else []),
             environment | _RETURN_PAGES if queue == "slow" else environment,
         )
         for queue in dict.fromkeys(settings.queues)
         for number in range(counts[queue])
     ]
+
+
+def camera_reader_part(settings: Settings) -> Part:
+    environment = settings.environment() | _ONE_THREAD | _REUSE_PAGES | _FEW_ARENAS
+    return Part("camera reader", [*PYTHON, "kinesia_workers.cameras"], environment)
 
 
 def workers_for_gpu() -> int:

@@ -82,6 +82,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     # Streams, videos, and the cameras that the service reads
     max_sources: Positive = 64
+    allow_unverified_cameras: bool = False
     max_streams: Positive = 1000
     stream_idle: Seconds = 600
     max_video_seconds: Seconds = 6 * 3600

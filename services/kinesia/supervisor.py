@@ -86,6 +86,11 @@ class _Child:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
+    def close(self) -> None:
+        self.kill()
+        os.close(self._pulses)
+        os.close(self._pulse_end)
+
 
 class Supervisor:
     """Parts start in tiers, and stop in the opposite order when the `with` block ends."""
@@ -125,6 +130,15 @@ class Supervisor:
                 for child in tier:
                     child.revive()
         return False
+
+
+def run_while(part: Part, is_wanted: threading.Event) -> None:
+    """For a thread that never ends: keep a part running whenever it is wanted."""
+    while is_wanted.wait():
+        with contextlib.closing(_Child(part)) as child:
+            while is_wanted.is_set():
+                time.sleep(_TICK_SECONDS)
+                child.revive()
 
 
 def keep_pulse(is_well: Callable[[], bool]) -> None:

@@ -7,6 +7,7 @@ import msgspec
 
 from kinesia.contracts.operation import Queue
 from kinesia.logs import configure_logging
+from kinesia.parts import CAMERAS_FLAG
 from kinesia.settings import Settings
 from kinesia_workers.app import run
 
@@ -14,4 +15,5 @@ if __name__ == "__main__":
     configure_logging()
     # Logs go to standard error. Celery prints here that it is stopping, among the lines of JSON.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    run(Settings.load(), msgspec.convert(sys.argv[1], Queue))
+    queue = msgspec.convert(sys.argv[1], Queue)
+    run(Settings.load(), queue, with_cameras=CAMERAS_FLAG in sys.argv)

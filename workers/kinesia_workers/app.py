@@ -14,6 +14,8 @@ from celery import signals
 from celery.exceptions import SecurityWarning
 from redis import RedisError
 
+from kinesia.alerts.delivery import keep_delivering
+from kinesia.cameras.upkeep import keep_watching
 from kinesia.contracts.operation import Queue
 from kinesia.discovery import modules_named
 from kinesia.errors import UnavailableError
@@ -28,7 +30,7 @@ from kinesia_workers.tasks import Watchdog, register_task
 logger = logging.getLogger(__name__)
 
 
-def run(settings: Settings, queue: Queue) -> None:
+def run(settings: Settings, queue: Queue, *, with_cameras: bool) -> None:
     worker = Worker(settings)
     info = WorkerInfo(
         id=f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}",
@@ -48,6 +50,9 @@ def run(settings: Settings, queue: Queue) -> None:
             except UnavailableError as error:  # only what needs the missing part is disabled
                 logger.warning(error.detail)
 
+    if with_cameras:
+        keep_delivering(settings, worker.redis)
+        keep_watching(settings, worker.redis)
     keep_sharing(worker.redis)
     keep_pulse(watchdog.is_calm)
     roster = Roster(worker.redis)

@@ -71,6 +71,14 @@ class CameraCalls(Calls):
         """
         self._transport.send("DELETE", _path(camera))
 
+    def snapshot(self, camera: CameraInput) -> bytes:
+        """The next frame of a camera that has a `source`, as a JPEG. It needs the service's key.
+
+        Args:
+            camera: The camera, or its name.
+        """
+        return self._transport.send("GET", f"{_path(camera)}/snapshot")
+
     def calibrate_face(
         self, camera: CameraInput, image: ImageInput, distance: float, *, check: bool = False
     ) -> Calibration:

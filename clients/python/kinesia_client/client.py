@@ -8,6 +8,7 @@ from kinesia_client.alerts import AlertCalls
 from kinesia_client.cameras import CameraCalls
 from kinesia_client.datasets import DatasetCalls
 from kinesia_client.evaluations import EvaluationCalls
+from kinesia_client.events import EventCalls
 from kinesia_client.faces import FaceCalls
 from kinesia_client.games import GameCalls
 from kinesia_client.gestures import GestureCalls
@@ -56,6 +57,7 @@ class Kinesia(PoseCalls, PostureCalls, HandCalls, GestureCalls, FaceCalls, Scene
         self.streams = StreamCalls(transport)
         self.videos = VideoCalls(transport)
         self.cameras = CameraCalls(transport)
+        self.events = EventCalls(transport)
         self.map = MapCalls(transport)
         self.alerts = AlertCalls(transport)
         self.games = GameCalls(transport)

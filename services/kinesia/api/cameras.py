@@ -1,6 +1,7 @@
 from typing import Annotated, Any
 
 import msgspec
+from flask import Response
 
 from kinesia.api.adapter import bodies
 from kinesia.api.adapter.callers import Owner, caller
@@ -17,9 +18,11 @@ from kinesia.contracts.cameras import (
     Measurements,
 )
 from kinesia.contracts.common import Page, PageQuery
-from kinesia.errors import InvalidError
+from kinesia.errors import ConflictError, InvalidError
 from kinesia.stores.camera_health import CameraHealthStore
 from kinesia.stores.cameras import CameraStore
+from kinesia.stores.presence import PresenceStore
+from kinesia.stores.snapshots import Snapshots
 
 resource = Resource("cameras", "map")
 
@@ -84,7 +87,10 @@ def put_camera(name: str, change: Annotated[CameraChange, CameraBody()]) -> Came
 
     Moving or turning it drops its floor points, and a new field of view drops its face too.
     """
-    return _described(camera_store().put(name, change, by_owner=_is_owner()))[0]
+    camera, has_new_source = camera_store().put(name, change, by_owner=_is_owner())
+    if has_new_source:
+        _health().forget(name)
+    return _described(camera)[0]
 
 
 @resource.get("/v1/cameras")
@@ -107,6 +113,22 @@ def delete_camera(name: str) -> None:
     """Remove a camera. If it has a `source`, only the service's own key may."""
     camera_store().delete(name, by_owner=_is_owner())
     _health().forget(name)
+    PresenceStore(service().redis).forget(name)
+
+
+@resource.get("/v1/cameras/<name>/snapshot", scopes=(), access="ticket", media="image/jpeg")
+def get_snapshot(name: str) -> Response:
+    """Get the next frame of a camera that has a `source`, as a JPEG, to draw zones on.
+
+    Only the service's own key may. The frame is at the size that is analysed, and is not stored.
+    """
+    [camera] = _described(camera_store().get(name))
+    if not camera.source:
+        raise ConflictError(f"The service does not read the camera {name}. Give it a `source`.")
+    if camera.health.state == "silent" or not (jpeg := Snapshots(service().redis, name).ask()):
+        why = camera.health.error or "Try again shortly."
+        raise ConflictError(f"The camera {name} gives no picture. {why}")
+    return Response(jpeg, mimetype="image/jpeg", headers={"Cache-Control": "no-store"})
 
 
 @resource.post("/v1/cameras/<name>/calibration")

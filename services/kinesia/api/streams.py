@@ -1,11 +1,10 @@
 import time
 from codecs import BOM_UTF8
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import msgspec
 from flask import Response
-from msgspec.structs import replace
 
 from kinesia.api.adapter import bodies
 from kinesia.api.adapter.callers import caller
@@ -15,46 +14,30 @@ from kinesia.api.adapter.sockets import SOCKET, Message, converse
 from kinesia.api.cameras import camera_store
 from kinesia.api.models import choose_models
 from kinesia.api.names import name_faces, named_events
-from kinesia.cameras.monitor import CameraMonitor
 from kinesia.catalog import Kind, declared
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Reply
 from kinesia.contracts.sequences import Seconds, Sequence
 from kinesia.contracts.streams import (
-    STEP,
     Ending,
     FollowOptions,
     FrameQuery,
     FrameResult,
-    Stepped,
     Stream,
     StreamOptions,
     StreamSetup,
-    StreamStep,
 )
 from kinesia.contracts.uploads import Upload
 from kinesia.errors import ForbiddenError, KinesiaError
-from kinesia.games import advance, describe_game
-from kinesia.places.sightings import faces_by_track, needed_by, sightings_in
-from kinesia.stores.camera_health import CameraHealthStore
-from kinesia.stores.identities import IdentityStore
 from kinesia.stores.models import ModelStore
 from kinesia.stores.streams import Session, StreamStore
+from kinesia.streams import Frame, StreamRunner, parts_for
 
 resource = Resource("streams", "infer", "map", "camera")
-
-_QUICK_SEQUENCE_BYTES = 256 * 1024
-_STEPPED = msgspec.msgpack.Decoder(Stepped)
 
 
 class TimedImage(bodies.OneImage):
     time: Seconds | None = None
-
-
-class Frame(NamedTuple):
-    image: bytes = b""
-    sequence: bytes = b""
-    time: float | None = None
 
 
 class FrameBody(bodies.Body):
@@ -71,6 +54,10 @@ class FrameBody(bodies.Body):
 
 def _store() -> StreamStore:
     return StreamStore(service().redis, service().settings)
+
+
+def _runner() -> StreamRunner:
+    return StreamRunner(service().redis, service().settings, service().dispatcher)
 
 
 def models_for(options: FollowOptions) -> ModelIds:
@@ -92,10 +79,7 @@ def open_stream(body: StreamOptions) -> Stream:
             "the scope `identities`."
         )
     if body.camera is not None:
-        [camera] = CameraHealthStore(service().redis).describe(
-            [camera_store().for_frames(body.camera)]
-        )
-        body.include = list(dict.fromkeys(body.include + needed_by(camera)))
+        body.include = parts_for(camera_store().for_frames(body.camera), body.include)
     setup = StreamSetup(body, models_for(body), time.time())
     return Stream(_store().open(setup, caller().key_id), body, 0)
 
@@ -133,7 +117,7 @@ def open_stream_socket(stream_id: str) -> Response:
         frame = _read_frame(data.encode() if isinstance(data, str) else data)
 
         def attempt() -> bytes:
-            return _answer(stream_id, frame, message.arrived, message.dropped)
+            return _answer(stream_id, frame._replace(dropped=message.dropped), message.arrived)
 
         return _insist(attempt) if frame.sequence else attempt()
 
@@ -152,12 +136,9 @@ def reset_stream(stream_id: str) -> None:
 def close_stream(stream_id: str) -> Ending:
     """Close a stream, and get the events that were still pending."""
     own_session(stream_id)
-    ending = Ending([])
     with _store().lease(stream_id, overtake=True, last=True) as session:
-        if session.state.memory:
-            reply = _step(session, StreamStep(session.setup, session.state))
-            ending = Reply(reply, Ending).decode()
-    return Ending(named_events(ending.events, on_map=session.setup.options.camera is not None))
+        events = _runner().finish(session)
+    return Ending(named_events(events, on_map=session.setup.options.camera is not None))
 
 
 def own_session(stream_id: str) -> Session:
@@ -177,48 +158,20 @@ def _is_image(data: bytes | str) -> bool:
     return '"image"' in data if isinstance(data, str) else not bodies.is_json_object(data)
 
 
-def _answer(stream_id: str, frame: Frame, arrived: float, dropped: int = 0) -> bytes:
+def _answer(stream_id: str, frame: Frame, arrived: float) -> bytes:
     with _store().lease(stream_id) as session:
         caller().require_maker(session.key_id, "stream")
-        setup = session.setup
-        at = round(arrived - setup.opened, 3) if frame.time is None else frame.time
-        step = StreamStep(setup, session.state, frame.image, frame.sequence, at, dropped)
-        camera, play = setup.options.camera, session.state.play
-        if not ("faces" in setup.options.include or camera or play):
-            return _step(session, step)
-        optics = camera_store().for_frames(camera) if camera else None
-        setup.identify = not optics or optics.identify
-        step.gallery_revision = IdentityStore(service().settings).revision()
-        result = Reply(_step(session, step), FrameResult).decode()
-        if play:
-            advance(play, (hand.gesture.label for hand in result.hands), result.time)
-            result.game = describe_game(stream_id, play)
-        if camera and optics and result.image:
-            seen = sightings_in(result, result.image, setup.options.mirrored)
-            CameraMonitor(service().redis, service().settings).observe(
-                optics, seen, _matches(result)
-            )
+        if frame.time is None:
+            frame = frame._replace(time=round(arrived - session.setup.opened, 3))
+        name = session.setup.options.camera
+        camera = None if name is None else camera_store().for_frames(name)
+        result = _runner().step(session, frame, camera)
+    if isinstance(result, Reply):
+        return result.body
     # A camera's stream says who is where, just as the map does.
     name_faces(result.faces, on_map=camera is not None)
     result.events = named_events(result.events, on_map=camera is not None)
     return msgspec.json.encode(result)
-
-
-def _matches(result: FrameResult) -> dict[int, str | None]:
-    return {
-        track: face.identity.id if face.identity else None
-        for track, face in faces_by_track(result).items()
-        if face.distance is not None
-    }
-
-
-def _step(session: Session, step: StreamStep) -> bytes:
-    queue = step.setup.options.preset.queue if step.image else STEP.queue
-    if len(step.sequence) > _QUICK_SEQUENCE_BYTES:
-        queue = "slow"
-    stepped = _STEPPED.decode(service().dispatcher.call(STEP.on(queue), step).body)
-    session.state = replace(stepped.state, play=session.state.play)
-    return stepped.reply
 
 
 def _insist(attempt: Callable[[], bytes]) -> bytes:

@@ -65,6 +65,8 @@ def _checked(source: str) -> str:
     """The messages never quote the source, which may hold a password."""
     if is_device(source):
         return source
+    if is_device(device := f"/dev/video{source}"):  # a webcam's number, as `kinesia watch` takes it
+        return device
     if not source.lower().startswith(tuple(f"{scheme}://" for scheme in _SCHEMES)):
         raise InvalidError(
             "A `source` is an rtsp:// or rtsps:// address, the http:// or https:// address of an "

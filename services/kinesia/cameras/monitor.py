@@ -1,26 +1,125 @@
-"""What follows from a camera's frame, whoever read it: the map, and the camera's health."""
+"""What follows from any camera's frame: the map, its zones, its health, events and alerts."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 
 from redis import Redis
 
+from kinesia.alerts.raising import raise_alerts
+from kinesia.cameras.positions import positions_of
+from kinesia.cameras.presence import Moment, Observation, Presence
 from kinesia.cameras.records import CameraRecord
+from kinesia.contracts.camera_events import CameraReport, PersonInView
 from kinesia.contracts.cameras import Receipt, Sightings
+from kinesia.contracts.pose import Person
+from kinesia.contracts.streams import Event, FrameResult
+from kinesia.places.sightings import faces_by_track, sightings_in
 from kinesia.settings import Settings
-from kinesia.stores.camera_health import CameraHealthStore
+from kinesia.stores.camera_events import CameraEventStore
+from kinesia.stores.camera_health import CameraHealthStore, FrameCounts
+from kinesia.stores.identities import IdentityStore
 from kinesia.stores.map import MapStore
+from kinesia.stores.presence import PresenceStore
+
+_EDGE_STREAM = "sightings"
 
 
 class CameraMonitor:
+    """`matches` says who each track is, if its face was compared with the gallery."""
+
     def __init__(self, redis: Redis, settings: Settings) -> None:
-        self._map, self._health = MapStore(redis, settings), CameraHealthStore(redis)
+        self._redis, self._settings = redis, settings
 
     def observe(
         self, camera: CameraRecord, frame: Sightings, matches: Mapping[int, str | None]
     ) -> Receipt:
-        """`matches` says who each track is, if its face was compared with the gallery."""
-        receipt = Receipt(0, len(frame.people))
-        if camera.optics and camera.calibrated:
-            receipt = self._map.observe(camera.name, camera.optics, frame, matches)
-        self._health.record_frame(camera.name, len(frame.people), receipt.placed)
+        """Take in the sightings of an edge device."""
+        receipt = self._place(camera, frame, matches)
+        counts = FrameCounts(len(frame.people), receipt.placed)
+        events: list[Event] = []
+        people = [PersonInView(track=person.track) for person in frame.people]
+        if camera.zones:  # Without any, sightings give no event, and nothing need be remembered.
+            now = round(time.time(), 3)
+            step = self._step(camera, Moment(_EDGE_STREAM, now, now), frame, {}, matches)
+            presence, events = PresenceStore(self._redis).change(camera.name, step)
+            counts.zones, people = presence.counts(camera.zones), presence.people(_EDGE_STREAM)
+        CameraHealthStore(self._redis).record_frame(camera.name, counts)
+        self.tell(camera.name, events, people, _EDGE_STREAM)
         return receipt
+
+    def observe_result(
+        self, camera: CameraRecord, stream: str, result: FrameResult, *, mirrored: bool
+    ) -> None:
+        """Take in a stream's frame. Its `events` gain those of the zones."""
+        people = []
+        if result.image:  # Joints that were sent as such are nowhere in the picture.
+            frame = sightings_in(result, result.image, mirrored)
+            matches = {
+                track: face.identity.id if face.identity else None
+                for track, face in faces_by_track(result).items()
+                if face.distance is not None
+            }
+            receipt = self._place(camera, frame, matches)
+            bodies = {person.track: person for person in result.people}
+            now = Moment(stream, result.time, time.time())
+            step = self._step(camera, now, frame, bodies, matches)
+            presence, events = PresenceStore(self._redis).change(camera.name, step)
+            counts = FrameCounts(len(frame.people), receipt.placed, presence.counts(camera.zones))
+            CameraHealthStore(self._redis).record_frame(camera.name, counts)
+            result.events += events
+            people = presence.people(stream)
+        self.tell(camera.name, result.events, people, stream)
+
+    def end_stream(self, name: str, stream: str, pending: list[Event]) -> list[Event]:
+        """The last events of a stream: those that were pending, and everyone leaving the zones."""
+        _, left = PresenceStore(self._redis).change(name, lambda presence: presence.end(stream))
+        if events := pending + left:
+            self.tell(name, events, [], stream)
+        return events
+
+    def tell(
+        self, name: str, events: list[Event], people: list[PersonInView], stream: str = ""
+    ) -> None:
+        """Give events their camera and time of day, and pass them to the feed and the alerts."""
+        at = datetime.now(UTC)
+        for event in events:
+            event.camera, event.at = name, at
+        allowed = IdentityStore(self._settings).names((e.identity for e in events), on_map=True)
+        public = [event for event in events if event.identity is None or event.identity in allowed]
+        CameraEventStore(self._redis, self._settings).add(public)
+        report = CameraReport(camera=name, at=at, events=public, people=people, stream=stream)
+        raise_alerts(self._settings, self._redis, report)
+
+    def _place(
+        self, camera: CameraRecord, frame: Sightings, matches: Mapping[int, str | None]
+    ) -> Receipt:
+        if not (camera.optics and camera.calibrated):
+            return Receipt(0, len(frame.people))
+        the_map = MapStore(self._redis, self._settings)
+        return the_map.observe(camera.name, camera.optics, frame, matches)
+
+    def _step(
+        self,
+        camera: CameraRecord,
+        now: Moment,
+        frame: Sightings,
+        bodies: Mapping[int, Person],
+        matches: Mapping[int, str | None],
+    ) -> Callable[[Presence], list[Event]]:
+        observations = []
+        for sighting in frame.people:
+            body = bodies.get(sighting.track)
+            posture = body.posture.label if body and body.posture else None
+            positions = positions_of(camera, frame, sighting, body)
+            observations.append(Observation(sighting.track, positions, posture))
+
+        def step(presence: Presence) -> list[Event]:
+            events = presence.follow(now, camera.zones, observations, matches)
+            ids = [one.identity for one in presence.occupants if camera.identify]
+            allowed = IdentityStore(self._settings).names(ids, on_map=True)
+            for one in presence.occupants:
+                one.identity = one.identity if one.identity in allowed else None
+            return events
+
+        return step

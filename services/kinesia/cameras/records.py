@@ -18,11 +18,16 @@ from kinesia.contracts.cameras import (
 from kinesia.errors import ConflictError, InvalidError
 from kinesia.places.geometry import Optics
 
+Liveness = Literal["live", "silent"]
+
 _PLACE = ("x", "y", "heading", "field_of_view")
 
 
 class CameraRecord(Struct):
-    """`source` holds its password. `optics` is None unless the camera is on the map."""
+    """`source` holds its password. `optics` is None unless the camera is on the map.
+
+    `told` is the state that its `camera` events last left it in.
+    """
 
     name: str
     optics: Optics | None = None
@@ -31,6 +36,7 @@ class CameraRecord(Struct):
     source: str | None = None
     fps: float = DEFAULT_FPS
     zones: list[Zone] = []
+    told: Liveness | None = None
 
     @property
     def calibrated(self) -> list[Literal["face", "feet"]]:
@@ -39,6 +45,11 @@ class CameraRecord(Struct):
         ways: dict[Literal["face", "feet"], object]
         ways = {"face": self.optics.face, "feet": self.optics.floor}
         return [way for way, calibration in ways.items() if calibration]
+
+    @property
+    def needs_calibration(self) -> bool:
+        """A client's frames are refused, so that it learns why nobody appears on the map."""
+        return bool(self.optics and not self.calibrated and not self.source)
 
     def change(self, change: CameraChange) -> None:
         given = {name: value for name, value in asdict(change).items() if value is not UNSET}

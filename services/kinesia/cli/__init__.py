@@ -14,7 +14,7 @@ from kinesia.errors import KinesiaError
 _SECTIONS = {
     "Read photos, videos and joints": "pose hands faces video watch posture gestures",
     "Teach your own classes": "train evaluate recipes models datasets jobs",
-    "Know who is where": "enroll identities cameras alerts map",
+    "Know who is where": "enroll identities cameras events alerts map",
     "Run the service": "serve api worker",
 }
 

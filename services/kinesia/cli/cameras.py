@@ -1,5 +1,9 @@
 """`kinesia cameras`."""
 
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,56 +11,116 @@ import click
 
 from kinesia.cli.connection import with_client
 from kinesia.cli.options import FILE, NEW_FILE
-from kinesia.cli.output import echo_table
-from kinesia.cli.sources import pictures_from
+from kinesia.cli.output import echo_table, printable
+from kinesia.cli.sources import is_live, pictures_from
 
 if TYPE_CHECKING:
     from kinesia_client import Kinesia
     from kinesia_client.types import Camera
 
-_HEADINGS = ["camera", "room", "x", "y", "heading", "names", "calibrated", "state", "fps", "placed"]
+_PLACE = ("x", "y", "heading", "field_of_view")
+# How long `put` waits to tell whether a new source can be read.
+_CONNECT_SECONDS = 25
 
 
 @click.group()
 def cameras() -> None:
-    """Place and calibrate the cameras that feed the map."""
+    """Add cameras, draw their zones, and place them on the map."""
 
 
 @cameras.command()
 @click.argument("name")
-@click.option("--at", type=(float, float), required=True, metavar="X Y", help="In metres.")
-@click.option("--heading", type=float, required=True, help="In degrees: 0 is +x, and 90 is +y.")
-@click.option("--field-of-view", type=float, required=True, help="The horizontal one, in degrees.")
+@click.option(
+    "--source",
+    help="An RTSP or MJPEG address, or a device, for the service to read. With -, it is asked for, "
+    "which keeps its password out of the shell's history. An empty one stops the reading.",
+)
+@click.option("--fps", type=float, help="The most frames a second to analyse from the source (5).")
+@click.option("--at", type=(float, float), metavar="X Y", help="Its place on the map, in metres.")
+@click.option("--heading", type=float, help="In degrees: 0 is +x, and 90 is +y.")
+@click.option("--field-of-view", type=float, help="The horizontal one, in degrees.")
 @click.option("--tilt", type=float, help="Degrees below the horizontal (0).")
 @click.option("--room", help="A label for those whom it sees.")
 @click.option(
     "--identify/--count-only", default=None, help="Whether it recognises faces (it does)."
 )
 @with_client
-def put(client: "Kinesia", name: str, at: tuple[float, float], **placement: Any) -> None:
+def put(client: "Kinesia", name: str, at: tuple[float, float] | None, **options: Any) -> None:
     """Add a camera, or change one.
 
-    An option that is left out stays as it was. A calibration that no longer holds is dropped.
+    An option that is left out stays as it was. The map needs --at, --heading and --field-of-view.
+    A calibration that no longer holds is dropped.
     """
+    options["x"], options["y"] = at or (None, None)
+    if options["source"] == "-":
+        asks = sys.stdin.isatty()
+        options["source"] = click.prompt("Source", hide_input=True, err=True) if asks else input()
+    change = {option: value for option, value in options.items() if value is not None}
     old = next((camera for camera in client.cameras.list() if camera.name == name), None)
-    kept: Any = {"tilt": old.tilt, "room": old.room} if old else {}
-    kept |= {option: value for option, value in placement.items() if value is not None}
-    echo_table(_HEADINGS, [_row(client.cameras.put(name, x=at[0], y=at[1], **kept))])
+    if old and change.keys() & _PLACE:
+        kept = {option: getattr(old, option) for option in (*_PLACE, "tilt", "room")}
+        change = kept | change
+    camera = client.cameras.put(name, **change)
+    deadline = time.monotonic() + _CONNECT_SECONDS
+    while camera.health.state == "connecting" and time.monotonic() < deadline:
+        time.sleep(0.3)
+        camera = client.cameras.get(name)
+    _show([camera])
+
+
+@cameras.command()
+@click.argument("name")
+@click.argument("zone")
+@click.argument("corners", nargs=-1)
+@click.option("--map", "on_map", is_flag=True, help="The corners are metres on the map.")
+@click.option("--dwell", type=float, help="Seconds in it after which `dwell` is told (10).")
+@click.option("--delete", is_flag=True, help="Remove the zone.")
+@with_client
+def zone(
+    client: "Kinesia",
+    name: str,
+    zone: str,
+    corners: tuple[str, ...],
+    *,
+    on_map: bool,
+    dwell: float | None,
+    delete: bool,
+) -> None:
+    """Draw a camera's zone, in place of any of that name.
+
+    Give three CORNERS or more, each as X,Y. They are fractions of the picture, from 0,0 at its top
+    left to 1,1. Put -- before them if any is negative.
+    """
+    old = client.cameras.get(name).zones
+    zones: list[Any] = [other for other in old if other.name != zone]
+    if delete and len(zones) == len(old):
+        raise click.UsageError(f"The camera {name} has no zone {zone!r}.")
+    if not delete:
+        drawn = {"name": zone, "points": _points(corners), "space": "map" if on_map else "picture"}
+        zones.append(drawn | ({} if dwell is None else {"dwell": dwell}))
+    _show([client.cameras.put(name, zones=zones)])
 
 
 @cameras.command()
 @click.argument("source")
 @click.argument("file", type=NEW_FILE)
 @click.option("--after", type=float, default=3, help="Seconds in which to take your place (3).")
-def snapshot(source: str, file: Path, after: float) -> None:
-    """Save one frame of a camera, to calibrate it by.
+@with_client
+def snapshot(client: "Kinesia", source: str, file: Path, after: float) -> None:
+    """Save one frame of a camera, to calibrate it or draw its zones by.
 
-    SOURCE is as for `kinesia watch`, and FILE is a JPEG.
+    SOURCE is the name of a camera that the service reads, or else as for `kinesia watch`. FILE is
+    a JPEG.
     """
-    picture = next((picture for picture in pictures_from(source) if picture.time >= after), None)
-    if picture is None:
-        raise click.UsageError(f"The video ends before {after:g} s. Give a smaller --after.")
-    file.write_bytes(picture.jpeg)
+    if is_live(source) or "/" in source or Path(source).is_file():
+        pictures = (picture.jpeg for picture in pictures_from(source) if picture.time >= after)
+        if (jpeg := next(pictures, None)) is None:
+            raise click.UsageError(f"The video ends before {after:g} s. Give a smaller --after.")
+    else:
+        camera = client.cameras.get(source)
+        time.sleep(max(after, 0))
+        jpeg = client.cameras.snapshot(camera)
+    file.write_bytes(jpeg)
     click.echo(f"Saved {click.format_filename(file)}", err=True)
 
 
@@ -99,7 +163,7 @@ def calibrate(
 @with_client
 def list_cameras(client: "Kinesia") -> None:
     """List the cameras, with their health."""
-    echo_table(_HEADINGS, map(_row, client.cameras.list()))
+    _show([*client.cameras.list()])
 
 
 @cameras.command()
@@ -110,15 +174,41 @@ def delete(client: "Kinesia", name: str) -> None:
     client.cameras.delete(name)
 
 
-def _row(camera: "Camera") -> list[object]:
-    health = camera.health
-    place = (
-        None if number is None else f"{number:g}" for number in (camera.x, camera.y, camera.heading)
-    )
-    flow = [f"{health.fps:g}", f"{health.placed} of {health.in_view}"]
-    state = [health.state, *(flow if health.state == "live" else [None, None])]
-    names = "yes" if camera.identify else "no"
-    return [camera.name, camera.room, *place, names, ", ".join(camera.calibrated), *state]
+def _points(corners: Sequence[str]) -> list[list[float]]:
+    with suppress(ValueError):
+        points = [[float(number) for number in corner.split(",")] for corner in corners]
+        if len(points) >= 3 and all(len(point) == 2 for point in points):
+            return points
+    raise click.UsageError("Give three corners or more, each as X,Y, such as 0,0.5 1,0.5 1,1 0,1.")
+
+
+def _show(cameras: Sequence["Camera"]) -> None:
+    """A column that is empty for them all is left out."""
+    rows = [_cells(camera) for camera in cameras]
+    headings = [heading for heading in rows[0] if any(r[heading] for r in rows)] if rows else []
+    echo_table(headings or ["camera"], ([row[heading] for heading in headings] for row in rows))
+    for camera in cameras:
+        if camera.health.error and camera.health.state != "live":
+            click.echo(printable(f"{camera.name}: {camera.health.error}"), err=True)
+
+
+def _cells(camera: "Camera") -> dict[str, str | None]:
+    health, is_live = camera.health, camera.health.state == "live"
+    place = {"x": camera.x, "y": camera.y, "heading": camera.heading}
+    counts = {zone.name: health.zones.get(zone.name) for zone in camera.zones}
+    return {
+        "camera": camera.name,
+        "source": camera.source,
+        "room": camera.room,
+        **{name: None if value is None else f"{value:g}" for name, value in place.items()},
+        "names": "yes" if camera.identify else "no",
+        "calibrated": ", ".join(camera.calibrated),
+        "state": health.state,
+        "fps": f"{health.fps:g}" if is_live and health.fps else None,
+        "people": str(health.in_view) if is_live and not camera.calibrated else None,
+        "placed": f"{health.placed} of {health.in_view}" if is_live and camera.calibrated else None,
+        "zones": ", ".join(name if n is None else f"{name} ({n})" for name, n in counts.items()),
+    }
 
 
 def _upright_size(frame: Path) -> tuple[int, int]:

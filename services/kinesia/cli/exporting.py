@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kinesia.cli.sources import as_jpeg
-
 if TYPE_CHECKING:
     from kinesia_client import Kinesia, VideoJob
     from kinesia_client.exports import AnnotationFormat
@@ -64,6 +62,7 @@ def export_video(
         return job.export(format, folder, name=video.stem)
 
     from kinesia.settings import Settings
+    from kinesia_workers.cameras.frames import as_jpeg
     from kinesia_workers.perception.footage import Footage
 
     with Footage(video, Settings.load().max_image_pixels) as footage:

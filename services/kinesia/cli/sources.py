@@ -14,7 +14,6 @@ from kinesia.errors import InvalidError, KinesiaError
 
 if TYPE_CHECKING:
     from kinesia_workers.perception.footage import Still
-    from kinesia_workers.runtime.engine import Pixels
 
 RETRY_SECONDS = 1.0
 
@@ -24,22 +23,19 @@ class Picture(NamedTuple):
     time: float  # seconds from the first
 
 
+def is_live(source: str) -> bool:
+    return source.isdigit() or source.startswith("/dev/video") or "://" in source
+
+
 def pictures_from(source: str, max_fps: float | None = None) -> Iterator[Picture]:
     """Every frame of a file; or for ever the newest of a camera, which is reopened if it fails."""
+    from kinesia_workers.cameras.frames import as_jpeg
     from kinesia_workers.perception.footage import Pace
 
-    is_live = source.isdigit() or source.startswith("/dev/video") or "://" in source
     pace = Pace(max_fps)
-    for pixels, at in _newest(source) if is_live else _open(Path(source)):
+    for pixels, at in _newest(source) if is_live(source) else _open(Path(source)):
         if pace.is_due(at):
             yield Picture(as_jpeg(pixels), at)
-
-
-def as_jpeg(pixels: "Pixels") -> bytes:
-    import cv2
-
-    bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
 
 
 def _open(source: Path | str) -> Iterator["Still"]:

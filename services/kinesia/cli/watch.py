@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.argument("source")
 @follow_options
 @click.option("--fps", type=click.FloatRange(0.1), help="Send at most this many frames a second.")
-@click.option("--camera", help="Put those who are seen on the map, as this camera's.")
+@click.option("--camera", help="Send the frames as this camera's: for its zones, alerts and map.")
 @click.option("--edge", is_flag=True, help="Read the pictures here, and send only sightings.")
 @click.option(
     "--edge-url",

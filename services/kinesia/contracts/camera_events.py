@@ -1,9 +1,11 @@
-"""What a camera reports after each frame, from which alerts are raised."""
+"""The cameras' events: the report from which alerts are raised, and how to ask for them."""
 
-from msgspec import Struct
+from typing import Annotated
 
-from kinesia.contracts.common import Time
-from kinesia.contracts.streams import Event
+from msgspec import Meta, Struct, field
+
+from kinesia.contracts.common import PageQuery, Time
+from kinesia.contracts.streams import Event, EventType
 
 
 class PersonInView(Struct, kw_only=True):
@@ -26,3 +28,20 @@ class CameraReport(Struct, kw_only=True):
     events: list[Event]
     people: list[PersonInView]
     stream: str = ""
+
+
+CameraName = Annotated[str, Meta(description="Only this camera's.")]
+Types = Annotated[list[EventType], Meta(description="Only those of these types.")]
+
+
+class EventFilter(Struct, kw_only=True):
+    camera: CameraName | None = None
+    type: Types = field(default_factory=list)
+
+    def admits(self, event: Event) -> bool:
+        return self.camera in (None, event.camera) and event.type in (self.type or [event.type])
+
+
+class EventQuery(PageQuery, kw_only=True):
+    camera: CameraName | None = None
+    type: Types = field(default_factory=list)

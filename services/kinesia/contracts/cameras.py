@@ -37,7 +37,7 @@ Source = Annotated[
     ),
 ]
 Fps = Annotated[
-    float, Meta(ge=0.2, le=30, description="The most frames a second to analyse from `source`.")
+    float, Meta(ge=1, le=30, description="The most frames a second to analyse from `source`.")
 ]
 
 

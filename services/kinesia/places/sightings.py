@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
+from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.cameras import MAX_SIGHTINGS, Camera, Sighting, Sightings
 from kinesia.contracts.common import Box, ImageSize, Keypoint
 from kinesia.contracts.faces import Face
@@ -12,7 +13,7 @@ from kinesia.contracts.streams import Capability, FrameResult, TrackedFace
 _SEEN_FOOT = 0.5
 
 
-def needed_by(camera: Camera) -> list[Capability]:
+def needed_by(camera: Camera | CameraRecord) -> list[Capability]:
     """What a stream must include to place people for this camera, and to name them."""
     wanted: dict[Capability, bool] = {
         "pose": "feet" in camera.calibrated,

@@ -13,65 +13,84 @@ from kinesia.cameras.addresses import hide_all, hide_secrets
 from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.cameras import Camera, CameraHealth
 
-_FRAMES = "kinesia:cameras:frames"
+_FRAMES, _ERRORS = "kinesia:cameras:frames", "kinesia:cameras:errors"
 _SILENT_SECONDS = 3
 
+# It stores the frame's time, the recent mean of the seconds between frames, and the counts.
 _RECORD_FRAME = """
 local clock = redis.call('TIME')
 local now, interval = clock[1] + clock[2] / 1e6, 0
 local stored = redis.call('HGET', KEYS[1], ARGV[1])
 if stored then
-    local last = cmsgpack.unpack(stored)
+    local last = cjson.decode(stored)
     local gap = now - last[1]
     if gap > 0 and gap < tonumber(ARGV[2]) then
         interval = 0.8 * (last[2] > 0 and last[2] or gap) + 0.2 * gap
     end
 end
-local frame = {now, interval, tonumber(ARGV[3]), tonumber(ARGV[4])}
-redis.call('HSET', KEYS[1], ARGV[1], cmsgpack.pack(frame))
+redis.call('HSET', KEYS[1], ARGV[1], string.format('[%.6f,%.6f,%s]', now, interval, ARGV[3]))
 """
 
 
-class _LastFrame(Struct, array_like=True):
-    """`interval` is the recent mean of the seconds between frames."""
-
-    time: float
-    interval: float
-    in_view: int
-    placed: int
+class FrameCounts(Struct, array_like=True):
+    in_view: int = 0
+    placed: int = 0
+    zones: dict[str, int] = {}
 
 
-_LAST_FRAME = msgspec.msgpack.Decoder(_LastFrame)
+_LAST_FRAME = msgspec.json.Decoder(tuple[float, float, FrameCounts])
+_LAST_ERROR = msgspec.json.Decoder(tuple[str, datetime])
 
 
 class CameraHealthStore:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
 
-    def record_frame(self, name: str, in_view: int, placed: int) -> None:
-        self._redis.eval(_RECORD_FRAME, 1, _FRAMES, name, _SILENT_SECONDS, in_view, placed)
+    def record_frame(self, name: str, counts: FrameCounts) -> None:
+        encoded = msgspec.json.encode(counts)
+        self._redis.eval(_RECORD_FRAME, 1, _FRAMES, name, _SILENT_SECONDS, encoded)
+
+    def record_error(self, name: str, error: str) -> None:
+        self._redis.hset(_ERRORS, name, msgspec.json.encode((error, datetime.now(UTC))))
+
+    def last_frames(self) -> tuple[dict[str, float], float]:
+        """The Unix time of each camera's last frame, and the time now."""
+        frames, _, now = self._read()
+        return {name.decode(): _LAST_FRAME.decode(last)[0] for name, last in frames.items()}, now
 
     def describe(self, cameras: Sequence[CameraRecord], *, for_owner: bool = False) -> list[Camera]:
-        frames, (seconds, microseconds) = self._redis.pipeline().hgetall(_FRAMES).time().execute()
-        now = seconds + microseconds / 1e6
-        return [
-            _described(camera, _health(camera, frames.get(camera.name.encode()), now), for_owner)
-            for camera in cameras
-        ]
+        frames, errors, now = self._read()
+        described = []
+        for camera in cameras:
+            key = camera.name.encode()
+            health = _health(camera, frames.get(key), errors.get(key), now)
+            described.append(_described(camera, health, for_owner))
+        return described
 
     def forget(self, name: str) -> None:
-        self._redis.hdel(_FRAMES, name)
+        self._redis.pipeline().hdel(_FRAMES, name).hdel(_ERRORS, name).execute()
+
+    def _read(self) -> tuple[dict[bytes, bytes], dict[bytes, bytes], float]:
+        reading = self._redis.pipeline().hgetall(_FRAMES).hgetall(_ERRORS).time()
+        frames, errors, (seconds, microseconds) = reading.execute()
+        return frames, errors, seconds + microseconds / 1e6
 
 
-def _health(camera: CameraRecord, stored: bytes | None, now: float) -> CameraHealth:
-    is_refused = camera.optics and not camera.calibrated and not camera.source
-    health = CameraHealth("uncalibrated" if is_refused else "silent")
-    if stored:
-        last = _LAST_FRAME.decode(stored)
-        health.last_seen = datetime.fromtimestamp(last.time, UTC)
-        if not is_refused and now - last.time < _SILENT_SECONDS:
-            fps = round(1 / last.interval, 1) if last.interval else 0
-            health = CameraHealth("live", health.last_seen, fps, last.in_view, last.placed)
+def _health(
+    camera: CameraRecord, frame: bytes | None, error: bytes | None, now: float
+) -> CameraHealth:
+    health = CameraHealth("connecting" if camera.source and not (frame or error) else "silent")
+    if camera.needs_calibration:
+        health.state = "uncalibrated"
+    if camera.source and error:
+        health.error, health.error_at = _LAST_ERROR.decode(error)
+    if frame:
+        time, interval, counts = _LAST_FRAME.decode(frame)
+        health.last_seen = datetime.fromtimestamp(time, UTC)
+        if now - time < _SILENT_SECONDS and not camera.needs_calibration:
+            health.state, health.fps = "live", round(1 / interval, 1) if interval else 0
+            health.in_view, health.placed = counts.in_view, counts.placed
+            health.zones = {zone.name: counts.zones.get(zone.name, 0) for zone in camera.zones}
     return health
 
 

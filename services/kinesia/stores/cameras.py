@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from kinesia.cameras.records import CameraRecord
+from kinesia.cameras.records import CameraRecord, Liveness
 from kinesia.contracts.cameras import MAX_CAMERAS, Calibration, CameraChange, Measurements
 from kinesia.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from kinesia.places.similarity import Similarity
@@ -37,7 +37,8 @@ class CameraStore(Store):
         super().__init__(settings)
         self._max_sources = settings.max_sources
 
-    def put(self, name: str, change: CameraChange, *, by_owner: bool) -> CameraRecord:
+    def put(self, name: str, change: CameraChange, *, by_owner: bool) -> tuple[CameraRecord, bool]:
+        """The camera as it now is, and whether its source has changed."""
         if not _NAME.fullmatch(name):
             raise InvalidError(
                 "A camera's name is up to 64 letters, digits, spaces, dots, hyphens and "
@@ -62,7 +63,7 @@ class CameraStore(Store):
             row = row or CameraRow(name=name)
             row.write(camera)
             session.add(row)
-        return camera
+        return camera, camera.source != source
 
     def calibrate(self, name: str, given: Measurements) -> Calibration:
         with self.database.write() as session:
@@ -71,6 +72,20 @@ class CameraStore(Store):
             calibration = camera.calibrate(given)
             row.write(camera)
         return calibration
+
+    def mark_told(self, name: str, old: Liveness | None, new: Liveness) -> bool:
+        """False if another process has already done so, or the camera has been deleted."""
+        with self.database.write() as session:
+            row = session.get(CameraRow, name, with_for_update=True)
+            if row is None or (camera := row.read()).told != old:
+                return False
+            camera.told = new
+            row.write(camera)
+        return True
+
+    def can_name_anyone(self) -> bool:
+        """A camera names only those who agreed to the map."""
+        return bool(self.database.fetch("SELECT 1 FROM identities WHERE on_map LIMIT 1"))
 
     def get(self, name: str) -> CameraRecord:
         query = "SELECT record FROM cameras WHERE name = :name"
@@ -85,7 +100,7 @@ class CameraStore(Store):
             raise ConflictError(
                 f"The service reads the camera {name} by itself. Remove its `source` first."
             )
-        if camera.optics and not camera.calibrated:
+        if camera.needs_calibration:
             raise ConflictError(
                 f"The camera {name} is not calibrated. Use `kinesia cameras calibrate`, or POST to "
                 f"/v1/cameras/{name}/calibration an `image` of a face with its `distance`, or four "

@@ -58,10 +58,11 @@ return true
 
 @dataclass
 class Session:
+    id: str
     setup: StreamSetup
     state: StreamState
-    version: int
-    key_id: str | None  # of the key with scopes that opened it
+    version: int = 0
+    key_id: str | None = None  # of the key with scopes that opened it
 
 
 class StreamStore:
@@ -115,7 +116,7 @@ class StreamStore:
             )
         setup, state, version, key_id = row
         maker = key_id.decode() if key_id else None
-        return Session(_SETUP.decode(setup), _STATE.decode(state), version, maker)
+        return Session(stream_id, _SETUP.decode(setup), _STATE.decode(state), version, maker)
 
     def _release(self, stream_id: str, session: Session, *fields: Any) -> bool:
         return bool(self._redis.eval(_RELEASE, 1, _key(stream_id), session.version, *fields))

@@ -30,21 +30,29 @@ def feed(read: Callable[[], object]) -> Response:
 
     def events(value: object) -> Iterator[bytes]:
         sent, due = None, 0.0
-        # An outage or a revoked key ends it. A browser opens it again, and is told the cause.
+        while True:
+            if value != sent or time.monotonic() > due:
+                sent, due = value, time.monotonic() + _REPEAT_SECONDS
+                yield b"data: " + msgspec.json.encode(value) + b"\n\n"
+            time.sleep(_POLL_SECONDS)
+            reader.confirm()
+            value = read()
+
+    return feed_response(events(read()))
+
+
+def feed_response(chunks: Iterator[bytes]) -> Response:
+    """An outage or a revoked key ends it. A browser opens it again, and is told the cause."""
+
+    def until_a_fault() -> Iterator[bytes]:
         with suppress(UnauthorizedError, UnavailableError, *REDIS_FAULTS):
-            while True:
-                if value != sent or time.monotonic() > due:
-                    sent, due = value, time.monotonic() + _REPEAT_SECONDS
-                    yield b"data: " + msgspec.json.encode(value) + b"\n\n"
-                time.sleep(_POLL_SECONDS)
-                reader.confirm()
-                value = read()
+            yield from chunks
 
     if sys.platform == "linux":  # A reader whose network went away sends no reset.
         milliseconds = 1000 * _VANISHED_SECONDS
         current_link().socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    response = Response(events(read()), headers=headers, mimetype=FEED["media"])
+    response = Response(until_a_fault(), headers=headers, mimetype=FEED["media"])
     for allowance, amount in g.pop("claims"):  # held for as long as the feed holds its thread
         response.call_on_close(partial(allowance.give_back, amount))
     return response

@@ -1,0 +1,58 @@
+"""The events of every camera."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from kinesia_client.cameras import CameraInput
+from kinesia_client.errors import UnavailableError, UnreachableError
+from kinesia_client.transport import Calls, Query
+from kinesia_client.types import Event, Page
+
+_RETRY_SECONDS = 1
+
+
+class EventCalls(Calls):
+    def follow(
+        self, camera: CameraInput | None = None, type: str | Sequence[str] | None = None
+    ) -> Iterator[Event]:
+        """The cameras' events as they happen, for ever.
+
+        Once it has connected, it waits out any outage, and goes on with the events that it missed.
+
+        Args:
+            camera: Only this camera's.
+            type: Only those of this type, or of these, such as `fall`.
+        """
+        last_id = None
+        while True:
+            try:
+                for fields in self._messages({"camera": camera, "type": type}, last_id):
+                    last_id = fields.get(b"id", last_id)
+                    if b"data" in fields:
+                        yield msgspec.json.decode(fields[b"data"], type=Event)
+            except (UnavailableError, UnreachableError):
+                if last_id is None:
+                    raise
+            time.sleep(_RETRY_SECONDS)
+
+    def _messages(self, query: Query, last_id: bytes | None) -> Iterator[dict[bytes, bytes]]:
+        headers = {b"Last-Event-ID": last_id} if last_id else {}
+        with self._transport.stream("GET", "/v1/events/live", query, headers=headers) as response:
+            pending = b""
+            for chunk in response.iter_bytes():
+                *messages, pending = (pending + chunk).split(b"\n\n")
+                for message in messages:
+                    yield dict(line.partition(b": ")[::2] for line in message.split(b"\n"))
+
+    def list(
+        self, camera: CameraInput | None = None, type: str | Sequence[str] | None = None
+    ) -> Iterator[Event]:
+        """The cameras' events of the last ten minutes, newest first.
+
+        Args:
+            camera: Only this camera's.
+            type: Only those of this type, or of these, such as `fall`.
+        """
+        return self._transport.list(Page[Event], "/v1/events", {"camera": camera, "type": type})

@@ -1,0 +1,61 @@
+"""The point that stands for a person in a zone: the floor under them, as far as it can be told."""
+
+from statistics import fmean
+
+from kinesia.cameras.records import CameraRecord
+from kinesia.cameras.zones import Position
+from kinesia.contracts.cameras import Sighting, Sightings
+from kinesia.contracts.pose import Person
+
+# How far past a zone's edge someone must be to have left: as a share of their own size in the
+# picture, as a share of the picture's height if their size is unknown, and in metres.
+_BODY_MARGIN, _PICTURE_MARGIN, _MAP_MARGIN = 0.1, 0.04, 0.25
+# Someone whose feet are out of the picture is taken to be this far inside its edge, so that they
+# are in a zone that was drawn about up to that edge.
+_EDGE = 0.02
+
+
+def positions_of(
+    camera: CameraRecord, frame: Sightings, sighting: Sighting, body: Person | None
+) -> dict[str, Position]:
+    """Someone's position in each space in which the camera has a zone, if it can be told."""
+    spaces, positions = {zone.space for zone in camera.zones}, {}
+    if not spaces:
+        return {}
+    is_lying = bool(body and body.posture and body.posture.label == "lying")
+    point = _ground_point(sighting, body, is_lying)
+    if point and "picture" in spaces:
+        size = frame.width, frame.height
+        x, y = (
+            min(max(at, _EDGE * side), (1 - _EDGE) * side)
+            for at, side in zip(point, size, strict=True)
+        )
+        margin = _PICTURE_MARGIN * frame.height
+        if body:
+            margin = _BODY_MARGIN * max(body.box.width, body.box.height)
+        positions["picture"] = Position(x, y, margin, size)
+    if camera.optics and "map" in spaces:
+        place = None if is_lying else camera.optics.locate(sighting, frame)
+        if point and not place:
+            place = camera.optics.locate(Sighting(track=sighting.track, feet=point), frame)
+        if place := place or camera.optics.locate(sighting, frame):
+            positions["map"] = Position(place.x, place.y, _MAP_MARGIN)
+    return positions
+
+
+def _ground_point(sighting: Sighting, body: Person | None, is_lying: bool) -> list[float] | None:
+    if body is None:
+        return sighting.feet
+    box = body.box
+    if is_lying:
+        return [box.x + box.width / 2, box.y + box.height / 2]
+    if sighting.feet:
+        return sighting.feet
+    # The networks also estimate where hidden ankles are. The box may end at what hides them.
+    ankles = [
+        (joint.x, joint.y)
+        for joint in body.keypoints
+        if "ankle" in joint.name and joint.x is not None and joint.y is not None
+    ]
+    x, y = map(fmean, zip(*ankles, strict=True)) if ankles else (box.x + box.width / 2, box.y)
+    return [x, max(y, box.y + box.height)]

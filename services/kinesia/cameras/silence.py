@@ -1,0 +1,46 @@
+"""The `camera` events: a camera went silent, or came back."""
+
+from collections.abc import Sequence
+
+from redis import Redis
+
+from kinesia.cameras.monitor import CameraMonitor
+from kinesia.cameras.records import CameraRecord, Liveness
+from kinesia.contracts.streams import Event
+from kinesia.settings import Settings
+from kinesia.stores.camera_health import CameraHealthStore
+from kinesia.stores.cameras import CameraStore
+
+# Longer than a camera's state takes to turn `silent`, so that a stutter raises no alarm.
+SILENT_SECONDS = 5
+# The wait for a first frame: of a new source, or after Redis has lost the time of the last.
+FIRST_FRAME_SECONDS = 20
+
+
+class SilenceDetector:
+    """Any number of processes may run one. The database lets only one of them tell each change."""
+
+    def __init__(self, redis: Redis, settings: Settings) -> None:
+        self._cameras, self._health = CameraStore(settings), CameraHealthStore(redis)
+        self._monitor = CameraMonitor(redis, settings)
+        self._awaited_since: dict[str, float] = {}
+
+    def check(self, cameras: Sequence[CameraRecord]) -> None:
+        last_frames, now = self._health.last_frames()
+        self._awaited_since = {
+            camera.name: self._awaited_since.get(camera.name, now)
+            for camera in cameras
+            if camera.name not in last_frames and (camera.source or camera.told)
+        }
+        for camera in cameras:
+            if (last := last_frames.get(camera.name)) is not None:
+                self._tell(camera, "silent" if now - last > SILENT_SECONDS else "live", last)
+            elif now - (since := self._awaited_since.get(camera.name, now)) > FIRST_FRAME_SECONDS:
+                self._tell(camera, "silent", since)
+
+    def _tell(self, camera: CameraRecord, state: Liveness, since: float) -> None:
+        if camera.told == state or not self._cameras.mark_told(camera.name, camera.told, state):
+            return
+        if camera.told or state == "silent":  # A new camera's first frame is no return.
+            event = Event(type="camera", label=state, start=round(since, 3), end=None)
+            self._monitor.tell(camera.name, [event], [])

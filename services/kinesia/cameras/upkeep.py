@@ -1,0 +1,40 @@
+"""What one worker on each machine does for the cameras, in the background."""
+
+import threading
+import time
+
+from redis import Redis
+
+from kinesia.cameras.silence import SilenceDetector
+from kinesia.failures import explain
+from kinesia.parts import camera_reader_part
+from kinesia.settings import Settings
+from kinesia.stores.camera_events import CameraEventStore
+from kinesia.stores.cameras import CameraStore
+from kinesia.supervisor import run_while
+
+_CHECK_SECONDS = 1
+
+
+def keep_watching(settings: Settings, redis: Redis) -> None:
+    """Tell of silent cameras, and keep a reader running for as long as any camera has a source.
+
+    The reader is a process of its own, so that a decoder's crash takes nothing else with it.
+    """
+    has_sources = threading.Event()
+
+    def check_for_ever() -> None:
+        silence = SilenceDetector(redis, settings)
+        while True:
+            try:
+                cameras = CameraStore(settings).all()
+                (has_sources.set if any(one.source for one in cameras) else has_sources.clear)()
+                silence.check(cameras)
+                CameraEventStore(redis, settings).drop_old()
+            except Exception as error:
+                explain(error, "Checking the cameras")  # It logs whatever is not an outage.
+            time.sleep(_CHECK_SECONDS)
+
+    reader = camera_reader_part(settings)
+    threading.Thread(target=check_for_ever, daemon=True).start()
+    threading.Thread(target=run_while, args=(reader, has_sources), daemon=True).start()

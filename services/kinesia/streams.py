@@ -1,0 +1,98 @@
+"""Taking a stream through its frames, whether a client sends them or the service reads a camera.
+
+A worker finds the people and their events. The game and the camera then take in its result.
+"""
+
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+from redis import Redis
+
+from kinesia.cameras.monitor import CameraMonitor
+from kinesia.cameras.records import CameraRecord
+from kinesia.contracts.operation import Reply
+from kinesia.contracts.streams import (
+    STEP,
+    Capability,
+    Ending,
+    Event,
+    FrameResult,
+    Stepped,
+    StreamStep,
+)
+from kinesia.dispatch import Dispatcher
+from kinesia.games import advance, describe_game
+from kinesia.places.sightings import needed_by
+from kinesia.settings import Settings
+from kinesia.stores.identities import IdentityStore
+from kinesia.stores.streams import Session
+
+_QUICK_SEQUENCE_BYTES = 256 * 1024
+_STEPPED = msgspec.msgpack.Decoder(Stepped)
+
+
+class Frame(NamedTuple):
+    """An image, or a sequence of joints as JSON. `dropped` counts the images skipped for it."""
+
+    image: bytes = b""
+    sequence: bytes = b""
+    time: float | None = None
+    dropped: int = 0
+
+
+def parts_for(camera: CameraRecord, asked: list[Capability]) -> list[Capability]:
+    """What a camera's stream includes: also what its zones, the map and naming need."""
+    for_zones: list[Capability] = ["pose"] if camera.zones else []
+    return list(dict.fromkeys([*asked, *for_zones, *needed_by(camera)]))
+
+
+class StreamRunner:
+    """Each method leaves the stream's next state in the session. Results hold ids, not names."""
+
+    def __init__(self, redis: Redis, settings: Settings, dispatcher: Dispatcher) -> None:
+        self._dispatcher, self._identities = dispatcher, IdentityStore(settings)
+        self._monitor = CameraMonitor(redis, settings)
+
+    def step(
+        self, session: Session, frame: Frame, camera: CameraRecord | None
+    ) -> FrameResult | Reply[FrameResult]:
+        """The result stays encoded if it has no faces, and nothing here needed to read it."""
+        setup, play = session.setup, session.state.play
+        if camera:  # It may have changed since the stream was opened.
+            options = replace(setup.options, include=parts_for(camera, setup.options.include))
+            setup = replace(setup, options=options, identify=camera.identify)
+        step = StreamStep(
+            setup, session.state, frame.image, frame.sequence, frame.time or 0, frame.dropped
+        )
+        has_faces = "faces" in setup.options.include
+        if has_faces:
+            step.gallery_revision = self._identities.revision()
+        reply = Reply(self._call(session, step), FrameResult)
+        if not (has_faces or camera or play):
+            return reply
+        result = reply.decode()
+        if play:
+            advance(play, (hand.gesture.label for hand in result.hands), result.time)
+            result.game = describe_game(session.id, play)
+        if camera:
+            mirrored = setup.options.mirrored
+            self._monitor.observe_result(camera, session.id, result, mirrored=mirrored)
+        return result
+
+    def finish(self, session: Session) -> list[Event]:
+        """The events that were still pending."""
+        if not session.state.memory:
+            return []
+        reply = self._call(session, StreamStep(session.setup, session.state))
+        events = Reply(reply, Ending).decode().events
+        camera = session.setup.options.camera
+        return self._monitor.end_stream(camera, session.id, events) if camera else events
+
+    def _call(self, session: Session, step: StreamStep) -> bytes:
+        queue = step.setup.options.preset.queue if step.image else STEP.queue
+        if len(step.sequence) > _QUICK_SEQUENCE_BYTES:
+            queue = "slow"
+        stepped = _STEPPED.decode(self._dispatcher.call(STEP.on(queue), step).body)
+        session.state = replace(stepped.state, play=session.state.play)
+        return stepped.reply

@@ -1,0 +1,1 @@
+"""Reading the cameras that have a `source`. Their frames go to the `infer` queue."""

@@ -1,0 +1,9 @@
+"""`python -m kinesia_workers.cameras`: the reader, which a worker starts when it is needed."""
+
+from kinesia.logs import configure_logging
+from kinesia.settings import Settings
+from kinesia_workers.cameras.reader import Reader
+
+if __name__ == "__main__":
+    configure_logging()
+    Reader(Settings.load()).run()

@@ -1,0 +1,62 @@
+"""Why a camera cannot be read, in words of our own: a library's message may quote its address."""
+
+import errno
+import os
+import socket
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import av
+import httpx
+
+from kinesia.errors import UnavailableError
+
+_TIMED_OUT = "The camera does not answer. Check that it is on, and its address."
+_STATUSES: dict[type[BaseException], int] = {
+    av.error.HTTPBadRequestError: 400,
+    av.error.HTTPUnauthorizedError: 401,
+    av.error.HTTPForbiddenError: 403,
+    av.error.HTTPNotFoundError: 404,
+}
+_CAUSES: dict[type[BaseException] | tuple[type[BaseException], ...], str] = {
+    ssl.SSLCertVerificationError: "The camera's certificate is not trusted. Name its authority in "
+    "SSL_CERT_FILE, or accept the risk: KINESIA_ALLOW_UNVERIFIED_CAMERAS=true.",
+    ssl.SSLError: "The encrypted connection failed. Check the address's scheme and port.",
+    (socket.gaierror, UnicodeError): "The camera's host name is unknown. Check its address.",
+    ConnectionRefusedError: "The camera refuses the connection. Check its address and port.",
+    (TimeoutError, httpx.TimeoutException, av.error.ExitError): _TIMED_OUT,
+    (ConnectionError, EOFError, httpx.RemoteProtocolError): "The camera closed the connection.",
+    PermissionError: "The service's user may not open it. For a device, join the group `video`.",
+    av.error.InvalidDataError: "What the address gives is not video. Check its scheme and port.",
+}
+
+
+def refusal(status: int) -> str:
+    if httpx.codes.is_redirect(status):
+        return "The camera redirects elsewhere, which is not followed. Give the final address."
+    if status in (401, 403):
+        return "The camera refuses the user name or the password."
+    return f"The camera has no stream at that address (status {status}). Check its path."
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError, av.FFmpegError, httpx.HTTPError, httpx.InvalidURL) as error:
+        raise UnavailableError(_describe(error)) from None
+
+
+def _describe(error: BaseException) -> str:
+    chain = [error]
+    while cause := chain[-1].__cause__ or chain[-1].__context__:
+        chain.append(cause)
+    if status := _STATUSES.get(type(error)):
+        return refusal(status)
+    for kinds, text in _CAUSES.items():
+        if any(isinstance(link, kinds) for link in chain):
+            return text
+    number = getattr(chain[-1], "errno", None)
+    reason = os.strerror(number) if number in errno.errorcode else type(error).__name__
+    return f"The camera cannot be read ({reason})."

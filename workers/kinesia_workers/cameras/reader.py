@@ -1,0 +1,79 @@
+"""The process that reads cameras: it takes its share of their leases, and runs each camera."""
+
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kinesia.cameras.addresses import is_device
+from kinesia.cameras.records import CameraRecord
+from kinesia.dispatch import Dispatcher
+from kinesia.failures import explain
+from kinesia.metrics import keep_sharing
+from kinesia.settings import Settings
+from kinesia.stores.camera_health import CameraHealthStore
+from kinesia.stores.camera_leases import CameraLeases
+from kinesia.stores.cameras import CameraStore
+from kinesia.stores.redis import connect
+from kinesia.stores.roster import Roster
+from kinesia.streams import StreamRunner
+from kinesia.supervisor import keep_pulse
+from kinesia_workers.cameras.analysis import Analysis
+
+_RENEW_SECONDS = 1
+
+
+class Reader:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._redis = settings, connect(settings)
+        dispatcher = Dispatcher(settings, self._redis, Roster(self._redis))
+        keep_sharing(self._redis, dispatcher.depths)
+        self._runner = StreamRunner(self._redis, settings, dispatcher)
+        self._leases, self._store = CameraLeases(self._redis), CameraStore(settings)
+        self._running: dict[str, Analysis] = {}
+        self._cameras: dict[str, CameraRecord] = {}
+
+    def run(self) -> None:
+        keep_pulse(lambda: not any(each.is_stuck for each in list(self._running.values())))
+        while True:
+            # While the database is down, the cameras that were known go on.
+            for task in (self._read_cameras, self._renew_leases, self._take_share):
+                try:
+                    task()
+                except Exception as error:
+                    explain(error, "Sharing out the cameras")  # It logs whatever is not an outage.
+            time.sleep(_RENEW_SECONDS)
+
+    def _read_cameras(self) -> None:
+        """Faces cost time, and are not sought for names while there is nobody to name."""
+        can_name = self._store.can_name_anyone()
+        self._cameras = {
+            camera.name: replace(camera, identify=camera.identify and can_name)
+            for camera in self._store.all()
+            if camera.source
+        }
+
+    def _renew_leases(self) -> None:
+        for name, analysis in list(self._running.items()):
+            camera = self._cameras.get(name)
+            if camera and camera.source == analysis.camera.source and self._leases.hold(name):
+                analysis.camera = camera
+            else:
+                self._running.pop(name).stop()
+                self._leases.release(name)
+
+    def _take_share(self) -> None:
+        share = self._leases.share_of(len(self._cameras))
+        for name in self._leases.free(
+            [name for name in self._cameras if name not in self._running]
+        ):
+            camera = self._cameras[name]
+            assert camera.source
+            # A device can be read only on its own machine, whatever that machine's share.
+            is_local = is_device(camera.source)
+            if is_local and not Path(camera.source).exists():
+                CameraHealthStore(self._redis).record_error(
+                    name, "No worker has that device. Plug it in, or pass it to the container."
+                )
+            elif (is_local or len(self._running) < share) and self._leases.hold(name):
+                self._running[name] = Analysis(camera, self._settings, self._redis, self._runner)

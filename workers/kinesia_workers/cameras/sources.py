@@ -1,0 +1,88 @@
+"""Opening a camera's source.
+
+FFmpeg never gets the camera's address, and never guesses a format, so no reply can pass for a
+playlist. It may open nothing but the device, or a connection to the RTSP relay.
+"""
+
+import ssl
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import av
+import httpx
+from av.container import InputContainer
+
+from kinesia.cameras.addresses import is_device
+from kinesia.errors import UnavailableError
+from kinesia.settings import Settings
+from kinesia_workers.cameras.faults import explained
+from kinesia_workers.cameras.mjpeg import read_mjpeg
+from kinesia_workers.cameras.rtsp_relay import RtspRelay
+
+TIMEOUT_SECONDS = 10
+MAX_PIXELS = 4096 * 3072
+# FFmpeg would otherwise spend up to five seconds on measuring the frame rate.
+_OPTIONS = {"max_pixels": str(MAX_PIXELS), "fpsprobesize": "0", "analyzeduration": "500000"}
+_RTSP_OPTIONS = _OPTIONS | {
+    "rtsp_transport": "tcp",
+    "allowed_media_types": "video",
+    "protocol_whitelist": "tcp",
+}
+UNDECODABLE = (
+    "The camera's video cannot be decoded. Set it to H.264, H.265 or MJPEG, of at most "
+    "4096×3072 pixels."
+)
+
+
+class Video(NamedTuple):
+    """`stretch` is the width of a stored pixel over its height."""
+
+    codec: av.VideoCodecContext
+    packets: Iterator[av.Packet]
+    stretch: float = 1
+
+
+@contextmanager
+def open_source(source: str, settings: Settings) -> Iterator[Video]:
+    """Any fault, also within the block, is raised as an error that does not quote the source."""
+    with explained(), ExitStack() as opened:
+        url = urlsplit(source)
+        tls = None
+        if url.scheme in ("rtsps", "https"):
+            tls = httpx.create_ssl_context(verify=not settings.allow_unverified_cameras)
+        if is_device(source):
+            yield _video_of(opened.enter_context(av.open(source, "r", "v4l2", _OPTIONS)))
+        elif url.scheme in ("rtsp", "rtsps"):
+            yield _video_of(opened.enter_context(_open_rtsp(source, tls)))
+        else:
+            jpegs = opened.enter_context(closing(read_mjpeg(source, tls, TIMEOUT_SECONDS)))
+            yield Video(av.CodecContext.create("mjpeg", "r"), map(_keyframe, jpegs))
+
+
+@contextmanager
+def _open_rtsp(source: str, tls: ssl.SSLContext | None) -> Iterator[InputContainer]:
+    url = urlsplit(source)
+    assert url.hostname
+    with RtspRelay(url.hostname, url.port or (322 if tls else 554), tls, TIMEOUT_SECONDS) as relay:
+        login, at, _ = url.netloc.rpartition("@")
+        local = url._replace(scheme="rtsp", netloc=f"{login}{at}127.0.0.1:{relay.port}").geturl()
+        with av.open(
+            local, "r", "rtsp", _RTSP_OPTIONS, timeout=TIMEOUT_SECONDS, metadata_errors="ignore"
+        ) as container:
+            yield container
+
+
+def _video_of(container: InputContainer) -> Video:
+    stream = next(iter(container.streams.video), None)
+    if stream is None or stream.codec_context is None:
+        raise UnavailableError(UNDECODABLE)
+    stretch = min(max(float(stream.sample_aspect_ratio or 1), 0.25), 4)
+    return Video(stream.codec_context, container.demux(stream), stretch)
+
+
+def _keyframe(jpeg: bytes) -> av.Packet:
+    packet = av.Packet(jpeg)
+    packet.is_keyframe = True
+    return packet
