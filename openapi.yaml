@@ -293,6 +293,42 @@ paths:
                 $ref: '#/components/schemas/CameraPage'
         default:
           $ref: '#/components/responses/Problem'
+  /v1/cameras/{name}/snapshot:
+    get:
+      operationId: get_snapshot
+      tags:
+      - cameras
+      summary: Get the next frame of a camera that has a `source`, as a JPEG, to draw zones on.
+      description: 'Only the service''s own key may. The frame is at the size that is analysed, and is
+        not stored.
+
+
+        Only the service''s own key may call it.'
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            image/jpeg:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          $ref: '#/components/responses/Problem'
   /v1/cameras/{name}/calibration:
     post:
       operationId: calibrate_camera
@@ -787,6 +823,94 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Job'
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/events:
+    get:
+      operationId: list_events
+      tags:
+      - cameras
+      summary: List the cameras' events of the last ten minutes, newest first.
+      description: 'They name only those who agreed to be named on the map.
+
+
+        Scope: `map`.'
+      parameters:
+      - name: limit
+        in: query
+        description: The most items to return.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 1000
+          default: 100
+      - name: after
+        in: query
+        description: The last page's `next`.
+        schema:
+          type: string
+          maxLength: 200
+      - name: camera
+        in: query
+        description: Only this camera's.
+        schema:
+          type: string
+      - name: type
+        in: query
+        description: Only those of these types.
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/EventType'
+          default: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EventPage'
+        default:
+          $ref: '#/components/responses/Problem'
+  /v1/events/live:
+    get:
+      operationId: follow_events
+      tags:
+      - cameras
+      summary: Get the cameras' events as they happen, as server-sent events with one in each `data`.
+      description: 'With the header `Last-Event-ID`, which browsers send by themselves, it starts with
+        those that
+
+        were missed.
+
+
+        Scope: `map`.'
+      parameters:
+      - name: camera
+        in: query
+        description: Only this camera's.
+        schema:
+          type: string
+      - name: type
+        in: query
+        description: Only those of these types.
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/EventType'
+          default: []
+      - name: ticket
+        in: query
+        description: From /v1/tickets, in place of the key.
+        schema:
+          type: string
+      responses:
+        '200':
+          description: OK
+          content:
+            text/event-stream:
+              schema:
+                type: string
         default:
           $ref: '#/components/responses/Problem'
   /v1/faces:
@@ -3033,7 +3157,7 @@ components:
         fps:
           description: The most frames a second to analyse from `source`.
           type: number
-          minimum: 0.2
+          minimum: 1
           maximum: 30
         zones:
           type: array
@@ -3122,7 +3246,7 @@ components:
         fps:
           description: The most frames a second to analyse from `source`.
           type: number
-          minimum: 0.2
+          minimum: 1
           maximum: 30
         zones:
           type: array
@@ -3826,6 +3950,22 @@ components:
       - label
       - start
       - end
+    EventPage:
+      title: EventPage
+      description: Part of a list. Pass `next` as `after` for the rest; it is null at the end.
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - items
+      - next
     EventType:
       type: string
       enum:
