@@ -19,6 +19,7 @@ from tests.dot_networks import JOINTS, heatmaps
 from tests.figures import figure, json_lines
 from tests.footage import video
 from tests.performers import perform
+from tools.receivers import WebhookReceiver
 
 OPENAPI = Path(__file__).resolve().parents[2] / "openapi.yaml"
 
@@ -104,6 +105,14 @@ def teach(client, astronaut):
     client.datasets.delete(dataset)
 
 
+def alert(client):
+    with WebhookReceiver() as receiver:
+        rule = client.alerts.update(client.alerts.create("fall", receiver.url), name="tour")
+        assert rule == client.alerts.get(rule) == next(client.alerts.list())
+        assert client.alerts.test(rule) == next(client.alerts.deliveries(rule))
+        client.alerts.delete(rule)
+
+
 def administer(client):
     assert client.health().status == "ok"
     assert client.skeletons()
@@ -128,6 +137,7 @@ def test_every_route_has_a_method_that_works(stack, astronaut, photo, tmp_path):
     follow(client, photo)
     place(client, photo)
     teach(client, astronaut)
+    alert(client)
     administer(client)
 
     paths = yaml.safe_load(OPENAPI.read_bytes())["paths"]

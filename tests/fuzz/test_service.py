@@ -16,9 +16,10 @@ from websockets.sync.client import connect
 
 from kinesia.api.adapter.bodies import JSON, MULTIPART, RAW
 from kinesia.api.adapter.openapi import FAILURES
-from tests.fuzz.damage import DICE, damaged, damaged_bytes, damaged_json, whole
+from tests.fuzz.damage import DICE, damaged, damaged_bytes, damaged_json, damaged_value, whole
 from tests.fuzz.samples import KEYPOINT_FILES, LOG, PHOTO, SEQUENCES
 from tests.fuzz.world import in_base64, populate
+from tools.receivers import WebhookReceiver
 from tools.stack import Stack
 
 SCHEMA = schemathesis.openapi.from_path(Path(__file__).resolve().parents[2] / "openapi.yaml")
@@ -32,6 +33,7 @@ CHECKS = [
     checks.status_code_conformance,
 ]
 PATIENCE = 150
+ADDRESSES = {"source", "to"}
 # What a real request gets where that is no success: the job has ended, and HTTP is no socket.
 REFUSED = {"cancel_job": 409, "open_camera_socket": 426, "open_stream_socket": 426}
 # What deletes a thing, or moves the camera, comes after all that need it. A feed never ends.
@@ -56,7 +58,8 @@ def stack():
 
 @pytest.fixture(scope="module")
 def world(client, tmp_path_factory):
-    return populate(client, tmp_path_factory.mktemp("world"))
+    with WebhookReceiver() as receiver:
+        yield populate(client, tmp_path_factory.mktemp("world"), receiver.url)
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +104,13 @@ def media_of(name):
     return list(OPERATIONS[name].definition.raw.get("requestBody", {}).get("content", {}))
 
 
+def with_real_addresses(body, real):
+    """The service calls an address that it is given, so none may be damaged or made up."""
+    if not isinstance(body, dict):
+        return body
+    return body | {key: real.get(key) for key in ADDRESSES & body.keys()}
+
+
 def as_form(body):
     """The bytes of a multipart form, and its media type."""
     items = [(k, v) for k, held in body.items() for v in (held if type(held) is list else [held])]
@@ -115,7 +125,11 @@ def as_form(body):
 @given(dice=DICE)
 def test_damaged_json(world, send, name, dice):
     names = {"name": "spare"} if name == "put_camera" else {}
-    send(name, damaged_json(in_base64(world.bodies[name]), dice), **names)
+    real = in_base64(world.bodies[name])
+    if ADDRESSES & real.keys():
+        send(name, whole(with_real_addresses(damaged_value(real, dice), real)), **names)
+    else:
+        send(name, damaged_json(real, dice), **names)
 
 
 @pytest.mark.parametrize("name", ["create_dataset", "put_plan", "send_frame", "verify_faces"])
@@ -189,6 +203,7 @@ def make_real(case, world, dice):
     elif isinstance(case.body, dict):
         real = in_base64(real) if case.media_type == JSON else real
         case.body = case.body | {key: real[key] for key in real if dice.random() < 0.8}
+        case.body = with_real_addresses(case.body, real)
 
 
 @pytest.mark.parametrize("name", ORDER)

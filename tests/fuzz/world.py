@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from itertools import pairwise
 
+from kinesia.alerts.signing import make_secret
 from kinesia.formats.embeddings import unpack
 from tests import dot_networks
 from tests.figures import json_lines
@@ -32,7 +33,7 @@ class World:
         }
 
 
-def populate(client, folder):
+def populate(client, folder, webhook):
     dataset = client.datasets.create(_EXAMPLES, kind="postures")
     training = client.trainings.create(dataset, name="real", options={"epochs": 1})
     identity = client.identities.create("Eileen", PHOTO, consent=True, on_map=True)
@@ -45,6 +46,7 @@ def populate(client, folder):
     client.cameras.calibrate_floor(camera, (640, 480), _FLOOR)
     client.map.set_plan(PHOTO, 10)
     names = {
+        "alerts": client.alerts.create("fall", webhook).id,
         "artifacts": "report.json",
         "cameras": camera.name,
         "datasets": dataset.id,
@@ -58,12 +60,15 @@ def populate(client, folder):
     frame, image = {"width": 640, "height": 480}, {"image": PHOTO}
     person = {"track": 1, "box": _BOX, "feet": [320, 300], "embedding": embedding}
     network = dot_networks.heatmaps().SerializeToString()
+    when = {"type": "posture", "label": "standing", "camera": camera.name, "duration": 30}
+    rule = {"name": "real", "when": when, "to": webhook, "cooldown": 5, "secret": make_secret()}
     bodies = {
         "add_dataset_items": {"file": [_EXAMPLES], "files": [], "image": []},
         "add_photos": {"image": [PHOTO]},
         "analyze": image,
         "calibrate_camera": frame | {"points": [{"pixel": at, "floor": to} for at, to in _FLOOR]},
         "classify_posture": KEYPOINT_FILES[3],
+        "create_alert": rule,
         "create_dataset": {"kind": "postures", "file": [_EXAMPLES]},
         "create_evaluation": {"dataset": dataset.id, "model": "real", "quality": None},
         "create_identity": {"name": "Zoë", "consent": True, "image": [PHOTO]},
@@ -91,6 +96,7 @@ def populate(client, folder):
         "send_frame": image | {"time": 1},
         "send_sightings": frame | {"people": [person]},
         "start_game": {"mirrored": True},
+        "update_alert": rule,
         "update_identity": {"name": "Eileen Collins", "on_map": True},
         "update_plan": {"width": 12, "x": 0, "move_cameras": False},
         "verify_faces": image | {"other": PHOTO},
