@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sqlalchemy import text
 
 from kinesia.alerts.matching import GAP_SECONDS, extend_spans
+from kinesia.contracts.alerts import AlertCondition
 from kinesia.stores.alerts import DeliveryRow
 from tests.alerts.scene import event, person
 from tools.stack import wait_for
@@ -89,6 +90,15 @@ def test_a_stay_that_outlasts_the_cooldown_alerts_then(scene):
     let_pass(scene, 61)
     scene.report(person(1, None, "bed"), second=50)
     assert [one.message for one in scene.alerts(rule)] == ["in bed for 10 s on camera hall"] * 2
+
+
+def test_a_shorter_duration_applies_to_someone_who_is_already_there(scene):
+    rule = scene.rule("dwell", duration=3600)
+    scene.report(person(1, None, "bed"))
+    scene.change(rule, when=AlertCondition(type="dwell", duration=5))
+    for second in (1, 6):
+        scene.report(event("posture", "sitting"), person(1, None, "bed"), second=second)
+    assert [alert.duration for alert in scene.alerts(rule)] == [5]
 
 
 @given(st.lists(st.tuples(st.integers(1, 2 * GAP_SECONDS), st.booleans()), max_size=40))

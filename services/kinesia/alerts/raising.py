@@ -105,8 +105,8 @@ class _Raiser:
         self, redis: Redis, matches: list[Match], report: CameraReport, when: AlertCondition
     ) -> None:
         """The spans lie in Redis, since the next frame may come to another process."""
-        key, moment = f"kinesia:alerts:{matches[0].rule_id}:{report.camera}", report.at.timestamp()
-        saved = redis.get(key)
+        key = f"kinesia:alerts:{matches[0].rule_id}:{when.duration}:{report.camera}"
+        saved, moment = redis.get(key), report.at.timestamp()
         spans = _SPANS.decode(saved) if isinstance(saved, bytes) else {}
         spans = extend_spans(spans, [match.subject for match in matches], moment, when.duration)
         ripe = [match for match in matches if spans[match.subject].due <= moment]
