@@ -1,5 +1,6 @@
 import io
 import json
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -8,6 +9,9 @@ from PIL import Image, ImageOps
 from benchmarks.hagrid import is_right, labels_of, reported_photos
 from kinesia.formats.skeletons import HAND21
 from kinesia_client import InvalidRequestError
+from kinesia_workers.perception.footage import Footage
+from kinesia_workers.perception.hands.search import find_hands
+from kinesia_workers.perception.pictures import Picture
 from tests.hands.drawn import hand_joints, hand_picture
 from tests.images import encode, joints, side_by_side
 
@@ -119,3 +123,15 @@ def test_accuracy_floors_on_hagrid(client, test_data):
     for name, floor in (("crops", 0.95), ("frames", 0.85)):
         assert np.mean([is_right(p, client.hands(p).hands) for p in photos[name]]) >= floor
     assert np.mean([bool(labels_of(client.hands(p).hands)) for p in photos["outside"]]) <= 0.25
+
+
+def test_two_hands_that_touch_are_both_found(engine, test_data):
+    """The signer lays one hand across the other."""
+    with Footage(test_data / "videos/intel/asl_gestures/night.mkv", 10**7) as footage:
+        pictures = [Picture(still.pixels) for still in islice(footage, 26, 40)]
+    found = find_hands(engine, pictures, [4] * len(pictures))
+    pairs = [hands for hands in found if len(hands) == 2]
+    assert len(pairs) >= 11
+    for pair in pairs:  # One hand read twice would have its fingertips in one place.
+        one, other = (hand.keypoints.joint("middle_tip")[:2] for hand in pair)
+        assert np.hypot(*(one - other)) > 20

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -39,7 +40,12 @@ _MOST_PEOPLE = 10
 # under this share of the picture.
 _HANGING, _SMALL = -0.5, 1 / 3
 # Two figures whose joints lie this close, as a share of their size, are one hand.
-_SAME_HAND_DISTANCE = 0.2
+_SAME_JOINTS = 0.15
+# A second reading of a hand may order its fingers the other way. Its joints then still lie this
+# close to some joint of the first. A hand that crosses another has fingers that stick out.
+_SAME_PLACE = 0.065
+# Two palms touch if their centres are within this many times their size.
+_TOUCHING = 1.2
 
 
 @dataclass
@@ -47,6 +53,7 @@ class _Search:
     picture: Picture
     bodies: Sequence[Figure] | None
     found: list[HandFigure] = field(default_factory=list)
+    has_touching_palms: bool = False
 
     def consider(self, hand: HandFigure) -> None:
         """Of two readings of one hand, the surer stays."""
@@ -79,7 +86,10 @@ def find_hands(
     """The hands in each picture, largest first. `bodies` are its people, if they are known."""
     known = bodies or [None] * len(pictures)
     searches = [_Search(*given) for given in zip(pictures, known, strict=True)]
-    _read_palms(engine, searches, PALMS.scan(engine, pictures, _WEAK_PALM), _MIN_PRESENCE)
+    detected = PALMS.scan(engine, pictures, _WEAK_PALM)
+    for search, palms in zip(searches, detected, strict=True):
+        search.has_touching_palms = _any_touch(palms)
+    _read_palms(engine, searches, detected, _MIN_PRESENCE)
     _look_for_close_ups(engine, [search for search in searches if not search.found])
     _look_at_wrists(engine, searches)
     return [
@@ -89,8 +99,18 @@ def find_hands(
 
 
 def same_hand(one: Figure, other: Figure) -> bool:
-    gap = np.hypot(*(one.keypoints.xy - other.keypoints.xy).T).mean()
-    return bool(gap < _SAME_HAND_DISTANCE * max(one.region.size, other.region.size))
+    gaps = np.linalg.norm(one.keypoints.xy[:, None] - other.keypoints.xy, axis=-1)
+    gaps /= max(one.region.size, other.region.size)
+    to_nearest = min(gaps.min(axis=0).mean(), gaps.min(axis=1).mean())
+    return bool(gaps.diagonal().mean() < _SAME_JOINTS or to_nearest < _SAME_PLACE)
+
+
+def _any_touch(palms: Sequence[Detection]) -> bool:
+    sure = [palm for palm in palms if palm.score >= _SURE_PALM]
+    return any(
+        math.dist(one.centre, other.centre) < _TOUCHING * max(one.size, other.size)
+        for one, other in combinations(sure, 2)
+    )
 
 
 def _look_for_close_ups(engine: Engine, lost: list[_Search]) -> None:
@@ -101,10 +121,15 @@ def _look_for_close_ups(engine: Engine, lost: list[_Search]) -> None:
 
 
 def _look_at_wrists(engine: Engine, searches: list[_Search]) -> None:
-    """A hand across the room is too small for the detector, but its owner is not."""
-    lost = [s for s in searches if s.bodies is None and s.may_hide_a_raised_hand()]
+    """Forearms lead to hands that are too small for the detector, or that lie over each other."""
+    lost = [
+        search
+        for search in searches
+        if search.bodies is None and (search.has_touching_palms or search.may_hide_a_raised_hand())
+    ]
     options = PeopleOptions(max_people=_MOST_PEOPLE)
-    people = Pipeline.of(engine, options.preset).find([Query(s.picture, options) for s in lost])
+    flat = replace(Pipeline.of(engine, options.preset), depth=None)
+    people = flat.find([Query(search.picture, options) for search in lost])
     for search, bodies in zip(lost, people, strict=True):
         search.bodies = bodies
     _read(engine, _bare_wrists(searches), _CLEAR_PRESENCE)
@@ -120,11 +145,17 @@ def _bare_wrists(searches: list[_Search]) -> _Looks:
     for search, body in [(s, body) for s in searches for body in s.bodies or ()]:
         joints = body.keypoints.to(COCO17)
         span = math.dist(joints.joint("left_shoulder")[:2], joints.joint("right_shoulder")[:2])
-        for side in ("left", "right"):
-            elbow, wrist = (joints.joint(f"{side}_{part}")[:2] for part in ("elbow", "wrist"))
+        wrists = {side: joints.joint(f"{side}_wrist")[:2] for side in ("left", "right")}
+        # A hand that is near both wrists belongs to one, and the other may still lack its own.
+        gaps = [
+            min((math.dist(hand.keypoints.xy[0], at), side) for side, at in wrists.items())
+            for hand in search.found
+        ]
+        for side, wrist in wrists.items():
+            elbow = joints.joint(f"{side}_elbow")[:2]
             size = max(math.dist(elbow, wrist), 0.8 * span)  # NaN for a layout with no arms
             seen = joints.scores[COCO17.index[f"{side}_wrist"]] >= SEEN_SCORE and size > 1
-            if seen and all(math.dist(h.keypoints.xy[0], wrist) > size / 3 for h in search.found):
+            if seen and all(gap > size / 3 for gap, nearest in gaps if nearest == side):
                 looks.append((search, Region.facing(wrist, size, elbow, wrist).raised(0.25)))
     return looks
 
