@@ -100,6 +100,7 @@ def teach(client, astronaut):
     ):
         with suppress(ConflictError):  # It has already ended.
             assert client.jobs.cancel(job).state == "canceled"
+        assert job.id in [each.id for each in client.jobs.list(kind=job.kind)]
         client.jobs.delete(job)
     client.models.delete(model)
     client.datasets.delete(dataset)
