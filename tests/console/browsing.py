@@ -1,10 +1,13 @@
 """What the console's tests do to a page, and watch for in it."""
 
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 KEY = "sesame"
 MARKUP = "<b>Ada</b> & <img src=x>"
+OUTAGE = "outage"
+PHONE = {"viewport": {"width": 360, "height": 640}}
 
 
 class Watcher:
@@ -21,12 +24,14 @@ class Watcher:
     def finish(self):
         if self._page.locator("b, img[src=x]").count():
             self._faults.append("A user's text became markup.")
-        self._page.close()
+        self._page.context.close()
         return self._faults
 
     def _note_message(self, message):
         refusal = re.search(r"responded with a status of (\d+)", message.text)
-        if message.type == "error" and not (refusal and int(refusal[1]) in self._refusals):
+        is_outage = re.search("net::ERR_|WebSocket (connection|is closed)", message.text)
+        cause = int(refusal[1]) if refusal else is_outage and OUTAGE
+        if message.type == "error" and cause not in self._refusals:
             self._faults.append(f"{message.text} at {message.location['url']}")
 
     def _note_request(self, request):
@@ -71,6 +76,17 @@ def middles(page, selector):
             .map(box => [box.x + box.width / 2, box.y + box.height / 2])""",
         selector,
     )
+
+
+def go(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+
+
+def saved(page, button):
+    """The file that a button downloads."""
+    with page.expect_download() as download:
+        press(page, button)
+    return Path(download.value.path())
 
 
 def card(page, title):

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from kinesia_client import Kinesia
 from tests.console.browsing import KEY, Watcher
+from tests.console.relay import Relay
 from tools.stack import Stack
 
 PATIENCE_MS = 90_000
@@ -25,13 +26,22 @@ def service():
 
 @pytest.fixture
 def owner(service):
-    """A client of the service, which forgets a test's people and cameras afterwards."""
+    """A client of the service, which forgets a test's rules, people and cameras afterwards."""
     with Kinesia(service.url, KEY) as client:
         yield client
+        for rule in [*client.alerts.list()]:
+            client.alerts.delete(rule)
         for identity in [*client.identities.list()]:
             client.identities.erase(identity)
         for camera in [*client.cameras.list()]:
             client.cameras.delete(camera.name)
+
+
+@pytest.fixture
+def network(service):
+    """The service at another address, by a way that can be cut and stalled."""
+    with Relay(service.settings["port"]) as relay:
+        yield relay
 
 
 @pytest.fixture(scope="session")
@@ -71,17 +81,18 @@ def browser(film_file):
 def visit(browser, service):
     """Opens a page of the console. The test fails on any error or request that it did not expect.
 
-    `refusals` are the statuses that the service may answer with.
+    `refusals` are the statuses that the service may answer with, and may hold `OUTAGE`.
     """
     watchers = []
 
     def open_page(name, *, url=service.url, key=KEY, refusals=(), **options):
         usual = {"permissions": PERMISSIONS, "reduced_motion": "reduce"}
-        page = browser.new_page(**usual | options)
-        page.set_default_timeout(PATIENCE_MS)
+        context = browser.new_context(**usual | options)
+        page = context.new_page()
+        context.set_default_timeout(PATIENCE_MS)
         watchers.append(Watcher(page, url, refusals))
         if key:
-            page.add_init_script(f"sessionStorage.setItem('key', {key!r})")
+            context.add_init_script(f"sessionStorage.setItem('key', {key!r})")
         page.goto(f"{url}/#/{name}")
         return page
 

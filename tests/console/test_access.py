@@ -1,13 +1,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.browsing import KEY, card, press
+from tests.console.browsing import KEY, card, choose, go, press
 
 PAGES = {
     "Try": "In code",
     "Teach": "Models",
     "People": "Enrolled",
     "Map": "Cameras",
+    "Cameras": "Alerts",
     "Play": "game",
 }
 
@@ -39,12 +40,29 @@ def test_a_key_is_asked_for_and_its_missing_scope_explained(visit, owner):
     enter_key(page, f" {kiosk.secret} ")
     expect(card(page, "In code")).to_contain_text("Bearer $KINESIA_API_KEY")
 
-    page.get_by_role("link", name="People").click()
-    expect(page.get_by_role("alert")).to_contain_text("scope `identities`")
+    go(page, "People")
+    expect(page.get_by_role("alert")).to_contain_text("scope identities")
     press(page, "Use another key")
     enter_key(page, KEY)
+    expect(card(page, "Enrolled")).to_be_visible()
     page.reload()
     expect(card(page, "Enrolled")).to_be_visible()
+
+
+def test_a_new_key_is_checked_at_once_and_what_was_refused_is_done_again(visit, owner, photo):
+    page = visit("try", key=None, refusals=[401])
+    enter_key(page, (kiosk := owner.keys.create("kiosk", ["infer"])).secret)
+    expect(card(page, "In code")).to_be_visible()
+    owner.keys.revoke(kiosk)
+    choose(page, "Choose a file", {"ada.jpg": photo})
+    press(page.get_by_role("dialog"), "Cancel")
+    expect(page.get_by_role("alert")).to_be_visible()
+
+    press(page, "Change the key")
+    enter_key(page, "wrong")
+    expect(page.get_by_role("dialog")).to_contain_text("does not know that key")
+    enter_key(page, KEY)
+    expect(card(page, "In view")).to_contain_text("Person 1")
 
 
 @pytest.mark.parametrize(("host", "cure"), [("kinesia.test", "--tls-cert"), ("localhost", "Allow")])

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.console.browsing import MARKUP, card, choose, middles, point_in, press
+from tests.console.browsing import MARKUP, OUTAGE, card, choose, go, middles, point_in, press
 from tests.footage import staged
 from tests.images import encode
 from tools.stack import wait_for
@@ -12,6 +12,11 @@ from tools.stack import wait_for
 WIDE = {"viewport": {"width": 1400, "height": 1000}}
 # Spots in a camera's 640×360 picture, and where they are on a floor of 10 m by 5 m.
 MARKS = {(64, 342): (2, 1), (576, 342): (4, 1), (448, 216): (4, 4), (192, 216): (2, 4)}
+FIRST_PIXEL = """image => {
+    const context = new OffscreenCanvas(1, 1).getContext("2d");
+    context.drawImage(image, 0, 0);
+    return context.getImageData(0, 0, 1, 1).data[0];
+}"""
 
 
 def on_plan(page, x, y):
@@ -30,7 +35,7 @@ def test_a_camera_is_placed_on_a_plan_and_calibrated_by_clicking(visit, owner):
         owner.cameras.send("front door", (640, 360), [{"track": track, "feet": feet}])
         return pytest.approx(on_plan(page, *MARKS[feet]), abs=4) in middles(page, ".person .dot")
 
-    page = visit("map", **WIDE)
+    page = visit("map", refusals=[422], **WIDE)
     press(page, "Floor plan")
     choose(page, "Choose a picture", {"lab.png": encode(Image.new("L", (500, 250), 255), "PNG")})
     page.get_by_label("Its width").fill("10")
@@ -40,6 +45,9 @@ def test_a_camera_is_placed_on_a_plan_and_calibrated_by_clicking(visit, owner):
     press(page, "Add a camera")
     page.get_by_role("textbox", name="Name").fill("front door")
     page.get_by_label("Room").fill(MARKUP)
+    page.get_by_label("Field of view").fill("200")
+    expect(card(page, "New camera")).to_contain_text("170")
+    page.get_by_label("Field of view").fill("70")
     page.mouse.click(*on_plan(page, 7, 3))
     drag(page, page.locator(".draft .body"), on_plan(page, 3, 0.5))
     drag(page, page.locator(".handle"), on_plan(page, 6, 3.5))
@@ -53,7 +61,11 @@ def test_a_camera_is_placed_on_a_plan_and_calibrated_by_clicking(visit, owner):
     for (u, v), place in MARKS.items():
         page.mouse.click(*point_in(picture, u / 640, v / 360))
         page.mouse.click(*on_plan(page, *place))
+    page.get_by_role("radio", name="By a face").check()
+    page.get_by_role("radio", name="By the floor").check()
     expect(card(page, "Calibrate front door")).to_contain_text("These marks fix the floor")
+    press(page, "Type a mark")
+    page.keyboard.type("320\t342\t3\t1")
     press(page, "Save the calibration")
     expect(card(page, "front door")).to_contain_text("By feet")
 
@@ -63,6 +75,25 @@ def test_a_camera_is_placed_on_a_plan_and_calibrated_by_clicking(visit, owner):
     for track, feet in enumerate([*MARKS][::2]):
         wait_for(partial(is_drawn_at_its_mark, track, feet), f"a dot for {feet}")
     expect(card(page, "In view")).to_contain_text("Nobody is in view.")
+
+    card(page, "Cameras").get_by_role("button", name="front door").click()
+    press(page, "Draw a zone")
+    page.get_by_label("Name of the zone").fill("mat")
+    for corner in ((1, 0.5), (2.6, 0.5), (2, 2)):
+        page.mouse.click(*on_plan(page, *corner))
+    press(page, "Save the zone")
+    label = page.locator(".floor text", has_text="mat")
+    wait_for(lambda: is_drawn_at_its_mark(5, (64, 342)) and "1" in label.text_content(), "a count")
+
+    press(page, "Floor plan")
+    page.get_by_label("Its width").fill("20")
+    press(page, "Set the plan")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    camera = owner.cameras.get("front door")
+    assert (camera.x, camera.y, *camera.zones[0].points[2]) == pytest.approx((6, 1, 4, 4), abs=0.06)
+    shown = page.get_by_alt_text("The floor plan", exact=True)
+    owner.map.set_plan(encode(Image.new("L", (500, 250), 0), "PNG"), scale=25)
+    wait_for(lambda: shown.evaluate(FIRST_PIXEL) == 0, "the new picture")
 
     press(page, "Floor plan")
     press(page, "Remove the present plan")
@@ -88,8 +119,18 @@ def test_this_webcam_is_a_camera_and_a_person_is_found(visit, owner, film, astro
     press(page, "Use the webcam")
     page.get_by_label("Metres from the lens").fill("2")
     press(page, "Save the calibration")
+    naming = page.get_by_role("switch", name="Name those who agreed")
+    naming.uncheck()
     press(page, "Use this webcam")
     expect(card(page, "Cameras")).to_contain_text("1 of 1 placedLive")
+    expect(card(page, "In view")).to_contain_text("Anonymous")
+    assert not owner.cameras.get("desk").identify
+    go(page, "People")
+    expect(card(page, "This webcam is desk")).to_be_visible()
+    go(page, "Map")
+    card(page, "Cameras").get_by_role("button", name="desk").click()
+    naming.check()
+    press(page, "Close")
     page.get_by_role("searchbox").fill("ada")
     expect(card(page, "In view")).to_contain_text(f"{MARKUP}<b>lab · ")
     [ada] = wait_for(lambda: owner.map.get().people, "her dot")
@@ -110,7 +151,7 @@ def test_an_editor_left_open_does_not_turn_naming_back_on(visit, owner):
     owner.cameras.put("hall", **place)
     page = visit("map", **WIDE)
     card(page, "Cameras").get_by_role("button", name="hall").click()
-    naming = page.get_by_role("checkbox", name="Name those who agreed")
+    naming = page.get_by_role("switch", name="Name those who agreed")
     expect(naming).to_be_checked()
     owner.cameras.put("hall", **place, identify=False)
     page.get_by_label("Room").fill("lobby")
@@ -119,6 +160,22 @@ def test_an_editor_left_open_does_not_turn_naming_back_on(visit, owner):
     assert (owner.cameras.get("hall").room, owner.cameras.get("hall").identify) == ("lobby", False)
 
     naming.check()
-    press(page, "Save")
     wait_for(lambda: owner.cameras.get("hall").identify, "naming to be turned on")
-    owner.cameras.delete("hall")
+
+
+def test_seven_tabs_follow_the_map_and_each_warns_of_a_stall(visit, network, owner):
+    tabs = [visit("map", url=network.url, refusals=[OUTAGE])]
+    for _ in range(6):
+        expect(card(tabs[-1], "Cameras")).to_be_visible()
+        tabs.append(tabs[0].context.new_page())
+        tabs[-1].goto(tabs[0].url)
+    expect(card(tabs[-1], "In view")).to_contain_text("Nobody is in view.")
+    with network.stall():
+        for tab in (tabs[0], tabs[-1]):
+            expect(tab.locator(".outage")).to_contain_text("not answering")
+            expect(card(tab, "In view")).to_contain_text("Not known")
+
+    go(tabs[0], "Play")  # It read the feed for them all.
+    owner.cameras.put("porch")
+    expect(card(tabs[-1], "Cameras")).to_contain_text("porch")
+    expect(tabs[-1].locator(".outage")).to_be_empty()

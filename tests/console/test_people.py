@@ -1,3 +1,5 @@
+import re
+
 from PIL import Image, ImageOps
 from playwright.sync_api import expect
 
@@ -47,6 +49,18 @@ def test_someone_enrols_only_with_consent_and_is_renamed_shown_and_erased(visit,
     assert owner.faces(photo).faces[0].identity is None
 
 
+def test_photos_count_before_their_thumbnails_are_drawn(visit, owner, photo):
+    page = visit("people")
+    # As large photos do, these take longer to decode than the user takes to press Enrol.
+    page.evaluate("() => { HTMLImageElement.prototype.decode = () => new Promise(() => {}) }")
+    page.get_by_role("textbox", name="Name").fill("Ada")
+    page.get_by_label("This person agreed").check()
+    choose(page, "Choose photos", {"1.jpg": WALL, "2.jpg": WALL, "3.jpg": photo})
+    press(page, "Enrol")
+    expect(card(page, "Enrolled")).to_contain_text(re.compile("from 1 photo.1.jpg was.*2.jpg was"))
+    expect(page.locator(".tray li")).to_have_count(0)
+
+
 def test_the_webcam_enrols_and_more_photos_are_added(visit, owner, film, astronaut, photo):
     film(staged((astronaut.resize((360, 360)), 140)))
     page = visit("people", refusals=[422])
@@ -63,6 +77,9 @@ def test_the_webcam_enrols_and_more_photos_are_added(visit, owner, film, astrona
     press(page, "Enrol")
     press(page, "Add photos of Ada")
     dialog = page.get_by_role("dialog")
+    choose(dialog, "Choose photos", {"wall.jpg": WALL})
+    press(dialog, "Add")
+    expect(dialog.get_by_role("alert")).to_contain_text("No photo could be added. wall.jpg")
     choose(dialog, "Choose photos", {"other.jpg": encode(ImageOps.mirror(astronaut))})
     expect(page.get_by_alt_text("other.jpg")).to_be_visible()
     press(dialog, "Add")

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from zipfile import ZipFile
 
 import av
@@ -7,7 +8,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.console.browsing import card, choose, drop, press
+from tests.console.browsing import OUTAGE, card, choose, drop, go, press
 from tests.footage import side_view, staged
 from tests.hands.drawn import hand_joints, hand_picture
 from tests.images import encode
@@ -43,7 +44,7 @@ def test_signs_are_recorded_and_dropped_then_trained_tried_and_activated(
     (folder / ".secret.jpg").write_bytes(encode(unseen))
     film(*signing("five", -90, 23))
     page = visit("teach")
-    expect(page.get_by_role("button", name="Train")).to_be_disabled()
+    expect(page.get_by_role("button", name="Train", exact=True)).to_be_disabled()
 
     press(page, "Turn on the webcam")
     press(page, "Record 8 photos")
@@ -57,6 +58,8 @@ def test_signs_are_recorded_and_dropped_then_trained_tried_and_activated(
     expect(card(page, "Examples")).to_contain_text("1 item left outsigns/bull/<b>notes.doc")
     assert newest_dataset(owner).counts == {HALT: 8, "bull": 10}
 
+    page.get_by_label("Name of the model").fill("My signs")
+    expect(card(page, "Train")).to_contain_text("Use the letters A to Z")
     page.get_by_label("Name of the model").fill("console-signs")
     page.get_by_text("Options").click()
     page.get_by_label("Epochs").fill("15")
@@ -74,16 +77,23 @@ def test_signs_are_recorded_and_dropped_then_trained_tried_and_activated(
     page.get_by_role("link", name="Try it").click()
     choose(page, "Choose a file", {"bull.jpg": encode(unseen)})
     expect(card(page, "In view")).to_contain_text("bull")
-    page.get_by_role("link", name="Teach").click()
+    page.get_by_label("Faces").uncheck()
+    go(page, "Teach")
     expect(card(page, "Examples")).to_contain_text("18 examples")
     press(report, "Activate")
+    expect(page.get_by_role("dialog")).to_contain_text("18 labels will no longer be recognised")
+    press(page.get_by_role("dialog"), "Activate")
     expect(report).to_contain_text("Active")
     assert owner.hands(unseen).hands[0].gesture.label == "bull"
 
     page.get_by_role("button", name="builtin-hands").click()
     press(page, "Activate")
+    press(page.get_by_role("dialog"), "Activate")
     expect(card(page, "Report of builtin-hands")).to_contain_text("Active")
-    page.get_by_role("button", name="console-signs@1").click()
+    go(page, "Try")
+    expect(page.get_by_label("Model")).to_have_value("")
+    go(page, "Teach")
+    card(page, "Models").get_by_role("button", name="console-signs@1").click()
     press(page, "Delete this model")
     press(page.get_by_role("dialog"), "Delete")
     expect(card(page, "Models")).not_to_contain_text("console-signs")
@@ -105,10 +115,13 @@ def test_a_folder_of_more_files_than_a_form_holds_is_learnt_with_live_curves(
     page.get_by_label("Name of the model").fill("endless")
     page.get_by_text("Options").click()
     page.get_by_label("Epochs").fill("100000")
-    press(page, "Train")
+    page.get_by_role("button", name="Train", exact=True).dblclick(delay=200)
     expect(card(page, "Train").get_by_role("img", name="Loss by epoch")).to_be_visible()
+    press(page, "Train")
+    expect(page.get_by_role("alert")).to_contain_text("endless is being trained")
     press(card(visit("teach"), "Train"), "Cancel")
-    expect(card(page, "Train")).to_contain_text("The training was cancelled.")
+    expect(card(page, "Train")).to_contain_text("The training of endless was cancelled.")
+    assert [job.state for job in owner.trainings.list() if job.name == "endless"] == ["canceled"]
 
     dataset = newest_dataset(owner)
     press(page, "Delete this dataset")
@@ -139,4 +152,72 @@ def test_a_recorded_clip_is_a_video_and_a_failed_training_says_why(
     page.get_by_label("Name of the model").fill("moves")
     press(page, "Train")
     expect(alert := card(page, "Train").get_by_role("alert")).to_be_visible()
-    expect(alert).to_have_text(next(owner.trainings.list()).error)
+    expect(alert).to_have_text(error := next(owner.trainings.list()).error.replace("`", ""))
+    other = card(visit("teach"), "Train")
+    expect(other.get_by_role("alert")).to_have_text(error)
+    expect(other.get_by_role("listitem").first).to_contain_text(re.compile("^moves.*Failed"))
+
+
+def test_uploads_outlast_an_outage_and_a_visit_elsewhere_and_train_waits(
+    visit, network, owner, tmp_path
+):
+    def photos(shape):
+        return {f"{at}.jpg": encode(each) for at, each in enumerate(signing(shape, 0, 4))}
+
+    page = visit("people", url=network.url, refusals=[OUTAGE])
+    expect(card(page, "Enrolled")).to_be_visible()
+    go(page, "Teach")
+    page.get_by_label("Label").fill("halt")
+    with network.cut():
+        choose(page, "Choose files", photos("five"))
+        expect(card(page, "Examples")).to_contain_text("Trying again")
+        go(page, "People")
+    go(page, "Teach")
+    page.get_by_role("radio", name="Postures").check()
+    page.get_by_role("radio", name="Hand signs").check()
+    expect(card(page, "Examples")).to_contain_text("4 exampleshalt4")
+
+    (folder := tmp_path / "New folder").mkdir()
+    for name, data in photos("horns").items():
+        (folder / name).write_bytes(data)
+    page.get_by_label("Label").fill("bull")
+    page.get_by_label("Who is shown").fill("Ann")
+    page.get_by_label("Name of the model").fill("patient")
+    with network.stall():
+        drop(page, page.locator(".drop"), folder)
+        expect(card(page, "Examples")).to_contain_text("Uploading 4 files")
+        press(page, "Train")
+        expect(card(page, "Train")).to_contain_text("once the examples are uploaded")
+    expect(card(page, "Report of patient@1").locator(".labels")).to_have_text("bullhalt")
+    items = owner.datasets.items(newest_dataset(owner), label="bull")
+    assert [item.person for item in items] == ["Ann"] * 4
+
+
+def test_the_gallery_shows_relabels_and_removes_examples(visit, owner, tmp_path):
+    pictures = [*signing("five", 0, 3), Image.new("RGB", (64, 64))]
+    (folder := tmp_path / "signs" / "a&b").mkdir(parents=True)
+    for name, picture in zip(["one", "two", "three", "wall"], pictures, strict=True):
+        picture.save(folder / f"{name}.jpg")
+    page = visit("teach")
+    choose(page, "Choose a folder", folder)
+    expect(card(page, "Examples")).to_contain_text("A training would leave out 1 photo.")
+    page.get_by_text("Gallery", exact=True).click()
+    expect(page.locator(".tiles img")).to_have_count(4)
+    dialog = page.get_by_role("dialog")
+
+    press(page, "Relabel one.jpg")
+    dialog.get_by_label("Label").fill(HALT)
+    press(dialog, "Save")
+    press(page, "Remove two.jpg")
+    press(dialog, "Remove")
+    page.get_by_label("Show", exact=True).select_option("Those left out")
+    expect(page.locator(".tiles li")).to_have_text([re.compile("wall.jpg.*No hand")])
+    press(page, "Remove all of these")
+    press(dialog, "Remove")
+    expect(card(page, "Examples")).to_contain_text("2 examples")
+    page.get_by_label("Show", exact=True).select_option("a&b")
+    press(page, "Rename this label")
+    dialog.get_by_label("Label").fill("palm")
+    press(dialog, "Save")
+    expect(page.locator(".counts")).to_contain_text("palm1")
+    assert newest_dataset(owner).counts == {HALT: 1, "palm": 1}

@@ -4,7 +4,7 @@ import { address } from "./core/address.js";
 import { askForKey, currentKey } from "./core/key.js";
 import { Problem } from "./core/problem.js";
 import { oneAtATime } from "./core/tasks.js";
-import { button, iconButton } from "./ui/controls.js";
+import { iconButton } from "./ui/controls.js";
 import { fill, h } from "./ui/dom.js";
 import { problemNotice, spinner, toast } from "./ui/feedback.js";
 import { icon } from "./ui/icons.js";
@@ -14,6 +14,7 @@ const PAGES = {
   teach: ["Teach", "Show it your own signs, postures or gestures, and train a model on them."],
   people: ["People", "Only those who agree are recognised, and they can be erased at any time."],
   map: ["Map", "Who is where, right now. No history is kept."],
+  cameras: ["Cameras", "Let the service watch your cameras, and be told when something happens."],
   play: ["Play", "Five rounds of rock, paper, scissors, against a computer that cannot cheat."],
 };
 
@@ -35,9 +36,12 @@ async function show() {
     const page = await import(`./${name}/page.js`);
     fill(contents, await page.render(signal));
   } catch (error) {
-    fill(contents, problemNotice(error), h("p", button("Try again", { onclick: show })));
-    addEventListener("keychange", show, { signal });
-    if (!(error instanceof Problem)) throw error;
+    if (signal.aborted) return;
+    const problem = error instanceof Problem ? error : new Problem("This page did not load.", 503);
+    // A browser never fetches again a module that it failed to load.
+    problem.retry = problem === error ? show : () => location.reload();
+    fill(contents, problemNotice(problem));
+    if (problem !== error) reportError(error);
   }
 }
 

@@ -2,11 +2,12 @@
 
 const current = () => new URL(`${location.origin}/${location.hash.slice(2)}`);
 
+/** Each page's values that outlast a visit to another page. */
 const noted = new Map();
 
 export const address = {
   /** Leads back to a page as it was left. */
-  of: (page) => noted.get(page) ?? `#/${page}`,
+  of: (page) => `#/${page}${noted.get(page)?.size ? `?${noted.get(page)}` : ""}`,
 
   get page() {
     return current().pathname.slice(1);
@@ -16,12 +17,15 @@ export const address = {
     return current().searchParams.get(name);
   },
 
-  /** Notes a value, or forgets a missing one, and stays on the page. */
-  set(name, value) {
+  /** Notes a value, or forgets a missing one. One that is not `isKept` lasts only for this visit. */
+  set(name, value, { isKept = true } = {}) {
     const url = current();
-    if (value) url.searchParams.set(name, value);
-    else url.searchParams.delete(name);
+    const kept = noted.get(address.page) ?? new URLSearchParams();
+    for (const values of isKept ? [url.searchParams, kept] : [url.searchParams]) {
+      if (value) values.set(name, value);
+      else values.delete(name);
+    }
     history.replaceState(null, "", `#${url.pathname}${url.search}`);
-    noted.set(address.page, location.hash);
+    noted.set(address.page, kept);
   },
 };

@@ -3,11 +3,13 @@
 import { askForKey, authorization, currentKey } from "./key.js";
 import { Problem, unreachable } from "./problem.js";
 
+const READ_SECONDS = 60;
+
 /** A template tag that escapes each value, as in path`/v1/cameras/${name}`. */
 export const path = (strings, ...values) => String.raw(strings, ...values.map(encodeURIComponent));
 
 /**
- * The answer's JSON, or its Blob if it is a picture.
+ * The answer's JSON, the stream of a feed, or else its Blob.
  * @param {string} method
  * @param {string} url
  * @param {{json?: object, form?: object, body?: Blob, signal?: AbortSignal}} [options]
@@ -21,8 +23,7 @@ export async function call(method, url, options = {}) {
   let answer;
   try {
     response = await fetch(url, { method, headers, body, signal });
-    const isJson = response.headers.get("Content-Type")?.includes("json");
-    answer = await (isJson ? response.json() : response.blob());
+    answer = await contentsOf(response);
   } catch {
     signal?.throwIfAborted();
     throw unreachable();
@@ -36,7 +37,19 @@ export async function call(method, url, options = {}) {
   throw new Problem(detail, response.status);
 }
 
-export const get = (url, signal) => call("GET", url, { signal });
+function contentsOf(response) {
+  const type = response.headers.get("Content-Type") ?? "";
+  if (type.startsWith("text/event-stream")) return response.body;
+  return /^application\/(problem\+)?json\b/.test(type) ? response.json() : response.blob();
+}
+
+/** A read that stalls is given up, or it would hold one of the browser's six connections. */
+export function get(url, signal) {
+  const request = new AbortController();
+  const timer = setTimeout(() => request.abort(unreachable()), READ_SECONDS * 1000);
+  const either = AbortSignal.any([request.signal, signal].filter(Boolean));
+  return call("GET", url, { signal: either }).finally(() => clearTimeout(timer));
+}
 
 /** Every item of a list that comes in pages. */
 export async function list(url, signal) {
@@ -50,7 +63,7 @@ export async function list(url, signal) {
   return items;
 }
 
-/** A URL for what a browser opens without headers: a socket, a feed or an artifact. */
+/** A URL for what a browser opens without headers: a socket or an artifact. */
 export async function ticketed(url, signal) {
   const { ticket } = await call("POST", "/v1/tickets", { json: { path: url }, signal });
   return `${location.origin}${url}?ticket=${ticket}`;

@@ -10,6 +10,11 @@ export const count = (number, one, many = `${one}s`) =>
 
 export const date = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
 
+export const moment = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const timeOfDay = (time) => new Date(time).toLocaleTimeString();
+
 export function clock(seconds) {
   const whole = Math.floor(seconds);
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;

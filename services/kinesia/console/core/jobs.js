@@ -1,18 +1,22 @@
 import { get, path } from "./api.js";
 import { Problem } from "./problem.js";
-import { persist, sleep } from "./tasks.js";
+import { poll } from "./tasks.js";
 
 const POLL_SECONDS = 0.4;
 
+export const isUnfinished = ({ state }) => state === "queued" || state === "running";
+
+/** Reads a job again and again. `tell` hears of any trouble in reaching the service. */
+export const pollJob = (id, seconds, tell, signal) =>
+  poll(() => get(path`/v1/jobs/${id}`, signal), seconds, tell, signal);
+
 /** The job once it has ended. Until then `progress` shows it, and `onChange` hears of it. */
 export async function followJob(id, progress, signal, onChange = (_job) => {}) {
-  for (;;) {
-    const job = await persist(() => get(path`/v1/jobs/${id}`, signal), progress.show, signal);
+  for await (const job of pollJob(id, POLL_SECONDS, progress.show, signal)) {
     onChange(job);
     if (job.state === "failed") throw new Problem(job.error);
+    if (!isUnfinished(job)) return job;
     if (job.state === "queued") progress.show("Waiting for a worker");
-    else if (job.state === "running") progress.show(job.stage ?? "starting", job.progress);
-    else return job;
-    await sleep(POLL_SECONDS, signal);
+    else progress.show(job.stage ?? "starting", job.progress);
   }
 }

@@ -3,6 +3,7 @@
 import { field, input } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { Problem, unreachable } from "./problem.js";
 
 let asking = null;
 
@@ -19,13 +20,28 @@ export function askForKey(wasRefused = false) {
   return asking;
 }
 
+/** Every key may ask for a ticket, whatever its scopes. */
+async function check(key) {
+  const { status } = await fetch("/v1/tickets", {
+    method: "POST",
+    headers: { Authorization: `Bearer ${key}` },
+    body: JSON.stringify({ path: "/v1/" }),
+  }).catch(() => Promise.reject(unreachable()));
+  if (status === 401) throw new Problem("The service does not know that key.");
+}
+
 function prompt(wasRefused) {
-  const key = input({ type: "password", required: true, pattern: "\\s*[!-~]+\\s*" });
+  const key = input({
+    type: "password",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+    title: "A key has no spaces and no accents.",
+  });
   return ask({
     title: "Enter a key",
     contents: [
       wasRefused
-        ? h("p.notice.bad", "The service does not know that key. It may have been revoked.")
+        ? h("p", "The key that this tab had no longer works.")
         : h("p", "This service answers only those who have one of its keys."),
       field(
         "Key",
@@ -34,7 +50,8 @@ function prompt(wasRefused) {
       ),
     ],
     action: "Use this key",
-    submit() {
+    async submit() {
+      await check(key.value.trim());
       sessionStorage.setItem("key", key.value.trim());
       dispatchEvent(new Event("keychange"));
     },

@@ -1,8 +1,16 @@
 /** A failure whose message is for the user. `status` is that of the service's answer, if any. */
 export class Problem extends Error {
+  /** Does again what failed. Whoever ran it sets this. */
+  retry = null;
+
   constructor(detail, status = 400) {
     super(detail);
     this.status = status;
+  }
+
+  /** Whether another key may succeed. */
+  get needsKey() {
+    return [401, 403].includes(this.status);
   }
 
   /** Whether the same thing may succeed in a moment. */

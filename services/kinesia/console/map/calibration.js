@@ -15,9 +15,11 @@ import { floorMarks } from "./marks.js";
 export function calibration(camera, { floor, markers, onDone }, signal) {
   const url = path`/v1/cameras/${camera.name}`;
   const [nextSource, nextMethod] = [oneAtATime(signal), oneAtATime(signal)];
-  const [steps, trouble] = [h("div"), h("div")];
+  const [others, steps, trouble] = [h("div.row"), h("div"), h("div")];
   const sources = () => [
-    button("Use the webcam", { symbol: "webcam", onclick: useWebcam }),
+    camera.source
+      ? button("Use its picture", { symbol: "cameras", onclick: useSnapshot })
+      : button("Use the webcam", { symbol: "webcam", onclick: useWebcam }),
     fileButton("Choose a picture", { symbol: "photo" }, { accept: "image/*" }, useFiles),
   ];
   const viewer = createViewer(
@@ -27,10 +29,31 @@ export function calibration(camera, { floor, markers, onDone }, signal) {
   let method = "feet";
   /** The picture's size, and how to get it as a file. */
   let source;
+  const marks = floorMarks(
+    {
+      viewer,
+      floor,
+      markers,
+      size: () => source.size,
+      check: (json, signal) => call("POST", `${url}/calibration?check=true`, { json, signal }),
+      save: (json) => save({ json }),
+    },
+    signal,
+  );
 
   async function useWebcam() {
     const { video, snap } = await openWebcam(viewer, nextSource(), { selfie: false });
-    use({ size: () => ({ width: video.videoWidth, height: video.videoHeight }), file: snap });
+    // Its size changes when the user switches to another camera.
+    video.addEventListener("resize", () => useVideo(video, snap));
+    useVideo(video, snap);
+  }
+
+  const useVideo = (video, file) =>
+    video.isConnected &&
+    use({ size: { width: video.videoWidth, height: video.videoHeight }, file });
+
+  async function useSnapshot() {
+    await useFiles([await get(`${url}/snapshot`, signal)]);
   }
 
   async function useFiles([file]) {
@@ -39,27 +62,24 @@ export function calibration(camera, { floor, markers, onDone }, signal) {
     nextSource();
     viewer.show(picture);
     use({
-      size: () => ({ width: picture.naturalWidth, height: picture.naturalHeight }),
+      size: { width: picture.naturalWidth, height: picture.naturalHeight },
       file: () => file,
     });
   }
 
   function use(chosen) {
+    const [before, after] = [source?.size, chosen.size];
+    if (before) marks.rescale(after.width / before.width, after.height / before.height);
     source = chosen;
+    fill(others, sources());
     choose(method);
   }
 
   function choose(chosen) {
     method = chosen;
     const methodSignal = nextMethod();
-    const check = (json, signal) => call("POST", `${url}/calibration?check=true`, { json, signal });
-    const byFloor = () =>
-      floorMarks(
-        { viewer, floor, markers, size: source.size, check, save: (json) => save({ json }) },
-        methodSignal,
-      );
     fill(trouble);
-    fill(steps, source && (method === "feet" ? byFloor() : byFace()));
+    fill(steps, source && (method === "feet" ? marks.activate(methodSignal) : byFace()));
   }
 
   function byFace() {
@@ -100,6 +120,7 @@ export function calibration(camera, { floor, markers, onDone }, signal) {
     closer,
     methods,
     droppable(viewer.element, useFiles),
+    others,
     steps,
     trouble,
   );

@@ -3,7 +3,7 @@
 import { count, matches, metres } from "../core/format.js";
 import { card, input } from "../ui/controls.js";
 import { announce, fill, h } from "../ui/dom.js";
-import { empty } from "../ui/feedback.js";
+import { empty, notKnown } from "../ui/feedback.js";
 
 export function createCrowd(onSearch) {
   const search = input({
@@ -22,6 +22,11 @@ export function createCrowd(onSearch) {
     isSearching() && identity !== null && matches(identity.name, search.value);
 
   function show(people) {
+    if (!people) {
+      announce(answer);
+      fill(total, "?");
+      return fill(rows, notKnown());
+    }
     const shown = isSearching() ? people.filter(isSought) : people;
     const found = shown.length
       ? `${count(shown.length, "person", "people")} found.`

@@ -1,6 +1,6 @@
-// One camera's place. Nothing changes until it is saved, since a move can cost its calibration.
+// One camera's place. That changes only once it is saved, since a move can cost its calibration.
 
-import { call, path } from "../core/api.js";
+import { call } from "../core/api.js";
 import { Problem } from "../core/problem.js";
 import {
   badge,
@@ -14,42 +14,40 @@ import {
   number,
   ticked,
 } from "../ui/controls.js";
-import { confirmLoss } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { notice, showingProblems } from "../ui/feedback.js";
+import { cameraRemover, cameraUrl, createNamingSwitch, isPlaced } from "../vision/cameras.js";
+import { feedCamera } from "../vision/feeding.js";
+import { createZones } from "../vision/zones.js";
 
+/** Each one's label, and its least and greatest values. */
 const MEASURES = {
-  x: "x (m)",
-  y: "y (m)",
-  heading: "Heading (°)",
-  field_of_view: "Field of view (°)",
-  tilt: "Tilt down (°)",
+  x: ["x (m)", -100_000, 100_000],
+  y: ["y (m)", -100_000, 100_000],
+  heading: ["Heading (°)", -360, 360],
+  field_of_view: ["Field of view (°)", 5, 170],
+  tilt: ["Tilt down (°)", -90, 90],
 };
 
+/** Without a `camera`, it adds one. `show` takes the camera as the feed has it. */
 export function cameraEditor(camera, { floor, markers, isTaken, actions }, signal) {
-  const start = camera ?? {
-    ...floor.centre(),
-    heading: 90,
-    field_of_view: 70,
-    tilt: 0,
-    identify: true,
-  };
+  const isOnMap = camera && isPlaced(camera);
+  const start = isOnMap ? camera : { ...floor.centre(), heading: 90, field_of_view: 70, tilt: 0 };
   const name = input({
     required: true,
     maxLength: 64,
     placeholder: "door",
     value: camera?.name ?? "",
   });
-  const room = input({ maxLength: 100, placeholder: "Optional", value: start.room ?? "" });
-  const identify = checkbox({ checked: start.identify });
-  const measures = Object.keys(MEASURES).map((key) => number({ name: key, value: start[key] }));
+  const room = input({ maxLength: 100, placeholder: "Optional", value: camera?.room ?? "" });
+  const identify = checkbox({ checked: true });
+  const measures = Object.entries(MEASURES).map(([key, [, min, max]]) =>
+    number({ name: key, value: start[key], min, max }),
+  );
   const [warning, trouble, uses] = [h("div"), h("div"), h("fieldset.row")];
-  const url = () => path`/v1/cameras/${name.value.trim()}`;
   const placement = () => ({
     ...Object.fromEntries(measures.map((entry) => [entry.name, entry.valueAsNumber || 0])),
     room: room.value.trim() || null,
-    // A tick that was only left alone is not sent, since someone may have taken it off elsewhere.
-    ...(!(identify.checked && start.identify) && { identify: identify.checked }),
   });
 
   function move(change) {
@@ -59,7 +57,7 @@ export function cameraEditor(camera, { floor, markers, isTaken, actions }, signa
 
   function changed() {
     const moved = Object.keys(MEASURES).filter((key) => placement()[key] !== start[key]);
-    const lost = start.calibrated?.filter((by) =>
+    const lost = camera?.calibrated.filter((by) =>
       by === "feet" ? moved.length : moved.includes("field_of_view"),
     );
     fill(
@@ -73,29 +71,16 @@ export function cameraEditor(camera, { floor, markers, isTaken, actions }, signa
 
   async function save() {
     if (!camera && isTaken(name.value.trim())) throw new Problem("Another camera has that name.");
-    actions.edit(await call("PUT", url(), { json: placement() }));
+    const json = { ...placement(), ...(!camera && { identify: identify.checked }) };
+    actions.edit(await call("PUT", cameraUrl(name.value.trim()), { json }));
   }
 
-  const remove = () =>
-    confirmLoss(
-      `Remove ${camera.name}?`,
-      "Its place and its calibration will be lost.",
-      "Remove",
-      async () => {
-        await call("DELETE", url());
-        actions.close();
-      },
-    );
-
   async function feed() {
-    await actions.feed(camera.name);
+    await feedCamera(camera.name);
     actions.close();
   }
 
-  floor.onclick = move;
-  signal.addEventListener("abort", () => {
-    floor.onclick = null;
-  });
+  floor.takeClicks(move, signal);
   markers.showDraft(camera?.name, () => ({ name: name.value, ...placement() }), move, signal);
 
   const fields = form(
@@ -104,23 +89,30 @@ export function cameraEditor(camera, { floor, markers, isTaken, actions }, signa
     !camera && field("Name", name),
     h(
       "div.fields",
-      measures.map((entry) => field(MEASURES[entry.name], entry)),
+      measures.map((entry) => field(MEASURES[entry.name][0], entry)),
       field("Room", room),
     ),
-    ticked(identify, "Name those who agreed. Otherwise it only counts."),
+    !camera && ticked(identify, "Name those who agreed. Otherwise it only counts."),
     warning,
     trouble,
     h(
       "div.row.apart",
-      button("Save", { look: camera ? "plain" : "primary" }),
-      camera && iconButton("trash", "Remove this camera", remove),
+      button("Save", { look: isOnMap ? "plain" : "primary" }),
+      camera && cameraRemover(camera.name, actions.close),
     ),
   );
   fields.oninput = changed;
   const closer = iconButton("close", "Close", actions.close);
-  if (!camera) return card("New camera", closer, fields);
+  if (!isOnMap)
+    return { element: card(camera ? `Place ${camera.name}` : "New camera", closer, fields) };
 
   const isCalibrated = camera.calibrated.length > 0;
+  const naming = createNamingSwitch(camera);
+  const surface = {
+    takeClicks: (onPoint, drawing) => floor.takeClicks(({ x, y }) => onPoint([x, y]), drawing),
+    showCorners: markers.showCorners,
+  };
+  const zones = createZones(camera.name, "map", surface, () => {}, signal);
   fill(
     uses,
     button("Calibrate", {
@@ -128,10 +120,26 @@ export function cameraEditor(camera, { floor, markers, isTaken, actions }, signa
       look: isCalibrated ? "plain" : "primary",
       onclick: () => actions.calibrate(camera),
     }),
-    isCalibrated && button("Use this webcam", { symbol: "webcam", look: "primary", onclick: feed }),
+    isCalibrated &&
+      !camera.source &&
+      button("Use this webcam", { symbol: "webcam", look: "primary", onclick: feed }),
   );
   const state = isCalibrated
     ? badge(`By ${camera.calibrated.join(" and ")}`, "good")
     : badge("Uncalibrated", "warn");
-  return card([camera.name, state], closer, uses, fields);
+  zones.show(camera);
+  return {
+    element: card(
+      [camera.name, state],
+      closer,
+      uses,
+      naming.element,
+      fields,
+      isCalibrated && zones.element,
+    ),
+    show(cameras) {
+      const now = cameras.find(({ name }) => name === camera.name);
+      for (const part of now ? [naming, zones] : []) part.show(now);
+    },
+  };
 }

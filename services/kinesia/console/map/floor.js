@@ -1,9 +1,9 @@
 // The floor: its plan and grid, how it is zoomed and panned, and the way from metres to pixels.
 
 import { get } from "../core/api.js";
-import { onAbort, oneAtATime } from "../core/tasks.js";
+import { onAbort, oneAtATime, persist } from "../core/tasks.js";
 import { iconButton } from "../ui/controls.js";
-import { announce, fill, h, set, svg } from "../ui/dom.js";
+import { fill, h, set, svg } from "../ui/dom.js";
 import { pictureOf } from "../vision/picture.js";
 import { drag } from "./drag.js";
 import { gridLines } from "./grid.js";
@@ -22,25 +22,31 @@ export function createFloor(signal) {
     grid,
     layer,
   );
-  const message = h("p.message", { role: "status" });
   const tools = h(
     "div.row.floor-tools",
     iconButton("minus", "Zoom out", () => look({ scale: view.scale / 1.5 })),
     iconButton("plus", "Zoom in", () => look({ scale: view.scale * 1.5 })),
     iconButton("fit", "Show everything", fit),
   );
-  const element = h("div.floor", picture, drawing, tools, message);
+  const element = h("div.floor", picture, drawing, tools);
   /** The point in the middle, in metres, and the pixels to a metre. */
   let view = { x: 0, y: 0, scale: 1 };
   let size = { width: 1, height: 1 };
   let [plan, cameras] = [undefined, []];
+  const [listeners, sized] = [[], Promise.withResolvers()];
 
   const floor = {
     element,
     layer,
     tools,
-    /** Hears of a click on the floor, in metres. */
-    onclick: null,
+    /** Resolves once it has its size, and so its view. */
+    ready: sized.promise,
+    /** Until `signal` fires, `onClick` alone hears of each click on the floor, in metres. */
+    takeClicks(onClick, signal) {
+      listeners.push(onClick);
+      onAbort(signal, () => listeners.splice(listeners.indexOf(onClick), 1));
+    },
+    isTakingClicks: () => listeners.length > 0,
     onredraw() {},
     centre: () => ({ x: centimetred(view.x), y: centimetred(view.y) }),
     pixels: (length) => length * view.scale,
@@ -65,10 +71,10 @@ export function createFloor(signal) {
       fill(picture);
       fit();
       if (!plan) return;
-      const image = await pictureOf(await get("/v1/map/plan/image", planSignal), "The floor plan");
+      const read = () => get("/v1/map/plan/image", planSignal);
+      const image = await pictureOf(await persist(read, () => {}, planSignal), "The floor plan");
       if (!planSignal.aborted) fill(picture, image);
     },
-    say: (text) => announce(message, text),
   };
 
   function fit() {
@@ -113,12 +119,13 @@ export function createFloor(signal) {
       isDrag ||= Math.hypot(right, below) > CLICK_PIXELS;
       if (isDrag) look({ x: start.x - right / start.scale, y: start.y + below / start.scale });
     };
-    drag(down, onMove, () => isDrag || floor.onclick?.(floor.toMetres(down)));
+    drag(down, onMove, () => isDrag || listeners.at(-1)?.(floor.toMetres(down)));
   };
 
   const sizes = new ResizeObserver(([{ contentRect }]) => {
     size = contentRect;
     fit();
+    sized.resolve(size);
   });
   sizes.observe(element);
   onAbort(signal, () => sizes.disconnect());

@@ -1,6 +1,7 @@
-// What is drawn on the floor: cameras, people, the camera being edited, and calibration marks.
+// What is drawn on the floor: cameras, their zones, people, the camera being edited, and calibration marks.
 
 import { fill, keyed, set, svg } from "../ui/dom.js";
+import { zoneLabel } from "../vision/zones.js";
 import { drag } from "./drag.js";
 
 const [CONE_PIXELS, HANDLE_PIXELS] = [110, 64];
@@ -8,17 +9,16 @@ const [CONE_PIXELS, HANDLE_PIXELS] = [110, 64];
 const radians = (degrees) => (degrees * Math.PI) / 180;
 
 export function createMarkers(floor, onCamera) {
-  const [cameraLayer, peopleLayer, draftLayer, markLayer] = [
-    svg("g"),
-    svg("g"),
-    svg("g"),
-    svg("g"),
-  ];
+  const [zoneLayer, cameraLayer, markLayer, draftLayer, peopleLayer] = Array.from(
+    { length: 5 },
+    () => svg("g"),
+  );
   const state = {
     map: { cameras: [], people: [] },
     isSought: (_person) => false,
     draft: null,
     marks: [],
+    corners: [],
   };
   const place = (element, point) => {
     const { x, y } = floor.toPixels(point);
@@ -34,7 +34,7 @@ export function createMarkers(floor, onCamera) {
         marker.update(camera);
         set(place(marker.element, camera), { class: `camera ${camera.health.state}` });
         // While the floor takes clicks, a camera lets them through.
-        marker.body.onclick = () => floor.onclick || onCamera(camera);
+        marker.body.onclick = () => floor.isTakingClicks() || onCamera(camera);
       };
       return { element: marker.element, update };
     },
@@ -71,7 +71,27 @@ export function createMarkers(floor, onCamera) {
     },
   );
 
+  function outline(look, points, label) {
+    const pixels = points.map(([x, y]) => floor.toPixels({ x, y }));
+    const mean = (axis) => pixels.reduce((sum, point) => sum + point[axis], 0) / pixels.length;
+    return [
+      svg(`path.${look}`, { d: `M${pixels.map(({ x, y }) => `${x} ${y}`).join("L")}z` }),
+      label
+        ? svg("text", { x: mean("x"), y: mean("y") }, label)
+        : pixels.map(({ x, y }) => svg("path.corner-point", { d: `M${x} ${y}h0` })),
+    ];
+  }
+
   function redraw() {
+    const zonesOf = ({ zones, health }) =>
+      zones
+        .filter(({ space }) => space === "map")
+        .map(({ name, points }) => outline("zone", points, zoneLabel(name, health)));
+    fill(
+      zoneLayer,
+      state.map.cameras.map(zonesOf),
+      state.corners.length > 0 && outline("zone.draft", state.corners),
+    );
     showCameras(state.map.cameras.filter(({ name }) => name !== state.draft?.replaces));
     showPeople(state.map.people);
     state.draft?.draw();
@@ -84,7 +104,7 @@ export function createMarkers(floor, onCamera) {
     );
   }
 
-  fill(floor.layer, cameraLayer, markLayer, draftLayer, peopleLayer);
+  fill(floor.layer, zoneLayer, cameraLayer, markLayer, draftLayer, peopleLayer);
   floor.onredraw = redraw;
   return {
     redraw,
@@ -95,6 +115,11 @@ export function createMarkers(floor, onCamera) {
     /** Numbered points on the floor, with null for one that has no place yet. */
     showMarks(marks) {
       state.marks = marks;
+      redraw();
+    },
+    /** The corners, each `[x, y]`, of a zone that is being drawn. */
+    showCorners(corners) {
+      state.corners = corners;
       redraw();
     },
     /** Until `signal` fires, draws `read()` for the camera it `replaces`, to be dragged and turned. */

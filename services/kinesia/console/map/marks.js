@@ -1,13 +1,18 @@
 // Pairs of a spot in a camera's picture and the same spot on the floor, clicked or typed.
 
-import { oneAtATime } from "../core/tasks.js";
+import { oneAtATime, sleep } from "../core/tasks.js";
 import { button, form, iconButton, number, table } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { notice, showingProblems } from "../ui/feedback.js";
 
 const FEWEST = 4;
+// Marks are checked once the typing pauses.
+const PAUSE_SECONDS = 0.3;
 
-/** `check` and `save` each take the measurements, as the API does. */
+/**
+ * `check` and `save` each take the measurements, as the API does. The marks are shown and take
+ * clicks during each `activate`, and are kept between.
+ */
 export function floorMarks({ viewer, floor, markers, size, check, save }, signal) {
   const nextCheck = oneAtATime(signal);
   const [advice, rows, verdict] = [h("p.advice", { role: "status" }), h("div.marks"), h("div")];
@@ -22,7 +27,7 @@ export function floorMarks({ viewer, floor, markers, size, check, save }, signal
 
   function add() {
     const pair = (where) =>
-      ["x", "y"].map((axis) => number({ "aria-label": `${axis} ${where}`, onchange: changed }));
+      ["x", "y"].map((axis) => number({ "aria-label": `${axis} ${where}`, oninput: changed }));
     marks.push({ pixel: pair("in the picture"), floor: pair("on the floor") });
     list();
     return marks.at(-1);
@@ -80,28 +85,44 @@ export function floorMarks({ viewer, floor, markers, size, check, save }, signal
     const checkSignal = nextCheck();
     return showingProblems(verdict, async () => {
       if (saver.disabled) return;
+      await sleep(PAUSE_SECONDS, checkSignal);
       const { error } = await check(measurements(), checkSignal);
       fill(verdict, notice("good", `These marks fix the floor to ${Math.ceil(100 * error)} cm.`));
     });
   }
 
-  viewer.layer.onclick = ({ clientX, clientY }) => {
-    const { left, top, width } = viewer.layer.getBoundingClientRect();
-    return put(
-      "pixel",
-      [clientX - left, clientY - top].map((at) => Math.round((at * size().width) / width)),
-    );
-  };
-  viewer.layer.classList.add("aiming");
-  floor.onclick = ({ x, y }) => put("floor", [x, y]);
-  signal.addEventListener("abort", () => {
-    floor.onclick = null;
-    fill(viewer.layer).classList.remove("aiming");
-    markers.showMarks([]);
-  });
-  changed();
   const typer = button("Type a mark", { symbol: "plus", onclick: () => add().pixel[0].focus() });
-  return form(() => save(measurements()), advice, rows, verdict, h("div.row", saver, typer));
+  // The verdict comes last, or it would move the buttons from under a click.
+  const element = form(
+    () => save(measurements()),
+    advice,
+    rows,
+    h("div.row", saver, typer),
+    verdict,
+  );
+
+  function activate(active) {
+    const toPixels = ([x, y]) => [x * size().width, y * size().height].map(Math.round);
+    viewer.takeClicks((shares) => put("pixel", toPixels(shares)), active);
+    floor.takeClicks(({ x, y }) => put("floor", [x, y]), active);
+    active.addEventListener("abort", () => {
+      nextCheck();
+      fill(viewer.layer);
+      markers.showMarks([]);
+    });
+    changed();
+    return element;
+  }
+
+  /** Keeps each mark on its spot in a picture of another size. */
+  function rescale(across, down) {
+    for (const { pixel } of marks.filter((mark) => read(mark.pixel))) {
+      pixel[0].value = Math.round(pixel[0].valueAsNumber * across);
+      pixel[1].value = Math.round(pixel[1].valueAsNumber * down);
+    }
+  }
+
+  return { activate, rescale };
 }
 
 function adviceAfter(done) {

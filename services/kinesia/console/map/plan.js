@@ -2,21 +2,25 @@
 
 import { call } from "../core/api.js";
 import { Problem } from "../core/problem.js";
-import { button, field, number } from "../ui/controls.js";
+import { button, checkbox, field, number, ticked } from "../ui/controls.js";
 import { ask, confirmLoss } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { dropZone, fileButton } from "../ui/files.js";
+import { isPlaced } from "../vision/cameras.js";
 import { pictureOf } from "../vision/picture.js";
 
-export function editPlan(plan, onSet) {
+/** `onSet` is given the new plan, and whether the cameras followed it. */
+export function editPlan({ plan, cameras }, onSet) {
   const preview = h("div.preview");
   const width = number({
-    required: false,
+    min: 0.1,
+    required: Boolean(plan),
     value: plan?.width,
     oninput: () => derive(scale, width),
   });
-  const scale = number({ min: 0.1, oninput: () => derive(width, scale) });
+  const scale = number({ min: 0.1, disabled: true, oninput: () => derive(width, scale) });
   const [x, y] = [number({ value: plan?.x ?? 0 }), number({ value: plan?.y ?? 0 })];
+  const follow = checkbox({ checked: Boolean(plan) });
   let image;
   let picture;
 
@@ -29,13 +33,17 @@ export function editPlan(plan, onSet) {
   async function choose([file]) {
     [image, picture] = [file, await pictureOf(file, "The new floor plan")];
     fill(preview, picture ?? file.name);
+    [scale.disabled, width.required] = [false, false];
     derive(scale, width);
   }
 
   async function submit() {
-    if (!image) throw new Problem("Choose a picture of the floor.");
-    const form = { image, scale: scale.value, x: x.value, y: y.value };
-    onSet(await call("PUT", "/v1/map/plan", { form }));
+    if (!(image || plan)) throw new Problem("Choose a picture of the floor.");
+    const place = { x: x.valueAsNumber, y: y.valueAsNumber, move_cameras: follow.checked };
+    const saved = image
+      ? await call("PUT", "/v1/map/plan", { form: { ...place, image, scale: scale.value } })
+      : await call("PATCH", "/v1/map/plan", { json: { ...place, width: width.valueAsNumber } });
+    onSet(saved, follow.checked);
   }
 
   async function remove() {
@@ -63,6 +71,9 @@ export function editPlan(plan, onSet) {
       field("x of its left edge (m)", x),
       field("y of its bottom edge (m)", y),
     ),
+    plan &&
+      cameras.some(isPlaced) &&
+      ticked(follow, "Cameras and zones keep their spots on the picture."),
     plan &&
       h(
         "div.row",

@@ -12,11 +12,10 @@ export function createEnrolment(onEnrolled, signal) {
 
   async function enrol() {
     const fields = { name: name.value, consent: consent.checked, on_map: onMap.checked };
-    const enrolment = await call("POST", "/v1/identities", {
-      form: { ...fields, image: photos.files() },
-    });
+    const enrolment = await photos.send((image) =>
+      call("POST", "/v1/identities", { form: { ...fields, image } }),
+    );
     element.reset();
-    photos.clear();
     await onEnrolled(enrolment);
   }
 

@@ -31,17 +31,24 @@ export function createPhotoTray(pageSignal) {
     button("Use the webcam", { symbol: "webcam", onclick: () => showingProblems(trouble, turnOn) }),
   );
 
+  /** Every photo counts at once, though large ones take a while to show. */
   async function add(files) {
-    for (const file of files) {
-      const remove = () => {
-        photos.delete(file);
-        thumbnail.remove();
-      };
-      const picture = (await pictureOf(file, file.name)) ?? icon("photo");
-      const thumbnail = h("li", picture, iconButton("close", `Remove ${file.name}`, remove));
-      photos.add(file);
-      tray.append(thumbnail);
+    for (const [file, placeholder] of files.map((file) => [file, hold(file)])) {
+      const picture = await pictureOf(file, file.name);
+      if (picture) placeholder.replaceWith(picture);
     }
+  }
+
+  function hold(file) {
+    const remove = () => {
+      photos.delete(file);
+      thumbnail.remove();
+    };
+    const placeholder = icon("photo");
+    const thumbnail = h("li", placeholder, iconButton("close", `Remove ${file.name}`, remove));
+    photos.add(file);
+    tray.append(thumbnail);
+    return placeholder;
   }
 
   async function turnOn() {
@@ -63,16 +70,21 @@ export function createPhotoTray(pageSignal) {
   }
 
   turnOff();
+  const element = h("div.stack", source, trouble, tray);
   return {
-    element: h("div.stack", source, trouble, tray),
-    files() {
+    element,
+    /** Gives the photos to `upload`, and empties the tray if that succeeds. */
+    async send(upload) {
       if (!photos.size) throw new Problem("Add at least one photo of their face.");
-      return [...photos];
-    },
-    clear() {
+      element.inert = true; // A photo added now would be lost, or go to the next person.
+      const answer = await upload([...photos]).finally(() => {
+        element.inert = false;
+      });
       photos.clear();
       fill(tray);
       turnOff();
+      return answer;
     },
+    turnOff,
   };
 }

@@ -2,6 +2,7 @@
 
 import { call, list, path } from "../core/api.js";
 import { count, date, matches } from "../core/format.js";
+import { Problem } from "../core/problem.js";
 import { card, checkbox, field, iconButton, input, ticked } from "../ui/controls.js";
 import { ask, confirmLoss } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
@@ -77,16 +78,20 @@ export async function createRoll(signal) {
 
     async function addPhotos() {
       const photos = createPhotoTray(signal);
-      const submit = async () => {
-        await welcome(await call("POST", `${url}/photos`, { form: { image: photos.files() } }));
+      const upload = async (image) => {
+        const enrolment = await call("POST", `${url}/photos`, { form: { image } });
+        if (enrolment.photos.some(({ accepted }) => accepted)) return enrolment;
+        const reasons = enrolment.photos.map(({ filename, reason }) => `${filename}: ${reason}`);
+        throw new Problem(`No photo could be added. ${reasons.join(" ")}`);
       };
+      const submit = async () => welcome(await photos.send(upload));
       await ask({
         title: `More photos of ${person.name}`,
         contents: photos.element,
         action: "Add",
         submit,
       });
-      photos.clear();
+      photos.turnOff();
     }
 
     const erase = () =>

@@ -11,15 +11,25 @@ const RESULTS = {
   computer: ["The computer wins", "bad"],
   draw: ["A draw", "plain"],
 };
+const UNSTARTED = { state: "unstarted", score: { player: 0, computer: 0 }, rounds: [] };
+/** The states that the page has beside those of the service's games. */
+const CALLS = {
+  unstarted: "Ready when you are",
+  paused: "Paused until the service answers",
+  abandoned: "You gave up",
+  lost: "The game was broken off",
+};
 
 export function createBoard() {
   const [call, score] = [h("p.call", { role: "status" }), h("div.score")];
   const [you, computer, rounds] = [h("div.move"), h("div.move"), h("ol.list.rounds")];
   /** Each round's commitment, as it was first seen. */
   const promises = new Map();
-  let listed;
+  let shown;
 
   function show(game) {
+    const listed = shown?.rounds.length;
+    shown = game;
     const isShown = game.state === "resting" || game.state === "finished";
     const last = isShown && game.rounds.at(-1);
     const left = game.state === "playing" ? game.seconds_left / ROUND_SECONDS : 0;
@@ -36,7 +46,6 @@ export function createBoard() {
     );
     showMove(computer, last?.computer, "lock", last.winner === "computer");
     if (listed === game.rounds.length) return;
-    listed = game.rounds.length;
     fill(
       rounds,
       Array.from({ length: ROUNDS }, (_, at) =>
@@ -45,17 +54,24 @@ export function createBoard() {
     );
   }
 
-  show({ state: "unstarted", score: { player: 0, computer: 0 }, rounds: [] });
+  show(UNSTARTED);
   const side = (name, move) => h("div.player", move, h("strong", name));
-  const element = h(
-    "section.card.board",
-    { "aria-label": "The game" },
-    call,
-    h("div.duel", side("You", you), score, side("Computer", computer)),
-    rounds,
-    h("p.hint", "The computer seals its move before each round, and this page checks the seal."),
-  );
-  return { element, show };
+  return {
+    standing: h(
+      "div.card.standing",
+      call,
+      h("div.duel", side("You", you), score, side("Computer", computer)),
+    ),
+    history: h(
+      "div.card",
+      rounds,
+      h("p.hint", "The computer seals its move before each round, and this page checks the seal."),
+    ),
+    show,
+    reset: () => show(UNSTARTED),
+    /** Keeps the score, and stops the round's clock. */
+    interrupt: (state) => show({ ...shown, state, showing: null }),
+  };
 }
 
 function announcement({ state, round, rounds, seconds_left, winner }) {
@@ -64,7 +80,7 @@ function announcement({ state, round, rounds, seconds_left, winner }) {
   if (state === "resting") return RESULTS[rounds.at(-1).winner][0];
   if (state === "finished")
     return winner === "draw" ? "The game is a draw" : `${RESULTS[winner][0]} the game`;
-  return "Ready when you are";
+  return CALLS[state];
 }
 
 function showMove(element, move, otherwise, hasWon) {

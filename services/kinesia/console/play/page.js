@@ -1,5 +1,6 @@
 // Play: the webcam feeds a game, and the board shows it.
 
+import { Problem } from "../core/problem.js";
 import { oneAtATime } from "../core/tasks.js";
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -14,7 +15,7 @@ const SIGNS = { rock: "A fist", paper: "An open hand", scissors: "Two fingers" }
 
 export function render(pageSignal) {
   const nextGame = oneAtATime(pageSignal);
-  const [trouble, actions, boardPlace] = [h("div"), h("div.row"), h("div", createBoard().element)];
+  const [trouble, actions, board] = [h("div"), h("div.row"), createBoard()];
   const starter = button("Start a game", { symbol: "webcam", look: "primary", onclick: start });
   const viewer = createViewer(
     h(
@@ -25,31 +26,49 @@ export function render(pageSignal) {
     starter,
   );
 
-  function stop() {
+  /** `state` is the board's, for a game that did not finish. */
+  function end(state) {
     nextGame();
+    if (state) board.interrupt(state);
     viewer.rest();
     fill(actions);
+    starter.lastChild.replaceWith("Play again");
+    starter.focus();
+  }
+
+  async function play(webcam, signal) {
+    const onResult = ({ game }) => {
+      board.show(game);
+      if (game.state === "finished") end();
+    };
+    const onPause = () => board.interrupt("paused");
+    const onLoss = () => {
+      throw new Problem("The service no longer has this game. It may have restarted.");
+    };
+    try {
+      const route = "/v1/games";
+      await goLive({ webcam, viewer, route, options: {}, onResult, onPause, onLoss, signal });
+    } finally {
+      if (!signal.aborted) end("lost");
+    }
   }
 
   function start() {
-    return showingProblems(trouble, async () => {
+    showingProblems(trouble, async () => {
       const signal = nextGame();
       const webcam = await openWebcam(viewer, signal);
-      const board = createBoard();
-      const onResult = ({ game }) => {
-        board.show(game);
-        if (game.state !== "finished") return;
-        stop();
-        starter.lastChild.replaceWith("Play again");
-        starter.focus();
-      };
-      fill(boardPlace, board.element);
-      fill(actions, button("Give up", { symbol: "close", onclick: stop }));
-      goLive({ webcam, viewer, route: "/v1/games", options: {}, onResult, signal }).finally(
-        () => signal.aborted || stop(),
-      );
+      board.reset();
+      fill(actions, button("Give up", { symbol: "close", onclick: () => end("abandoned") }));
+      board.standing.scrollIntoView({ block: "nearest" });
+      await play(webcam, signal);
     });
   }
 
-  return h("div.columns.play", h("div.stack", trouble, viewer.element, actions), boardPlace);
+  return h(
+    "section.columns.play",
+    { "aria-label": "The game" },
+    board.standing,
+    h("div.stack", trouble, viewer.element, actions),
+    board.history,
+  );
 }

@@ -1,10 +1,10 @@
-// The first step: choosing a dataset, and adding to it. A new one is made by its first examples.
+// The first step: choosing a dataset, and adding to it.
 
 import { address } from "../core/address.js";
-import { call, discard, path } from "../core/api.js";
+import { call, get, path } from "../core/api.js";
 import { count, date } from "../core/format.js";
 import { Problem } from "../core/problem.js";
-import { oneAtATime } from "../core/tasks.js";
+import { oneAtATime, persist, sleep } from "../core/tasks.js";
 import {
   card,
   field,
@@ -17,49 +17,59 @@ import {
 } from "../ui/controls.js";
 import { confirmLoss } from "../ui/dialog.js";
 import { fill, h, set } from "../ui/dom.js";
-import { empty, progressBar, showingProblems } from "../ui/feedback.js";
+import { empty, notice } from "../ui/feedback.js";
 import { dropZone, fileButton } from "../ui/files.js";
+import { createDraft, isZip } from "./drafts.js";
+import { createGallery } from "./gallery.js";
 import { KINDS } from "./kinds.js";
 import { createRecorder } from "./recorder.js";
 import { rejections } from "./report.js";
-import { zipOf } from "./zip.js";
 
 const ADVICE = "Give about 15 for each label, in several takes.";
+const CHECK_SECONDS = 1;
 
-const isZip = (file) => /^[^/]*\.zip$/i.test(file.name);
+/** Every draft of this tab, the one that was last chosen first. */
+let drafts = [];
 
 const isData = (file) => /\.(csv|gz|jsonl?|log|mat|tsv|txt)$/i.test(file.name);
 
-/** Folders, zips and data files hold their own labels, which a typed one must not replace. */
-const needLabel = (files) =>
-  !(files.every(isData) || files.some((file) => isZip(file) || file.name.includes("/")));
+const folderOf = (file) => file.name.split("/").slice(0, -1).join("/");
 
-/** `onChange` hears of the kind and the dataset, which is missing until it has examples. */
+/** Several folders, zips and data files hold their own labels, which a typed one must not replace. */
+function areOfOneLabel(files) {
+  const folders = new Set(files.map(folderOf));
+  const isFlat = folders.size === 1 && !folderOf(files[0]).includes("/");
+  return isFlat && !files.some(isZip) && !files.every(isData);
+}
+
+/** `onChange` hears of the draft whenever it is chosen or changes. */
 export function createExamples(datasets, onChange, signal) {
-  const nextKind = oneAtATime(signal);
-  let dataset = datasets.find(({ id }) => id === address.get("dataset"));
-  let kind = dataset?.kind ?? "hands";
-  let uploads = Promise.resolve();
+  const [nextDraft, nextCheck] = [oneAtATime(signal), oneAtATime(signal)];
   const [label, person] = [
     input({ maxLength: 100 }),
     input({ maxLength: 100, placeholder: "Optional" }),
   ];
-  const [kinds, sources, summary, trouble] = [
-    h("div"),
-    h("div.sources"),
-    h("div.stack", { "aria-live": "polite" }),
-    h("div"),
-  ];
+  const [kinds, sources] = [h("div"), h("div.sources")];
+  const summary = h("div.stack", { "aria-live": "polite" });
+  const gallery = createGallery(reread, signal);
   const chooser = select([], {
     "aria-label": "Dataset",
-    onchange: () => choose(datasets.find(({ id }) => id === chooser.value)),
+    onchange: () => choose(draftOf(chooser.value) ?? createDraft(draft.kind)),
   });
   const remover = iconButton("trash", "Delete this dataset", remove);
+  let draft;
 
-  function choose(chosen, chosenKind = chosen?.kind ?? kind) {
-    [dataset, kind] = [chosen, chosenKind];
-    const { files, records, shows, label: placeholder } = KINDS[kind];
-    const onFiles = (given) => add(given, records && needLabel(given) ? typedNames() : {});
+  function draftOf(id) {
+    const dataset = datasets.find((each) => each.id === id);
+    const known = drafts.find((each) => each.dataset?.id === id);
+    return known ?? (dataset && createDraft(dataset.kind, dataset));
+  }
+
+  function choose(chosen) {
+    draft = Object.assign(chosen, { onchange: refresh });
+    drafts = [draft, ...drafts.filter((each) => each !== draft)];
+    const { files, records, shows, label: placeholder } = KINDS[draft.kind];
+    const onFiles = (given) => chosen.add(given, records ? namesFor(given) : {});
     const zone = dropZone(
       files,
       onFiles,
@@ -71,30 +81,60 @@ export function createExamples(datasets, onChange, signal) {
       field("Label", set(label, { placeholder })),
       field("Who is shown", person),
     );
-    const kindSignal = nextKind();
-    const recorder = records && createRecorder({ records, shows }, typedNames, add, kindSignal);
-    fill(sources, recorder, h("div.stack", records && names, zone, trouble, summary));
-    fill(trouble);
-    for (const radio of kinds.querySelectorAll("input")) radio.checked = radio.value === kind;
+    const draftSignal = nextDraft();
+    const recorder =
+      records && createRecorder({ records, shows }, typedNames, chosen.add, draftSignal);
+    fill(sources, recorder, h("div.stack", records && names, zone, draft.status, summary));
+    for (const radio of kinds.querySelectorAll("input")) radio.checked = radio.value === draft.kind;
     refresh();
+    return reread();
   }
 
   function refresh() {
+    if (signal.aborted) return;
+    const { kind, dataset } = draft;
+    const newest = [...datasets, ...drafts.map((each) => each.dataset).filter(Boolean)];
+    datasets = [...new Map(newest.map((each) => [each.id, each])).values()];
+    datasets.sort((a, b) => b.id.localeCompare(a.id));
     fill(
       chooser,
       options([["", "New dataset"], ...datasets.map((each) => [each.id, nameOf(each)])]),
     );
     chooser.value = dataset?.id ?? "";
     remover.hidden = !dataset;
-    fill(
-      summary,
-      dataset
-        ? contentsOf(dataset)
-        : empty("teach", `No examples yet. ${KINDS[kind].records ? ADVICE : ""}`),
-    );
-    if (!signal.aborted) address.set("dataset", dataset?.id);
-    onChange(kind, dataset);
+    const advice = `No examples yet. ${KINDS[kind].records ? ADVICE : ""}`;
+    fill(summary, dataset ? contentsOf(dataset) : !draft.isBusy() && empty("teach", advice));
+    gallery.show(dataset);
+    address.set("dataset", dataset?.id);
+    onChange(draft);
+    if (dataset?.unchecked) reread(CHECK_SECONDS);
   }
+
+  /** After the gallery has changed it, and while a worker checks its photos. */
+  async function reread(after = 0) {
+    const [target, known, checkSignal] = [draft, draft.dataset, nextCheck()];
+    if (!known) return;
+    await sleep(after, checkSignal);
+    const read = () => get(path`/v1/datasets/${known.id}`, checkSignal);
+    try {
+      const dataset = await persist(read, () => {}, checkSignal);
+      if (target.dataset === known) target.dataset = dataset;
+      refresh();
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      forget(target);
+    }
+  }
+
+  function forget(lost) {
+    datasets = datasets.filter(({ id }) => id !== lost.dataset.id);
+    drafts = drafts.filter((each) => each !== lost);
+    choose(createDraft(lost.kind));
+  }
+
+  /** One folder of photos with no typed label is labelled by its name. */
+  const namesFor = (files) =>
+    areOfOneLabel(files) && (label.value.trim() || !folderOf(files[0])) ? typedNames() : {};
 
   function typedNames() {
     if (label.value.trim()) return { label: label.value, person: person.value };
@@ -102,51 +142,22 @@ export function createExamples(datasets, onChange, signal) {
     throw new Problem("Type a label first: the name of what these examples show.");
   }
 
-  /** One upload at a time, or two could each make a new dataset. */
-  function add(files, names) {
-    const send = () => showingProblems(trouble, () => upload(files, names));
-    uploads = uploads.then(send, send);
-    return uploads;
-  }
-
-  async function upload(files, names) {
-    const progress = progressBar();
-    const [target, targetKind] = [dataset, kind];
-    fill(trouble, progress.element);
-    progress.show(`Uploading ${count(files.length, "file")}`);
-    const loose = files.filter((file) => !isZip(file));
-    const file = [...files.filter(isZip), ...(loose.length ? [await zipOf(loose)] : [])];
-    const { id } = target ?? (await call("POST", "/v1/datasets", { form: { kind: targetKind } }));
-    let grown;
-    try {
-      grown = await call("POST", path`/v1/datasets/${id}/items`, {
-        form: { file, ...names },
-      });
-    } finally {
-      if (!(grown || target)) discard(path`/v1/datasets/${id}`);
-    }
-    datasets = [grown, ...datasets.filter((each) => each.id !== id)];
-    if (dataset === target && kind === targetKind) dataset = grown;
-    fill(trouble);
-    refresh();
-  }
-
   function remove() {
-    const warning = `Its ${count(dataset.examples, "example")} will be lost. Models that learnt from it stay.`;
+    const { id, examples } = draft.dataset;
+    const warning = `Its ${count(examples, "example")} will be lost. Models that learnt from it stay.`;
     return confirmLoss("Delete this dataset?", warning, "Delete", async () => {
-      await call("DELETE", path`/v1/datasets/${dataset.id}`);
-      datasets = datasets.filter((each) => each !== dataset);
-      choose(undefined);
+      await call("DELETE", path`/v1/datasets/${id}`);
+      forget(draft);
     });
   }
 
   const titles = Object.entries(KINDS).map(([name, { title }]) => [name, title]);
-  fill(
-    kinds,
-    segments("What to teach", titles, kind, (chosen) => choose(undefined, chosen)),
-  );
-  choose(dataset);
-  return card([h("span.step", "1"), "Examples"], [chooser, remover], kinds, sources);
+  const chooseKind = (kind) =>
+    choose(drafts.find((each) => each.kind === kind) ?? createDraft(kind));
+  fill(kinds, segments("What to teach", titles, null, chooseKind));
+  choose(draftOf(address.get("dataset")) ?? drafts[0] ?? createDraft("hands"));
+  const title = [h("span.step", "1"), "Examples"];
+  return card(title, [chooser, remover], kinds, sources, gallery.element);
 }
 
 function nameOf({ kind, labels, created }) {
@@ -154,12 +165,17 @@ function nameOf({ kind, labels, created }) {
   return [KINDS[kind].title, named.join(", "), date(created)].filter(Boolean).join(" · ");
 }
 
-function contentsOf({ counts, examples, rejected, rejected_count }) {
+function contentsOf({ counts, examples, rejected, rejected_count, flagged }) {
   const most = Math.max(...Object.values(counts));
   const row = ([label, number]) => h("div", h("dt", label), h("dd", meter(number / most), number));
   return [
     h("h3", count(examples, "example")),
     h("dl.counts", Object.entries(counts).map(row)),
     rejections(rejected, rejected_count),
+    flagged > 0 &&
+      notice(
+        "warn",
+        `A training would leave out ${count(flagged, "photo")}. The gallery shows why.`,
+      ),
   ];
 }

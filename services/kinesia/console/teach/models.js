@@ -2,9 +2,9 @@
 
 import { address } from "../core/address.js";
 import { call, list, path } from "../core/api.js";
-import { date, modelId, percent } from "../core/format.js";
+import { count, date, modelId, percent } from "../core/format.js";
 import { badge, button, card, iconButton } from "../ui/controls.js";
-import { confirmLoss } from "../ui/dialog.js";
+import { ask, confirmLoss } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { empty, toast } from "../ui/feedback.js";
 import { KINDS } from "./kinds.js";
@@ -14,7 +14,7 @@ export async function createModels(signal) {
   const [rows, detail] = [h("ul.list.choices"), h("div", { tabIndex: -1 })];
   let models;
 
-  async function reload(id) {
+  async function reload(id = address.get("model")) {
     models = await list("/v1/models", signal);
     show(id);
   }
@@ -58,10 +58,26 @@ export async function createModels(signal) {
 
   function describe(model) {
     const id = modelId(model);
-    const activate = async () => {
+    const switchOver = async () => {
       await call("POST", path`/v1/models/${id}/activate`);
       toast(`${id} now answers every request that names no model.`);
       await reload(id);
+    };
+    const activate = async () => {
+      const present = (await list("/v1/models", signal)).find(
+        ({ kind, active }) => active && kind === model.kind,
+      );
+      const lost = present?.labels.filter((label) => !model.labels.includes(label)) ?? [];
+      const warning = () =>
+        `It replaces ${modelId(present)}, so ${count(lost.length, "label")} will no longer be recognised: ${lost.join(", ")}. You can activate that one again.`;
+      if (lost.length)
+        await ask({
+          title: `Activate ${id}?`,
+          contents: h("p", warning()),
+          action: "Activate",
+          submit: switchOver,
+        });
+      else await switchOver();
       detail.focus();
     };
     const remove = () =>
@@ -90,6 +106,6 @@ export async function createModels(signal) {
     );
   }
 
-  await reload(address.get("model"));
-  return { elements: [card([h("span.step", "3"), "Models"], null, rows), detail], reveal: reload };
+  await reload();
+  return { elements: [card([h("span.step", "3"), "Models"], null, rows), detail], reload };
 }

@@ -28,9 +28,14 @@ function control(label, option, keep) {
         option.enum.map((choice) => [choice, choice]),
         { value: option.default },
       )
-    : input({ placeholder: JSON.stringify(option.default) ?? "As JSON" });
-  entry.onchange = () => keep(parsed(entry.value.trim()));
+    : input({ placeholder: JSON.stringify(option.default) ?? "As JSON", ...limitsOf(option) });
+  entry.oninput = () => keep(parsed(entry.value.trim()));
   return field(label, entry, option.description);
+}
+
+function limitsOf({ type, minimum, maximum, exclusiveMinimum }) {
+  const limits = { type: "number", min: minimum ?? exclusiveMinimum, max: maximum };
+  return { integer: limits, number: { ...limits, step: "any" } }[type];
 }
 
 /** Numbers and lists are typed as JSON, and words need no quotes. */

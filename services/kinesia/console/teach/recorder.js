@@ -12,7 +12,7 @@ const [PHOTOS, PHOTO_SECONDS, CLIP_SECONDS] = [8, 0.35, 3];
 // Time to step back from the keyboard, or only to raise a hand.
 const READY_SECONDS = { pose: 4, hands: 2 };
 
-/** A take starts by reading its `names()`, and ends in `onTake(files, names)`. */
+/** A take starts by reading its `names()`, and giving `onTake` a promise of its files and them. */
 export function createRecorder({ records, shows }, names, onTake, pageSignal) {
   const nextSession = oneAtATime(pageSignal);
   const actions = h("div.row");
@@ -42,10 +42,15 @@ export function createRecorder({ records, shows }, names, onTake, pageSignal) {
     fill(actions);
   }
 
-  async function record(webcam, signal) {
+  function record(webcam, signal) {
     const shown = names();
+    const files = take(webcam, signal);
+    onTake(files, shown);
+    return files;
+  }
+
+  async function take(webcam, signal) {
     const cue = h("div.cue", { role: "status" });
-    let files;
     viewer.element.append(cue);
     try {
       for (let left = READY_SECONDS[shows]; left > 0; left--) {
@@ -56,11 +61,10 @@ export function createRecorder({ records, shows }, names, onTake, pageSignal) {
         cue,
         h("span.recording", records === "clip" ? "Recording" : "Recording: keep moving a little"),
       );
-      files = await (records === "clip" ? clip : photos)(webcam, `webcam-${Date.now()}`, signal);
+      return await (records === "clip" ? clip : photos)(webcam, `webcam-${Date.now()}`, signal);
     } finally {
       cue.remove();
     }
-    await onTake(files, shown);
   }
 
   return h("div.stack", viewer.element, actions);

@@ -4,8 +4,11 @@ import { clock, count, percent, words } from "../core/format.js";
 import { badge, meter } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { empty, notice } from "../ui/feedback.js";
+import { numberOf } from "../vision/overlay.js";
 
-const MOST_TRACKS = 6;
+// The service's own limit on people, unless a request sets another.
+const MOST_PEOPLE = 200;
+const MOST_TRACKS = 200;
 
 export const nothingYet = () => empty("try", "People, hands and faces will be listed here.");
 
@@ -35,25 +38,31 @@ const verdict = (prediction, otherwise) =>
     : h("span.hint", otherwise);
 
 export function findingsIn({ people, hands, faces, pipeline }) {
+  const of = (person) => (person === null ? "" : ` of person ${numberOf(people, person)}`);
   const items = [
     ...people.map((person, at) =>
       finding(
-        `Person ${person.track ?? at + 1}`,
+        `Person ${numberOf(people, at)}`,
         verdict(person.posture, "Posture unknown"),
         angles(person.angles),
       ),
     ),
-    ...hands.map(({ side, gesture }) =>
-      finding(`${words(side)} hand`, verdict(gesture, "No sign")),
+    ...hands.map(({ side, gesture, person }) =>
+      finding(`${words(side)} hand${of(person)}`, verdict(gesture, "No sign")),
     ),
-    ...faces.map(({ identity, reason }) =>
+    ...faces.map(({ identity, reason, person }) =>
       finding(
-        "Face",
+        `Face${of(person)}`,
         identity ? badge(identity.name, "good") : h("span.hint", reason ?? "Not recognised"),
       ),
     ),
   ];
-  return [fallbackNotice(pipeline), items.length ? h("ul.list", items) : nobody()];
+  return [
+    fallbackNotice(pipeline),
+    people.length >= MOST_PEOPLE &&
+      notice("warn", `Only the ${MOST_PEOPLE} most prominent people are shown.`),
+    items.length ? h("ul.list", items) : nobody(),
+  ];
 }
 
 function angles(degrees) {
@@ -65,7 +74,8 @@ function angles(degrees) {
       h("dd", value, meter(angle / 180)),
     );
   };
-  return h("dl.angles", Object.entries(degrees).map(entry));
+  const isAnyKnown = Object.values(degrees).some((angle) => angle !== null);
+  return isAnyKnown && h("dl.angles", Object.entries(degrees).map(entry));
 }
 
 /** A video's summary, with the tracks that were longest in view. */
@@ -88,5 +98,7 @@ export function tracksIn({ tracks, frames, seconds, pipeline, skipped = [] }) {
       `${count(frames, "frame")} in ${seconds.toFixed(1)} s, with ${count(tracks.length, "track")}`,
     ),
     items.length ? h("ul.list", items) : nobody(),
+    tracks.length > MOST_TRACKS &&
+      h("p.hint", `These are the ${MOST_TRACKS} longest in view. frames.jsonl has them all.`),
   ];
 }

@@ -41,21 +41,34 @@ export async function createOptions(onchange, signal) {
   function changed({ target }) {
     if (!boxes.some(({ checked }) => checked)) target.checked = true;
     if (target === model) includeModelsPart();
-    address.set("model", model.value);
+    address.set("model", model.value, { isKept: false });
     return onchange();
   }
 
   includeModelsPart();
-  const chips = boxes.map((box) => h("label.chip", box, PARTS[box.value]));
+  const chip = (box, text) => h("label.chip", box, text);
+  const chips = boxes.map((box) => chip(box, PARTS[box.value]));
+  const [draw, blur] = [checkbox({ checked: true }), checkbox()];
+  const drawing = h(
+    "fieldset.field",
+    h("legend", "On a photo or a video"),
+    h("div.row", chip(draw, "Draw skeletons"), chip(blur, "Blur strangers")),
+  );
   return {
     element: h(
       "section.card.options",
       { "aria-label": "Options", onchange: changed },
       h("fieldset.field", h("legend", "Look for"), h("div.row", chips)),
+      drawing,
       field("Quality", quality),
       field("Repetitions", exercise),
       field("Model", model),
     ),
+    /** What an overlay takes beside `values()`. */
+    drawing: () => ({ ...(blur.checked && { blur: true }), ...(!draw.checked && { draw: false }) }),
+    allowDrawing(isAllowed) {
+      drawing.disabled = !isAllowed;
+    },
     values: () => ({
       include: boxes.filter(({ checked }) => checked).map(({ value }) => value),
       ...Object.fromEntries(

@@ -1,40 +1,49 @@
-// Try: one source at a time, which is read again whenever the options change.
+// Try: one source at a time. A photo and the webcam are read again whenever the options change.
 
-import { call, discard, path } from "../core/api.js";
-import { followJob } from "../core/jobs.js";
-import { onAbort, oneAtATime } from "../core/tasks.js";
+import { address } from "../core/address.js";
+import { oneAtATime } from "../core/tasks.js";
 import { button, card } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { progressBar, showingProblems } from "../ui/feedback.js";
+import { notice, notKnown, showingProblems } from "../ui/feedback.js";
 import { droppable, fileButton } from "../ui/files.js";
+import { createJobList } from "../ui/jobs.js";
+import { createEventLog } from "../vision/events.js";
 import { goLive } from "../vision/live.js";
-import { overlayOn } from "../vision/overlay.js";
-import { pictureOf } from "../vision/picture.js";
 import { createViewer } from "../vision/viewer.js";
 import { openWebcam } from "../vision/webcam.js";
 import { createCodeCard } from "./code.js";
-import { createEventLog } from "./events.js";
-import { findingsIn, nothingYet, tracksIn } from "./findings.js";
+import { findingsIn, nothingYet } from "./findings.js";
+import { ACCEPTED, kindOf } from "./kinds.js";
 import { createOptions, photoOptions } from "./options.js";
-import { downloads, player } from "./player.js";
-import { photoSnippets, query, videoSnippets, webcamSnippets } from "./snippets.js";
+import { readPhoto } from "./photo.js";
+import { photoSnippets, videoSnippets, webcamSnippets } from "./snippets.js";
+import { showVideo, uploadVideo } from "./video.js";
 
-// Browsers know no type for some of these.
-const isVideo = (file) =>
-  file.type.startsWith("video/") || /\.(avi|flv|m2?ts|mkv|wmv)$/i.test(file.name);
+/** The video that is the source, if one is. It is shown again when the user comes back. */
+let currentVideo;
 
 export async function render(pageSignal) {
-  const nextSource = oneAtATime(pageSignal);
-  const options = await createOptions(() => read(), pageSignal);
-  const [findings, trouble, sources] = [h("div.findings", { tabIndex: 0 }), h("div"), h("div.row")];
-  const [events, code] = [createEventLog(), createCodeCard()];
+  const [nextReading, nextWebcam] = [oneAtATime(pageSignal), oneAtATime(pageSignal)];
+  const [options, recent] = await Promise.all([
+    createOptions(() => onOptions(), pageSignal),
+    createJobList(
+      {
+        url: "/v1/videos",
+        loss: "Its results and its files will be lost.",
+        onChoose: ({ id, name }) => useVideo({ id, name }),
+        onDelete: ({ id }) => id === address.get("video") && useNothing(),
+      },
+      pageSignal,
+    ),
+  ]);
+  const [findings, files] = [h("div.findings", { tabIndex: 0 }), h("div")];
+  const [trouble, sources] = [h("div"), h("div.row")];
+  const code = createCodeCard();
+  const events = createEventLog(
+    "In a video or the webcam, postures, falls, signs, names and repetitions are told as they happen.",
+  );
   const chooser = () =>
-    fileButton(
-      "Choose a file",
-      { symbol: "photo" },
-      { accept: "image/*,video/*,.heic,.mkv" },
-      useFiles,
-    );
+    fileButton("Choose a file", { symbol: "photo" }, { accept: ACCEPTED }, useFiles);
   const webcamButton = () =>
     button("Turn on the webcam", { symbol: "webcam", look: "primary", onclick: useWebcam });
   const viewer = createViewer(
@@ -42,102 +51,105 @@ export async function render(pageSignal) {
     h("p.lead", "Drop a photo or a video here"),
     h("div.row.centred", webcamButton(), chooser()),
   );
-  let read;
+  const view = { viewer, findings, files, events, code, options };
+  let onOptions;
+
+  /** Clears what the last source gave, and runs `reader` on the next. */
+  function read(reader) {
+    events.clear();
+    fill(files);
+    fill(findings, nothingYet());
+    return showingProblems(trouble, () => reader(nextReading()));
+  }
 
   /** Makes `reader` the source, and runs it now and at each change of the options. */
-  function use(reader, sourceSignal, ...buttons) {
-    const nextReading = oneAtATime(sourceSignal);
-    fill(sources, buttons);
-    read = () => {
-      events.clear();
-      fill(findings, nothingYet());
-      return showingProblems(trouble, () => reader(options.values(), nextReading()));
-    };
-    return read();
+  function use(reader, { video = null, isWebcam = false } = {}) {
+    const stopper = button("Turn off the webcam", { symbol: "close", onclick: useNothing });
+    if (!isWebcam) nextWebcam();
+    currentVideo = video;
+    address.set("video", null);
+    recent.highlight(null);
+    options.allowDrawing(!isWebcam);
+    fill(sources, isWebcam ? stopper : webcamButton(), chooser());
+    onOptions = video ? () => offerToReread(video) : () => read(reader);
+    return read(reader);
   }
 
   function useNothing() {
     viewer.rest();
-    use((values) => code.show(photoSnippets("photo.jpg", photoOptions(values))), nextSource());
+    const snippets = () =>
+      photoSnippets("photo.jpg", photoOptions(options.values()), options.drawing());
+    use(() => code.show(snippets()));
   }
 
-  function useFiles([file]) {
-    const reader = (values, signal) =>
-      (isVideo(file) ? readVideo : readPhoto)(file, values, signal);
-    return use(reader, nextSource(), webcamButton(), chooser());
+  async function useFiles([file]) {
+    const kind = await kindOf(file);
+    if (kind === "video") return useVideo(uploadVideo(file, videoOptions()));
+    return use((signal) => readPhoto(file, kind, view, signal));
   }
 
+  const videoOptions = () => ({ ...options.values(), ...options.drawing() });
+
+  function useVideo(video) {
+    const onJob = (job) => {
+      address.set("video", job.id);
+      recent.add(job);
+      recent.highlight(job.id);
+    };
+    async function reader(signal) {
+      try {
+        await showVideo(video, view, { onJob, onCancel: useNothing }, signal);
+      } catch (error) {
+        if (signal.aborted) throw error;
+        currentVideo = null;
+        address.set("video", null);
+        if (video.file) error.retry = () => useFiles([video.file]);
+        throw error;
+      }
+    }
+    code.show(videoSnippets(video.name ?? "video.mp4", videoOptions()));
+    // It joins the list even if another source takes its place during the upload.
+    video.sent?.then(recent.add, () => {});
+    return use(reader, { video });
+  }
+
+  /** A video may take long to send and to read, so that waits for the user's word. */
+  function offerToReread({ name, file }) {
+    const cure = file
+      ? h("p", button("Read it again", { onclick: () => useFiles([file]) }))
+      : "The new ones apply to the next file.";
+    code.show(videoSnippets(name ?? "video.mp4", videoOptions()));
+    fill(trouble, notice("warn", h("p", "This video was read with the earlier options."), cure));
+  }
+
+  /** The last source stays until the webcam has started. */
   function useWebcam() {
-    useNothing();
     return showingProblems(trouble, async () => {
-      const sourceSignal = nextSource();
-      const webcam = await openWebcam(viewer, sourceSignal);
-      const stop = button("Turn off the webcam", { symbol: "close", onclick: useNothing });
-      use((values, signal) => readWebcam(webcam, values, signal), sourceSignal, stop, chooser());
+      const webcam = await openWebcam(viewer, nextWebcam());
+      use((signal) => readWebcam(webcam, signal), { isWebcam: true });
     });
   }
 
-  async function readPhoto(file, values, signal) {
-    const send = (route) =>
-      call("POST", `${route}?${query(photoOptions(values))}`, { body: file, signal });
-    code.show(photoSnippets(file.name, photoOptions(values)));
-    const picture = await pictureOf(file, file.name);
-    signal.throwIfAborted();
-    if (picture) viewer.show(picture);
-    else viewer.rest();
-    viewer.say("Reading…");
-    try {
-      const [result, draw] = await Promise.all([send("/v1/analyze"), overlayOn(viewer, signal)]);
-      if (picture) draw(result);
-      else viewer.show(await pictureOf(await send("/v1/overlay"), file.name));
-      fill(findings, findingsIn(result));
-    } finally {
-      if (!signal.aborted) viewer.say();
-    }
-  }
-
-  async function readVideo(file, values, signal) {
-    const progress = progressBar();
-    code.show(videoSnippets(file.name, values));
-    viewer.rest(
-      h("p.lead", file.name),
-      progress.element,
-      button("Cancel", { onclick: useNothing }),
-    );
-    progress.show("Uploading");
-    try {
-      const { id } = await call("POST", `/v1/videos?${query(values)}`, {
-        form: { video: file },
-        signal,
-      });
-      onAbort(signal, () => discard(path`/v1/jobs/${id}`));
-      const job = await followJob(id, progress, signal);
-      const video = await player(job, signal);
-      viewer.show(video);
-      fill(findings, tracksIn(job.result), downloads(job));
-      events.add(job.result.events, (seconds) => {
-        video.currentTime = seconds;
-      });
-    } catch (error) {
-      if (!signal.aborted) viewer.rest();
-      throw error;
-    }
-  }
-
-  function readWebcam(webcam, values, signal) {
-    code.show(webcamSnippets(values));
+  function readWebcam(webcam, signal) {
+    code.show(webcamSnippets(options.values()));
     const onResult = (result) => {
       fill(findings, findingsIn(result));
       events.add(result.events);
     };
-    return goLive({ webcam, viewer, options: values, onResult, signal });
+    const onPause = () => fill(findings, notKnown());
+    return goLive({ webcam, viewer, options: options.values(), onResult, onPause, signal });
   }
 
-  useNothing();
+  const video = currentVideo ?? (address.get("video") && { id: address.get("video") });
+  // Whoever comes to try a model wants a new reading, and not the last video's.
+  if (video && !address.get("model")) useVideo(video);
+  else useNothing();
+  const recentCard = card("Recent videos", null, recent.element);
+  recentCard.classList.add("recent");
   return h(
     "div.columns.try",
     h("div.stack", trouble, droppable(viewer.element, useFiles), sources),
-    h("div.stack.side", card("In view", null, findings), events.element),
-    h("div.stack", options.element, code.element),
+    h("div.stack.side", card("In view", null, findings), events.element, recentCard),
+    h("div.stack", options.element, files, code.element),
   );
 }

@@ -1,16 +1,12 @@
-// A video job's artifacts.
+// Plays a video job's overlay.
 
 import { path, ticketed } from "../core/api.js";
 import { Problem } from "../core/problem.js";
 import { onAbort } from "../core/tasks.js";
-import { button } from "../ui/controls.js";
 import { h, set } from "../ui/dom.js";
 
 // A ticket lasts longer than this, so an earlier error has another cause.
 const FRESH_SECONDS = 10;
-
-const artifact = (job, name, signal) =>
-  ticketed(path`/v1/jobs/${job.id}/artifacts/${name}`, signal);
 
 /** The overlay. It is fetched in ranges as it plays, so it may outlast its ticket and need another. */
 export async function player(job, signal) {
@@ -23,20 +19,13 @@ export async function player(job, signal) {
     }
     ticketedAt = Date.now();
     const { currentTime } = video;
-    set(video, { src: await artifact(job, "overlay.mp4", signal), currentTime });
+    set(video, {
+      src: await ticketed(path`/v1/jobs/${job.id}/artifacts/overlay.mp4`, signal),
+      currentTime,
+    });
   }
 
   await load();
   onAbort(signal, () => set(video, { onerror: null, src: null }).load());
   return set(video, { onerror: load, "aria-label": "The video, with its skeletons" });
-}
-
-export function downloads(job) {
-  const save = async (name) => h("a", { href: await artifact(job, name), download: name }).click();
-  return h(
-    "div.row",
-    job.artifacts.map((name) =>
-      button(name, { symbol: "download", look: "plain.small", onclick: () => save(name) }),
-    ),
-  );
 }

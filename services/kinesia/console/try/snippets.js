@@ -7,12 +7,22 @@ export const query = (options) =>
     .map(([name, value]) => `${name}=${[value].flat().map(encodeURIComponent).join(",")}`)
     .join("&");
 
-export function photoSnippets(name, options) {
+/** With any `drawing` options, they also save the overlay. */
+export function photoSnippets(name, options, drawing) {
+  const [file, overlay] = [`--data-binary ${shell(`@${local(name)}`)}`, { ...options, ...drawing }];
+  const ifDrawn = (...lines) => (Object.keys(drawing).length ? lines : []);
   return {
-    curl: curl(`--data-binary ${shell(`@${local(name)}`)}`, url("/v1/analyze", options)),
+    curl: [
+      curl(file, url("/v1/analyze", options)),
+      ...ifDrawn(curl(`-o overlay.jpg ${file}`, url("/v1/overlay", overlay))),
+    ].join("\n"),
     python: program([
       `result = client.analyze(${python(local(name))}, ${keywords(options)})`,
       "print(result.people, result.hands, result.faces)",
+      ...ifDrawn(
+        'with open("overlay.jpg", "wb") as file:',
+        `    file.write(client.overlay(${python(local(name))}, ${keywords(overlay)}))`,
+      ),
     ]),
   };
 }
@@ -62,8 +72,10 @@ function curl(...parts) {
   return `curl ${[...header, ...parts].join(" \\\n  ")}`;
 }
 
-const python = (value) =>
-  Array.isArray(value) ? `[${value.map(python).join(", ")}]` : JSON.stringify(value);
+function python(value) {
+  if (typeof value === "boolean") return value ? "True" : "False";
+  return Array.isArray(value) ? `[${value.map(python).join(", ")}]` : JSON.stringify(value);
+}
 
 const keywords = (options) =>
   Object.entries(options)

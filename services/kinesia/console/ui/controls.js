@@ -1,6 +1,7 @@
 // Buttons, fields and cards.
 
-import { h, set } from "./dom.js";
+import { Problem } from "../core/problem.js";
+import { announce, h, set } from "./dom.js";
 import { icon } from "./icons.js";
 
 let serial = 0;
@@ -12,6 +13,10 @@ async function whileBusy(element, action) {
   set(element, { "aria-busy": true });
   try {
     await action();
+  } catch (error) {
+    if (error instanceof Problem)
+      error.retry ??= () => element.isConnected && whileBusy(element, action);
+    throw error;
   } finally {
     set(element, { "aria-busy": null });
   }
@@ -24,9 +29,9 @@ async function whileBusy(element, action) {
  */
 export function button(label, { onclick, look = "plain", symbol } = {}) {
   const element = h(`button.button.${look}`, symbol && icon(symbol), label);
-  return onclick
-    ? set(element, { type: "button", onclick: () => whileBusy(element, onclick) })
-    : element;
+  if (onclick) return set(element, { type: "button", onclick: () => whileBusy(element, onclick) });
+  // The second click of a double click would submit again if the first was answered quickly.
+  return set(element, { onclick: (event) => event.detail < 2 });
 }
 
 export const iconButton = (symbol, label, onclick) =>
@@ -50,14 +55,30 @@ export const options = (choices) => choices.map(([value, text]) => h("option", {
 /** `choices` are pairs of a value and its text. */
 export const select = (choices, properties = {}) => h("select", properties, options(choices));
 
+/**
+ * It says what is wrong as it is typed. A control with a `pattern` explains it in its `title`.
+ * @param {string} label
+ * @param {any} control
+ * @param {string | Element} [hint]
+ */
 export function field(label, control, hint = "") {
-  const [id, hintId] = [newId(), newId()];
-  set(control, { id, "aria-describedby": hint ? hintId : null });
+  const [id, notesId] = [newId(), newId()];
+  const fault = h("p.fault", { "aria-live": "polite" });
+  const check = () => {
+    const { valid, valueMissing, patternMismatch } = control.validity;
+    const isWrong = !(valid || valueMissing);
+    set(control, { "aria-invalid": isWrong || null });
+    announce(fault, isWrong ? (patternMismatch ? control.title : control.validationMessage) : "");
+  };
+  control.addEventListener("input", check);
+  // A browser cannot point at a wrong field that is folded away.
+  control.addEventListener("invalid", () => control.closest("details")?.setAttribute("open", ""));
+  set(control, { id, "aria-describedby": notesId });
   return h(
     "div.field",
     h("label", { htmlFor: id }, label),
     control,
-    hint && h("p.hint", { id: hintId }, hint),
+    h("div.notes", { id: notesId }, fault, hint && h("p.hint", hint)),
   );
 }
 

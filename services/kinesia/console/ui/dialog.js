@@ -1,19 +1,15 @@
-import { Problem } from "../core/problem.js";
 import { button, form } from "./controls.js";
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
+import { showingProblems } from "./feedback.js";
 
 /** A modal form, which stays open if `submit` fails. Resolves to whether it was submitted. */
 export function ask({ title, contents, action, look = "primary", submit }) {
-  const trouble = h("div", { role: "alert" });
-  const finish = async () => {
-    try {
+  const trouble = h("div");
+  const finish = () =>
+    showingProblems(trouble, async () => {
       await submit();
       dialog.close("submitted");
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-      fill(trouble, h("p.notice.bad", error.message));
-    }
-  };
+    });
   const cancel = button("Cancel", { onclick: () => dialog.close() });
   const dialog = h(
     "dialog",

@@ -44,11 +44,11 @@ export function keyed(parent, keyOf, create) {
     const before = views;
     views = new Map(items.map((item) => [keyOf(item), before.get(keyOf(item)) ?? create(item)]));
     for (const [key, view] of before) if (!views.has(key)) view.element.remove();
-    for (const item of items) {
+    items.forEach((item, at) => {
       const view = views.get(keyOf(item));
       view.update(item);
-      if (!view.element.parentNode) parent.append(view.element);
-    }
+      if (!view.element.parentNode) parent.insertBefore(view.element, parent.children[at] ?? null);
+    });
   };
 }
 

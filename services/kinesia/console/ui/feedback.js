@@ -1,7 +1,7 @@
 // What tells the user how things stand: problems, progress and empty places.
 
 import { percent, words } from "../core/format.js";
-import { askForKey, currentKey } from "../core/key.js";
+import { askForKey } from "../core/key.js";
 import { Problem } from "../core/problem.js";
 import { button, iconButton } from "./controls.js";
 import { announce, fill, h, set } from "./dom.js";
@@ -17,10 +17,26 @@ export const notice = (tone, ...contents) =>
     h("div.stack.tight", contents),
   );
 
+/** One of the service's messages, in which backticks mark a name or a command. */
+export const quoted = (message) =>
+  h(
+    "p",
+    message.split(/`([^`]+)`/).map((text, at) => (at % 2 ? h("code", text) : text)),
+  );
+
+/** It offers to try again where that may help, and does so by itself once another key is given. */
 export function problemNotice(error) {
-  const lacksScope = error.status === 403 && currentKey();
-  const cure = lacksScope && h("p", button("Use another key", { onclick: () => askForKey() }));
-  return set(notice("bad", error.message, cure), { role: "alert" });
+  const retry = () => {
+    if (!element.isConnected) return;
+    element.remove();
+    error.retry?.();
+  };
+  const cure = error.needsKey
+    ? button("Use another key", { onclick: () => askForKey() })
+    : error.isPassing && error.retry && button("Try again", { onclick: retry });
+  const element = notice("bad", quoted(error.message), cure && h("p", cure));
+  if (error.needsKey) addEventListener("keychange", retry, { once: true });
+  return set(element, { role: "alert" });
 }
 
 /** Runs `work`, and shows in `place` any problem that it ends with. */
@@ -30,6 +46,7 @@ export async function showingProblems(place, work) {
     await work();
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
+    error.retry ??= () => showingProblems(place, work);
     fill(place, problemNotice(error));
   }
 }
@@ -43,6 +60,19 @@ export function toast(news) {
 }
 
 export const spinner = (label) => h("div.spinner", { role: "status", "aria-label": label });
+
+/** A warning that what `live` shows is out of date, for as long as `tell` is given a trouble. */
+export function createOutage(live) {
+  const element = h("div.outage", { role: "status" });
+  function tell(trouble = "") {
+    live.classList.toggle("stale", trouble !== "");
+    if (element.textContent !== trouble) fill(element, trouble && notice("warn", trouble));
+  }
+  return { element, tell };
+}
+
+/** Stands in for live results that are out of date. */
+export const notKnown = () => empty("unknown", "Not known until the service answers.");
 
 export const empty = (symbol, text) => h("div.empty", icon(symbol), h("p", text));
 

@@ -1,55 +1,79 @@
 // Sends the webcam's frames to a stream, one at a time, and draws the replies.
 
-import { call, discard, path, ticketed } from "../core/api.js";
+import { call, discard, get, path, ticketed } from "../core/api.js";
 import { Problem, unreachable } from "../core/problem.js";
-import { persist, sleep } from "../core/tasks.js";
+import { onAbort, persist, promptly, sleep } from "../core/tasks.js";
 import { fill } from "../ui/dom.js";
 import { overlayOn } from "./overlay.js";
 
 /**
- * Runs until `signal` fires, and opens a new stream if its own is lost.
- * Streams are opened by posting `options` to `route`.
+ * Runs until `signal` fires. The stream is opened by posting `options` to `route`, and is kept when
+ * the connection breaks. `onPause` hears why the last result is out of date. If the service loses
+ * the stream, another is opened, unless `onLoss` throws.
  */
-export function goLive({
+export async function goLive({
   webcam,
   viewer,
   route = "/v1/streams",
   options,
   onResult = (_result) => {},
+  onPause = (_trouble) => {},
+  onLoss = () => {},
   signal,
 }) {
+  let stream;
+  let draw;
+
+  function pause(trouble) {
+    if (signal.aborted) return;
+    fill(viewer.layer);
+    viewer.say(trouble);
+    onPause(trouble);
+  }
+
+  /** A browser does not say why a socket was refused, so the stream is looked for first. */
+  async function socketUrl() {
+    draw ??= await overlayOn(viewer, signal);
+    if (stream) await get(stream, signal).catch(replaceIfLost);
+    stream ??= path`/v1/streams/${(await call("POST", route, { json: options })).id}`;
+    return (await ticketed(`${stream}/socket`, signal)).replace("http", "ws");
+  }
+
+  function replaceIfLost(error) {
+    if (error.status !== 404) throw error;
+    stream = null;
+    onLoss();
+  }
+
   async function converse() {
-    const draw = await overlayOn(viewer, signal);
-    const { id } = await call("POST", route, { json: options });
-    const stream = path`/v1/streams/${id}`;
-    let socket;
+    const socket = new WebSocket(await promptly(socketUrl(), pause));
+    onAbort(signal, () => socket.readyState === WebSocket.OPEN && socket.close());
     try {
-      socket = new WebSocket((await ticketed(`${stream}/socket`, signal)).replace("http", "ws"));
-      await next(socket, "open");
+      await promptly(next(socket, "open"), pause);
       for (;;) {
         const due = performance.now() + 1000 / webcam.frameRate();
-        const reply = await exchange(socket, await webcam.snap());
+        const reply = await promptly(exchange(socket, await webcam.snap()), pause);
         signal.throwIfAborted();
         if (reply.status === 404) throw new Problem("The stream was lost.", 503);
-        viewer.say(reply.detail);
-        if (reply.status) fill(viewer.layer);
+        if (reply.status) pause(reply.detail);
         else {
+          viewer.say();
           draw(reply);
           onResult(reply);
         }
         await sleep(reply.status ? 1 : (due - performance.now()) / 1000, signal);
       }
     } finally {
-      socket?.close();
-      discard(stream);
+      socket.close();
     }
   }
 
-  const tell = (trouble) => {
-    fill(viewer.layer);
-    viewer.say(trouble);
-  };
-  return persist(converse, tell, signal);
+  try {
+    await persist(converse, pause, signal);
+  } finally {
+    pause("Stopped.");
+    if (stream) discard(stream);
+  }
 }
 
 async function exchange(socket, frame) {
@@ -59,9 +83,12 @@ async function exchange(socket, frame) {
 }
 
 function next(socket, event) {
+  const trouble =
+    event === "open"
+      ? "The socket did not open. A proxy must pass on WebSockets."
+      : "The connection broke.";
   return new Promise((resolve, reject) => {
     socket[`on${event}`] = resolve;
-    socket.onclose = () =>
-      reject(new Problem("The socket closed. A proxy must pass on WebSockets.", 503));
+    socket.onclose = () => reject(new Problem(trouble, 503));
   });
 }

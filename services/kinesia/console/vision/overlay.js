@@ -1,19 +1,36 @@
 // Draws a result's skeletons, hands and faces: left in orange and right in blue, as the service does.
 
 import { get } from "../core/api.js";
-import { fill, h, svg } from "../ui/dom.js";
+import { onAbort } from "../core/tasks.js";
+import { fill, svg } from "../ui/dom.js";
+import { spreadTags, tag } from "./tags.js";
 
-const SEEN = 0.3;
+export const SEEN = 0.3;
 // A body's rough points for these would clutter the hands and faces that are drawn over them.
 const [FINGERS, FACE] = [/^(left|right)_(pinky|index|thumb)$/, /nose|eye|_ear|mouth/];
 
-let bonesByLayout;
+// In a larger crowd, postures would crowd out the numbers.
+const MOST_DESCRIBED = 12;
+
+let layoutsByName;
+
+/** The joints and the bones of each layout, by its name. */
+export async function layouts(signal) {
+  layoutsByName ??= new Map(
+    (await get("/v1/skeletons", signal)).items.map((each) => [each.name, each]),
+  );
+  return layoutsByName;
+}
+
+/** What a person is called, in the picture and in lists alike. */
+export const numberOf = (people, at) => people[at].track ?? at + 1;
 
 /** A function that draws each result that it is given on the viewer. */
 export async function overlayOn(viewer, signal) {
-  bonesByLayout ??= new Map(
-    (await get("/v1/skeletons", signal)).items.map(({ name, bones }) => [name, bones]),
-  );
+  await layouts(signal);
+  const sizes = new ResizeObserver(() => spreadTags(viewer.layer));
+  sizes.observe(viewer.layer);
+  onAbort(signal, () => sizes.disconnect());
   return ({ image, people, hands, faces }) => {
     const figures = svg(
       "svg",
@@ -22,13 +39,18 @@ export async function overlayOn(viewer, signal) {
       hands.map(({ keypoints, side }) => skeleton("hand", keypoints, "hand21", () => side)),
       faces.map(({ box }) => svg("path.face", { d: corners(box) })),
     );
+    const caption = (at) =>
+      [numberOf(people, at), people.length <= MOST_DESCRIBED && people[at].posture?.label]
+        .filter((part) => part || part === 0)
+        .join(" · ");
     fill(
       viewer.layer,
       figures,
-      people.map(({ posture, box }) => tag("middle.below", posture?.label, box, image)),
-      hands.map(({ gesture, box, side }) => tag(side, gesture.label, box, image)),
       faces.map(({ identity, box }) => tag("name", identity?.name, box, image)),
+      hands.map(({ gesture, box, side }) => tag(side, gesture.label, box, image)),
+      people.map(({ box }, at) => tag("middle.below", caption(at), box, image)),
     );
+    spreadTags(viewer.layer);
   };
 }
 
@@ -42,7 +64,7 @@ function skeleton(kind, keypoints, layout, sideOf) {
   const seen = keypoints.filter(({ x, score }) => x !== null && score >= SEEN);
   const places = new Map(seen.map(({ name, x, y }) => [name, `${x} ${y}`]));
   // A trained model's own layout is joined wherever it uses the usual names.
-  const bones = (bonesByLayout.get(layout) ?? bonesByLayout.get("coco17"))
+  const bones = (layoutsByName.get(layout) ?? layoutsByName.get("coco17")).bones
     .filter((ends) => ends.every((end) => places.has(end)))
     .map(([from, to]) => {
       const side = sideOf(from) === sideOf(to) ? sideOf(from) : "middle";
@@ -58,13 +80,4 @@ function corners({ x, y, width, height }) {
     `M${x} ${y + arm}V${y}h${arm}M${right - arm} ${y}H${right}v${arm}` +
     `M${right} ${bottom - arm}V${bottom}h${-arm}M${x + arm} ${bottom}H${x}v${-arm}`
   );
-}
-
-function tag(look, text, box, image) {
-  const style = {
-    "--x": (box.x + box.width / 2) / image.width,
-    "--top": box.y / image.height,
-    "--bottom": (box.y + box.height) / image.height,
-  };
-  return text && h(`span.tag.${look}`, { style }, text);
 }

@@ -1,5 +1,6 @@
 // The dark stage on which a picture or a video is shown, with a layer for what is drawn over it.
 
+import { onAbort } from "../core/tasks.js";
 import { announce, fill, h, set } from "../ui/dom.js";
 
 /** `placeholder` is shown while there is no picture. */
@@ -13,11 +14,13 @@ export function createViewer(...placeholder) {
     fill(scene, contents);
   }
 
-  /** Shows an image or a video, as large as it fits. */
+  /** Shows an image, a canvas or a video, as large as it fits. */
   function show(media, isMirrored = false) {
     const fit = () => {
       const ratio =
-        media.naturalWidth / media.naturalHeight || media.videoWidth / media.videoHeight;
+        media.naturalWidth / media.naturalHeight ||
+        media.videoWidth / media.videoHeight ||
+        media.width / media.height;
       set(element, { style: { "--ratio": ratio || 16 / 9 } });
     };
     media.onresize = fit;
@@ -28,6 +31,18 @@ export function createViewer(...placeholder) {
   /** Shows something else, such as progress, or with nothing the placeholder again. */
   const rest = (...contents) => replace(h("div.idle", contents.length ? contents : placeholder));
 
+  /** Until `signal` fires, tells of each click as shares of the picture's width and height. */
+  function takeClicks(onPoint, signal) {
+    const onclick = ({ clientX, clientY }) => {
+      const { left, top, width, height } = layer.getBoundingClientRect();
+      const shares = [(clientX - left) / width, (clientY - top) / height];
+      onPoint(shares.map((share) => Math.min(Math.max(share, 0), 1)));
+    };
+    layer.addEventListener("click", onclick, { signal });
+    layer.classList.add("aiming");
+    onAbort(signal, () => layer.classList.remove("aiming"));
+  }
+
   rest();
-  return { element, layer, tools, show, rest, say: (text) => announce(message, text) };
+  return { element, layer, tools, show, rest, takeClicks, say: (text) => announce(message, text) };
 }

@@ -1,5 +1,4 @@
-// Packs files as a zip, without compression. A form holds only 1,000 files, and a folder sent in
-// several would have its labels read differently in each.
+// Packs files as a zip, without compression.
 
 const CRC_TABLE = Uint32Array.from({ length: 256 }, (_, byte) => {
   let crc = byte;
@@ -25,7 +24,7 @@ export async function zipOf(files) {
   }
   const listed = Math.min(files.length, 0xffff);
   const end = [u32(0x06054b50), u16(0, 0, listed, listed), u32(sizeOf(directory), offset), u16(0)];
-  return new File([...entries, ...directory, ...end], "examples.zip");
+  return new File([...entries, ...directory, ...end], "files.zip");
 }
 
 const u16 = (...numbers) => Uint16Array.from(numbers);
