@@ -23,6 +23,7 @@ from numpy.typing import ArrayLike
 from tools.stack import free_port, wait_for
 
 _OTHER_SERVERS = ("api", "metrics", "pprof", "playback", "rtmp", "hls", "webrtc", "srt")
+_BITS_A_PIXEL = 0.15  # at most: 0.7 Mbit/s for 640×480 at 15 frames a second
 
 
 class RtspServer:
@@ -74,7 +75,7 @@ class RtspServer:
 
 
 class Clip(NamedTuple):
-    """H.264 as a camera makes it: no B-frames, and a keyframe every second."""
+    """H.264 as a camera makes it: no B-frames, a keyframe every second, and a capped rate."""
 
     packets: list[tuple[bytes, bool]]  # each with whether it is a keyframe
     fps: int
@@ -89,6 +90,8 @@ def encode_clip(pictures: Iterable[ArrayLike], fps: int) -> Clip:
     codec.width, codec.height, codec.pix_fmt = first.width, first.height, "yuv420p"
     codec.time_base, codec.framerate, codec.gop_size = Fraction(1, fps), Fraction(fps), fps
     codec.options = {"preset": "veryfast", "tune": "zerolatency", "threads": "1"}
+    most_bits = str(round(_BITS_A_PIXEL * first.width * first.height * fps))
+    codec.options |= {"maxrate": most_bits, "bufsize": most_bits}
     packets = []
     for number, frame in enumerate(itertools.chain([first], frames)):
         frame.pts = number

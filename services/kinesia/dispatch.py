@@ -51,7 +51,10 @@ def _fits(waiter: _Waiter, batch: list[_Waiter], batch_size: int) -> bool:
 class _Lane:
     """One queue's waiting list, and the couriers that each carry one batch at a time."""
 
-    def __init__(self, queue: Queue, redis: Redis, celery: Celery, roster: Roster) -> None:
+    def __init__(
+        self, queue: Queue, redis: Redis, celery: Celery, roster: Roster, cpu_batch_size: int | None
+    ) -> None:
+        self._cpu_batch_size = cpu_batch_size
         self._queue, self._redis, self._celery, self._roster = queue, redis, celery, roster
         self._lock = threading.Lock()
         self._waiting: list[_Waiter] = []
@@ -73,7 +76,9 @@ class _Lane:
             self._waiting.append(waiter)
             if self._couriers < slots:
                 self._couriers += 1
-                self._threads.submit(self._carry, batch_size)
+                is_cpu = all(worker.device == "cpu" for worker in workers)
+                most = self._cpu_batch_size if is_cpu else None
+                self._threads.submit(self._carry, min(batch_size, most or batch_size))
 
     def _workers(self) -> list[WorkerInfo]:
         if workers := self._roster.workers(self._queue):
@@ -138,13 +143,17 @@ class _Lane:
 
 
 class Dispatcher:
-    def __init__(self, settings: Settings, redis: Redis, roster: Roster) -> None:
+    """A CPU reads a batch one image at a time, so `cpu_batch_size` bounds how long others wait."""
+
+    def __init__(
+        self, settings: Settings, redis: Redis, roster: Roster, cpu_batch_size: int | None = None
+    ) -> None:
         self._redis = redis
         self._celery = broker.celery_app(settings)
         self._deadlines = {"infer": settings.deadline, "slow": settings.slow_deadline}
         self._lanes = {
-            "infer": _Lane("infer", redis, self._celery, roster),
-            "slow": _Lane("slow", redis, self._celery, roster),
+            "infer": _Lane("infer", redis, self._celery, roster, cpu_batch_size),
+            "slow": _Lane("slow", redis, self._celery, roster, cpu_batch_size),
         }
 
     def call(self, operation: Operation[In, Out], request: In) -> Reply[Out]:

@@ -3,6 +3,7 @@
 A worker finds the people and their events. The game and the camera then take in its result.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
@@ -55,9 +56,16 @@ class StreamRunner:
         self._monitor = CameraMonitor(redis, settings)
 
     def step(
-        self, session: Session, frame: Frame, camera: CameraRecord | None
+        self,
+        session: Session,
+        frame: Frame,
+        camera: CameraRecord | None,
+        amend: Callable[[FrameResult], None] | None = None,
     ) -> FrameResult | Reply[FrameResult]:
-        """The result stays encoded if it has no faces, and nothing here needed to read it."""
+        """The result stays encoded if it has no faces, and nothing here needed to read it.
+
+        `amend` may change a camera's result before anything follows from it.
+        """
         setup, play = session.setup, session.state.play
         if camera:  # It may have changed since the stream was opened.
             options = replace(setup.options, include=parts_for(camera, setup.options.include))
@@ -75,6 +83,8 @@ class StreamRunner:
         if play:
             advance(play, (hand.gesture.label for hand in result.hands), result.time)
             result.game = describe_game(session.id, play)
+        if amend:
+            amend(result)
         if camera:
             mirrored = setup.options.mirrored
             self._monitor.observe_result(camera, session.id, result, mirrored=mirrored)

@@ -19,16 +19,18 @@ _SILENT_SECONDS = 3
 # It stores the frame's time, the recent mean of the seconds between frames, and the counts.
 _RECORD_FRAME = """
 local clock = redis.call('TIME')
-local now, interval = clock[1] + clock[2] / 1e6, 0
+local now, interval, counts = clock[1] + clock[2] / 1e6, 0, '[]'
 local stored = redis.call('HGET', KEYS[1], ARGV[1])
 if stored then
-    local last = cjson.decode(stored)
-    local gap = now - last[1]
+    local time, mean
+    time, mean, counts = string.match(stored, '^%[(.-),(.-),(.*)%]$')
+    local gap = now - time
     if gap > 0 and gap < tonumber(ARGV[2]) then
-        interval = 0.8 * (last[2] > 0 and last[2] or gap) + 0.2 * gap
+        interval = 0.8 * (tonumber(mean) > 0 and mean or gap) + 0.2 * gap
     end
 end
-redis.call('HSET', KEYS[1], ARGV[1], string.format('[%.6f,%.6f,%s]', now, interval, ARGV[3]))
+if ARGV[3] ~= '' then counts = ARGV[3] end
+redis.call('HSET', KEYS[1], ARGV[1], string.format('[%.6f,%.6f,%s]', now, interval, counts))
 """
 
 
@@ -46,8 +48,9 @@ class CameraHealthStore:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
 
-    def record_frame(self, name: str, counts: FrameCounts) -> None:
-        encoded = msgspec.json.encode(counts)
+    def record_frame(self, name: str, counts: FrameCounts | None = None) -> None:
+        """A frame that was not analysed has the counts of the last one."""
+        encoded = msgspec.json.encode(counts) if counts else b""
         self._redis.eval(_RECORD_FRAME, 1, _FRAMES, name, _SILENT_SECONDS, encoded)
 
     def record_error(self, name: str, error: str) -> None:

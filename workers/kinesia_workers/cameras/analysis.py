@@ -5,7 +5,7 @@ import secrets
 import threading
 import time
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from redis import Redis
 
@@ -14,7 +14,7 @@ from kinesia.catalog import Kind, declared
 from kinesia.contracts.streams import FrameResult, StreamOptions, StreamSetup, StreamState
 from kinesia.failures import REDIS_FAULTS, explain
 from kinesia.settings import Settings
-from kinesia.stores.camera_health import CameraHealthStore, FrameCounts
+from kinesia.stores.camera_health import CameraHealthStore
 from kinesia.stores.models import ModelStore
 from kinesia.stores.snapshots import Snapshots
 from kinesia.stores.streams import Session
@@ -22,6 +22,7 @@ from kinesia.streams import Frame, StreamRunner
 from kinesia_workers.cameras.capture import Capture
 from kinesia_workers.cameras.frames import LiveFrame
 from kinesia_workers.cameras.motion import MotionGate
+from kinesia_workers.cameras.stillness import StillPeople
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class Analysis:
         self.camera, self._settings, self._runner = camera, settings, runner
         self._health, self._snapshots = CameraHealthStore(redis), Snapshots(redis, camera.name)
         self._stopped, self._gate = threading.Event(), MotionGate()
+        self._still_people = StillPeople()
         self._last_error: str | None = None
         self._last_turn, self._models_due = time.monotonic(), 0.0
         # Frames have Unix times, which a change of the system's clock must not disturb.
@@ -70,14 +72,15 @@ class Analysis:
             due = max(due + period, time.monotonic() - period / 2)
 
     def _take(self, frame: LiveFrame) -> None:
-        jpeg = cache(frame.jpeg)
+        jpeg, thumbnail = cache(frame.jpeg), frame.thumbnail()
         self._snapshots.answer(jpeg)
-        if not self._gate.lets_through(frame.thumbnail(), frame.time):
-            self._health.record_frame(self.camera.name, FrameCounts())
+        if not self._gate.lets_through(thumbnail, frame.time):
+            self._health.record_frame(self.camera.name)
             return
         self._update_models()
         at = round(self._epoch + frame.time, 3)
-        result = self._runner.step(self._session, Frame(jpeg(), time=at), self.camera)
+        restore = partial(self._still_people.restore, thumbnail=thumbnail)
+        result = self._runner.step(self._session, Frame(jpeg(), time=at), self.camera, restore)
         assert isinstance(result, FrameResult)
         if result.people or result.faces:
             self._gate.saw_someone(frame.time)

@@ -4,6 +4,7 @@ A thread receives the packets as they come, so that none grows old in a buffer. 
 only when a frame is wanted, from the last keyframe on: of an MJPEG stream, that is one picture.
 """
 
+import math
 import random
 import threading
 import time
@@ -28,6 +29,7 @@ from kinesia_workers.cameras.sources import (
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.5, 15
 _MAX_WAITING_BYTES = 32 << 20
 _WAIT_SECONDS = 1
+_MOST_SKEW_SECONDS = 1
 
 
 class _Decoder:
@@ -38,6 +40,7 @@ class _Decoder:
         self._codec.options = {"max_pixels": str(MAX_PIXELS)}
         self._codec.thread_count = 1  # Threads would hold frames back.
         self._reformatters = VideoReformatter(), VideoReformatter()
+        self._clock_offset = math.inf
         self.last_frame = time.monotonic()
 
     def decode(self, packets: list[av.Packet], arrived: float) -> LiveFrame | None:
@@ -48,7 +51,15 @@ class _Decoder:
         if frame is None:
             return None
         self.last_frame = time.monotonic()
-        return LiveFrame(frame, arrived, self._stretch, *self._reformatters)
+        return LiveFrame(frame, self._time_of(frame, arrived), self._stretch, *self._reformatters)
+
+    def _time_of(self, frame: av.VideoFrame, arrived: float) -> float:
+        """A fall is told by its speed, so the camera's clock is used: arrivals come in bursts."""
+        if frame.pts is None or frame.time_base is None:
+            return arrived
+        if abs(frame.time + self._clock_offset - arrived) > _MOST_SKEW_SECONDS:
+            self._clock_offset = arrived - frame.time
+        return frame.time + self._clock_offset
 
 
 class Capture:

@@ -17,7 +17,7 @@ _THUMBNAIL_WIDTH = 80
 
 @dataclass(frozen=True)
 class LiveFrame:
-    """`time` is that of its arrival, by `time.monotonic`. `stretch` is a pixel's aspect ratio."""
+    """`time` is on the clock of `time.monotonic`. `stretch` is a pixel's aspect ratio."""
 
     frame: av.VideoFrame
     time: float

@@ -21,12 +21,14 @@ from kinesia.supervisor import keep_pulse
 from kinesia_workers.cameras.analysis import Analysis
 
 _RENEW_SECONDS = 1
+# Small batches keep the frames evenly spaced, and let HTTP requests in between them.
+_CPU_BATCH_SIZE = 2
 
 
 class Reader:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._redis = settings, connect(settings)
-        dispatcher = Dispatcher(settings, self._redis, Roster(self._redis))
+        dispatcher = Dispatcher(settings, self._redis, Roster(self._redis), _CPU_BATCH_SIZE)
         keep_sharing(self._redis, dispatcher.depths)
         self._runner = StreamRunner(self._redis, settings, dispatcher)
         self._leases, self._store = CameraLeases(self._redis), CameraStore(settings)
