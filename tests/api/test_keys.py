@@ -36,7 +36,7 @@ ADMITTED = {
         update_identity erase_identity export_identities import_identities""",
     "map": f"""{ANYONE} {STREAMS} {CAMERA} put_camera list_cameras delete_camera calibrate_camera
         get_map follow_map put_plan update_plan get_plan get_plan_image delete_plan
-        list_skeletons""",
+        list_events follow_events list_skeletons""",
     "train": f"""{ANYONE} {JOBS} list_jobs create_dataset add_dataset_items list_datasets
         get_dataset delete_dataset create_training list_trainings list_recipes create_evaluation
         list_models get_model activate_model delete_model export_model import_model""",

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from kinesia.contracts import cameras, faces, hands, pose, scenes, streams
-from kinesia_client import ConflictError, Kinesia
+from kinesia_client import ConflictError, Kinesia, NotFoundError
 from kinesia_client.cameras import CameraOptions
 from kinesia_client.faces import FaceOptions
 from kinesia_client.hands import HandsOptions
@@ -71,7 +71,12 @@ def place(client, photo):
     assert client.map.update_plan(width=8).width == 8
     assert client.map.plan_image().startswith(b"\x89PNG")
     client.map.delete_plan()
+    assert list(client.events.list(camera, "fall")) == []
+    with pytest.raises(ConflictError, match="Give it a `source`"):
+        client.cameras.snapshot(camera)
     client.cameras.delete(camera)
+    with pytest.raises(NotFoundError, match="no camera"):
+        next(client.events.follow(camera))
 
 
 def teach(client, astronaut):

@@ -34,11 +34,17 @@ CHECKS = [
 ]
 PATIENCE = 150
 ADDRESSES = {"source", "to"}
-# What a real request gets where that is no success: the job has ended, and HTTP is no socket.
-REFUSED = {"cancel_job": 409, "open_camera_socket": 426, "open_stream_socket": 426}
+# What a real request gets where that is no success: the job has ended, the camera has no source,
+# and HTTP is no socket.
+REFUSED = {
+    "cancel_job": 409,
+    "get_snapshot": 409,
+    "open_camera_socket": 426,
+    "open_stream_socket": 426,
+}
 # What deletes a thing, or moves the camera, comes after all that need it. A feed never ends.
 ORDER = sorted(
-    OPERATIONS.keys() - {"follow_map"},
+    OPERATIONS.keys() - {"follow_map", "follow_events"},
     key=lambda name: (OPERATIONS[name].method == "delete", name == "put_camera", name),
 )
 

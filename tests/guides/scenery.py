@@ -1,17 +1,11 @@
 """What the guides point their cameras at."""
 
-import contextlib
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
 from kinesia.formats.skeletons import COCO17
 from tests.footage import side_view
-from tests.images import encode
 
 SKIN, SHIRT, SHORTS, SHOE = (226, 174, 148), (190, 50, 50), (30, 40, 80), (25, 25, 25)
 
@@ -45,25 +39,12 @@ def squatter(astronaut, knee):
     return picture
 
 
-@contextlib.contextmanager
-def network_camera(picture):
-    """The address of a camera that sends one picture for ever, as Motion JPEG."""
-    jpeg = encode(picture)
-    part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
-
-    class Camera(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            with contextlib.suppress(ConnectionError):
-                while True:
-                    self.wfile.write(part % (len(jpeg), jpeg))
-                    time.sleep(0.1)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/live"
-        finally:
-            server.shutdown()
+def toppler(astronaut, degrees):
+    """The drawn person in a room, tipped backwards about their feet by so many degrees."""
+    body = squatter(astronaut, 175)
+    wall = body.getpixel((0, 0))
+    room = Image.new("RGB", (800, 600), wall)
+    room.paste(body, (380, 40))
+    return room.rotate(degrees, Image.BILINEAR, center=(600, 490), fillcolor=wall).resize(
+        (640, 480)
+    )

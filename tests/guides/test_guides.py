@@ -13,11 +13,12 @@ import pytest
 from PIL import Image
 
 from kinesia_client import AccessError, Kinesia
+from tests.cameras.servers import MjpegCamera
 from tests.faces.conftest import admiral  # noqa: F401
 from tests.figures import figure
 from tests.footage import dips, staged, video
 from tests.guides.pages import Page
-from tests.guides.scenery import network_camera, squatter
+from tests.guides.scenery import squatter
 from tests.hands.drawn import hand_joints, hand_picture
 from tests.images import encode, side_by_side
 from tests.performers import as_log, perform
@@ -137,8 +138,8 @@ def test_the_lab_map(read, service, owner, stack, astronaut, photo):
         wait_for(lambda: feeder.poll() or any(p.identity for p in owner.map.get().people), "a name")
         assert feeder.poll() is None
 
-    with network_camera(staged((astronaut.resize((360, 360)), 162))) as address:
-        page = read("docs/guides/lab-map.md", places | {"rtsp://door/live": address})
+    with MjpegCamera(staged((astronaut.resize((360, 360)), 162))) as camera:
+        page = read("docs/guides/lab-map.md", places | {"rtsp://door/live": camera.url})
         save("plan.png", encode(Image.new("RGB", (800, 600), "white"), "PNG"))
         save("people/Eileen/1.jpg", photo)
         assert "8.0 m wide and 6.0 m high" in page.run("map plan")
