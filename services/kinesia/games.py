@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 from collections import Counter
-from collections.abc import Iterable
 from typing import get_args
 
 from kinesia.contracts.games import Game, Move, Play, Round, Score, Winner
@@ -13,14 +12,6 @@ _ROUND_SECONDS, _REST_SECONDS = 3, 2
 # A longer gap between frames is an outage, which does not use up the player's time.
 _LONGEST_STEP = 1
 
-_MOVES: dict[str | None, Move] = {
-    "fist": "rock",
-    "palm": "paper",
-    "stop": "paper",
-    "stop_inverted": "paper",
-    "peace": "scissors",
-    "peace_inverted": "scissors",
-}
 _BEATS: dict[Move, Move] = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
 
 
@@ -28,11 +19,11 @@ def new_play() -> Play:
     return Play(*_draw())
 
 
-def advance(play: Play, signs: Iterable[str | None], time: float) -> None:
-    """Take in a frame: the signs of its hands, largest first."""
+def advance(play: Play, showing: Move | None, time: float) -> None:
+    """Take in a frame, and the move that it shows."""
     passed = 0 if play.time is None else min(max(time - play.time, 0), _LONGEST_STEP)
     play.time, play.seconds_left = time, max(round(play.seconds_left - passed, 6), 0)
-    play.showing = next((_MOVES[sign] for sign in signs if sign in _MOVES), None)
+    play.showing = showing
     if play.votes:
         vote = play.showing or ""
         play.votes[vote] = play.votes.get(vote, 0) + 1

@@ -23,6 +23,7 @@ from kinesia.contracts.streams import (
     StreamStep,
 )
 from kinesia.dispatch import Dispatcher
+from kinesia.game_moves import move_shown
 from kinesia.games import advance, describe_game
 from kinesia.places.sightings import needed_by
 from kinesia.settings import Settings
@@ -81,7 +82,7 @@ class StreamRunner:
             return reply
         result = reply.decode()
         if play:
-            advance(play, (hand.gesture.label for hand in result.hands), result.time)
+            advance(play, move_shown(result.hands), result.time)
             result.game = describe_game(session.id, play)
         if amend:
             amend(result)

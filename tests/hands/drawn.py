@@ -9,6 +9,7 @@ _FINGERS = [((26, -88), 8, 80), ((4, -93), 0, 88), ((-17, -87), -7, 81), ((-35, 
 _OPEN_THUMB = [(24, -12), (47, -33), (63, -55), (79, -70)]
 _SHUT_THUMB = [(24, -12), (38, -38), (22, -58), (2, -62)]
 RAISED = {"five": (0, 1, 2, 3), "vee": (0, 1), "horns": (0, 3), "three": (0, 1, 2)}
+RAISED |= {"fist": (), "two": (0, 1)}
 
 
 def hand_joints(shape, turn=0.0, rng=None):
@@ -42,3 +43,10 @@ def hand_picture(joints, size=(400, 400), wrist=(190, 300)):
     for first in (17, 13, 9, 5, 1):
         limb(points[first : first + 4], 24 if first == 1 else 20)
     return Image.fromarray(cv2.GaussianBlur(pixels, (0, 0), 1))
+
+
+def export_row(hand):
+    """What an exported model of the joints takes, from a hand as the service gives it."""
+    rightness = hand.side_score if hand.side == "right" else 1 - hand.side_score
+    xy = [getattr(joint, axis) for axis in "xy" for joint in hand.keypoints]
+    return np.array([[*xy, rightness]], np.float32)

@@ -1,0 +1,61 @@
+"""Reading rock, paper or scissors from a hand's joints, at whatever angle it is held.
+
+The built-in gestures will not do, since their angle counts and players hold their hand sideways.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kinesia.contracts.games import Move
+from kinesia.contracts.hands import Hand
+from kinesia.formats.keypoints import Floats
+from kinesia.formats.skeletons import HAND21
+
+# (finger, joint), from each knuckle to its tip.
+_FINGERS = np.array(
+    [
+        [HAND21.index[f"{finger}_{joint}"] for joint in ("mcp", "pip", "dip", "tip")]
+        for finger in ("index", "middle", "ring", "pinky")
+    ]
+)
+_WRIST, _THUMB_TIP = HAND21.index["wrist"], HAND21.index["thumb_tip"]
+
+# A finger's reach is how far its tip lies beyond its knuckle, as a share of its length. It is 1 in
+# line with the palm, and under 0 when folded back.
+_EXTENDED, _FOLDED, _HALF_FOLDED = 0.7, 0.15, 0.55
+# The fingers of a resting hand reach nearly as far as those of paper, but they curve.
+_STRAIGHT = 0.97
+# In palms, from the thumb's tip to the nearest finger. A thumb that sticks out farther is no rock.
+_THUMB_TUCKED = 0.5
+
+
+def move_shown(hands: Sequence[Hand]) -> Move | None:
+    """That of the largest hand with a move. One that hangs down comes last: it may be at rest."""
+    joints = [np.array([(k.x, k.y, k.z or 0) for k in hand.keypoints], float) for hand in hands]
+    return next(filter(None, map(move_of, sorted(joints, key=_hangs_down))), None)
+
+
+def move_of(joints: Floats) -> Move | None:
+    """From (21, 3) joints."""
+    fingers = joints[_FINGERS]
+    palms, spans = fingers[:, 0] - joints[_WRIST], fingers[:, -1] - fingers[:, 0]
+    lengths = _size(np.diff(fingers, axis=1)).sum(axis=1)
+    reach = (spans * palms).sum(axis=1) / _size(palms) / lengths
+    is_extended = (reach > _EXTENDED) & (_size(spans) / lengths > _STRAIGHT)
+    if is_extended.all():
+        return "paper"
+    if is_extended[:2].all() and (reach[2:] < _HALF_FOLDED).all():
+        return "scissors"
+    thumb_gap = _size(fingers[:2] - joints[_THUMB_TIP]).min() / _size(palms).mean()
+    return "rock" if (reach < _FOLDED).all() and thumb_gap < _THUMB_TUCKED else None
+
+
+def _hangs_down(joints: Floats) -> bool:
+    across, down, _ = joints[_FINGERS[:, 0]].mean(axis=0) - joints[_WRIST]
+    return bool(down > abs(across))
+
+
+def _size(vectors: Floats) -> Floats:
+    sizes: Floats = np.linalg.norm(vectors, axis=-1) + 1e-9
+    return sizes
