@@ -4526,6 +4526,9 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
+        side_score:
+          description: The chance that `side` is correct.
+          type: number
       required:
       - box
       - score
@@ -4533,6 +4536,7 @@ components:
       - keypoints
       - gesture
       - person
+      - side_score
     HandsResult:
       title: HandsResult
       description: Every hand in an image, largest first.
@@ -6646,6 +6650,9 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
+        side_score:
+          description: The chance that `side` is correct.
+          type: number
         track:
           type: integer
       required:
@@ -6655,6 +6662,7 @@ components:
       - keypoints
       - gesture
       - person
+      - side_score
       - track
     TrackedPerson:
       title: TrackedPerson

@@ -1,4 +1,4 @@
-"""Served hands on HaGRID: `python -m benchmarks.hands accuracy DATA_FOLDER`, or `... speed ...`."""
+"""Served hands on HaGRID: `python -m benchmarks.hands accuracy|outside|game|speed DATA_FOLDER`."""
 
 import time
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 import click
+from PIL import Image
 
-from benchmarks.hagrid import is_for_tuning, is_right, labels_of, reported_photos
+from benchmarks.hagrid import OUTSIDE_THE_SET, is_for_tuning, is_right, labels_of, reported_photos
 from benchmarks.load import run_load
 from benchmarks.peers import MEDIAPIPE, serve_best_peer
 from benchmarks.pose import compare
@@ -18,6 +19,10 @@ from tools.stack import Stack
 # The classes with enough crops to teach and to test.
 LESSONS = (("call", "fist", "peace"), ("dislike", "one", "stop"), ("mute", "three2", "two_up"))
 _SHOTS = 15
+MOVES = {"fist": "rock"} | dict.fromkeys(("palm", "stop", "stop_inverted"), "paper")
+MOVES |= dict.fromkeys(("peace", "peace_inverted", "two_up", "two_up_inverted"), "scissors")
+# `four` and `three2` are in neither list: they are paper and scissors but for the thumb.
+NO_MOVES = ("call", "dislike", "like", "mute", "ok", "one", "rock", "three")
 
 data_argument = click.argument("data", type=click.Path(True, file_okay=False, path_type=Path))
 
@@ -28,11 +33,11 @@ def share(outcomes: Sequence[bool]) -> str:
     return f"{count / total:.1%} ({low:.1%} to {high:.1%}) | {count} of {total}"
 
 
-def teach(client: Kinesia, data: Path, labels: Sequence[str]) -> tuple[list[Path], float]:
+def teach(client: Kinesia, folder: Path, labels: Sequence[str]) -> tuple[list[Path], float]:
     """Train the model `lesson`. Gives the photos that are left to test it, and the seconds."""
     dataset, unseen = client.datasets.create(kind="hands"), []
     for label in labels:
-        photos = sorted((data / "hagrid_crops" / label).glob("*.jpg"))
+        photos = sorted((folder / label).glob("*.jpg"))
         photos.sort(key=is_for_tuning, reverse=True)
         client.datasets.add(dataset, *photos[:_SHOTS], label=label)
         unseen += [photo for photo in photos[_SHOTS:] if not is_for_tuning(photo)]
@@ -60,13 +65,53 @@ def accuracy(data: Path) -> None:
         print(f"| Labelled, outside the set | {share(labelled)} |")
         taught, labelled = [], []
         for labels in LESSONS:
-            unseen, _ = teach(client, data, labels)
+            unseen, _ = teach(client, data / "hagrid_crops", labels)
             ask = partial(client.hands, model="lesson")
             taught += [is_right(photo, ask(photo).hands) for photo in unseen]
             others = [photo for photo in photos["crops"] if photo.parent.name not in labels]
             labelled += [bool(labels_of(ask(photo).hands)) for photo in others]
         print(f"| Right, taught | {share(taught)} |")
         print(f"| Labelled, not taught | {share(labelled)} |")
+
+
+@main.command()
+@data_argument
+def outside(data: Path) -> None:
+    """A model that is taught the three gestures which the built-in lacks, and shown others."""
+    frames = data / "hagrid_frames"
+    with Stack(job_niceness=0) as stack, Kinesia(stack.url) as client:
+        unseen, _ = teach(client, frames, OUTSIDE_THE_SET)
+        ask = partial(client.hands, model="lesson")
+        print("| Measure | Share (95% interval) | Photos |\n|---|---|---|")
+        print(f"| Right, taught | {share([is_right(p, ask(p).hands) for p in unseen])} |")
+        others = [p for p in sorted(frames.glob("*/*.jpg")) if p.parent.name not in OUTSIDE_THE_SET]
+        labelled = {p: bool(labels_of(ask(p).hands)) for p in others if not is_for_tuning(p)}
+        print(f"| Labelled, other classes | {share([*labelled.values()])} |")
+        ok = [has_label for photo, has_label in labelled.items() if photo.parent.name == "ok"]
+        print(f"| Labelled, `ok` | {share(ok)} |")
+
+
+@main.command()
+@data_argument
+@click.option("--turn", "turns", multiple=True, default=(0, 90, 180, 270), help="In degrees.")
+def game(data: Path, turns: tuple[int, ...]) -> None:
+    """The moves that the game reads in crops that are turned."""
+    crops = reported_photos(data)["crops"]
+    with Stack(queues="infer") as stack, Kinesia(stack.url) as client:
+
+        def move_in(photo: Path, turn: int) -> str | None:
+            with client.games.start() as stream, Image.open(photo) as image:
+                played = stream.send(image.rotate(turn, expand=True), time=0).game
+            return played.showing if played else None
+
+        print("| Measure | Share (95% interval) | Photos |\n|---|---|---|")
+        moves = [photo for photo in crops if photo.parent.name in MOVES]
+        for turn in turns:
+            right = [move_in(photo, turn) == MOVES[photo.parent.name] for photo in moves]
+            print(f"| Right, turned by {turn}° | {share(right)} |", flush=True)
+        for name, labels in (("other signs", NO_MOVES), ("`no_gesture`", ("no_gesture",))):
+            read = [bool(move_in(photo, 90)) for photo in crops if photo.parent.name in labels]
+            print(f"| Read as a move, {name}, turned by 90° | {share(read)} |")
 
 
 @main.command()
@@ -87,7 +132,8 @@ def speed(data: Path, seconds: float) -> None:
             compare("Requests a second", urls, load, lambda run: run.rate)
             load = partial(run_load, bodies=frames, connections=1, seconds=seconds / 2)
             compare("Median ms, one connection", urls, load, lambda run: run.median_ms)
-        print(f"Teaching three gestures took {teach(client, data, LESSONS[0])[1]:.1f} s.")
+        _, taken = teach(client, data / "hagrid_crops", LESSONS[0])
+        print(f"Teaching three gestures took {taken:.1f} s.")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from kinesia.contracts.deep_training import (
     SegmentedHandOptions,
     SegmenterOptions,
 )
+from tests.hands.drawn import export_row
 
 torch = pytest.importorskip("torch")
 
@@ -103,6 +104,21 @@ def test_the_card_says_which_masks_were_derived_and_what_was_left_out(segmented)
 def test_it_is_served(client, segmented, photos):
     gesture = client.hands(photos / "palm/0.jpg", model="masked").hands[0].gesture
     assert {choice.label for choice in gesture.alternatives} == {"dislike", "palm"}
+
+
+def test_it_names_no_other_sign_and_its_export_has_the_same_veto(client, segmented, test_data):
+    export = client.models.export("masked").wait()
+    veto = onnxruntime.InferenceSession(export.artifact("veto.onnx"))
+
+    def ask(label):
+        for photo in sorted((test_data / "hagrid_crops" / label).iterdir())[6:10]:
+            hand = client.hands(photo, model="masked").hands[0]
+            yield hand.gesture, veto.run(None, {"input": export_row(hand)})[0].sum()
+
+    for gesture, chance in (*ask("peace"), *ask("rock")):
+        assert gesture.label is None
+        assert gesture.score <= chance + 1e-3 < 0.1
+    assert min(chance for _, chance in ask("palm")) > 0.5
 
 
 def test_onnx_and_tflite_agree(client, segmented, photos):

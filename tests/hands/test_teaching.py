@@ -8,11 +8,16 @@ from PIL import Image, ImageOps
 
 from kinesia.formats import hand_sets
 from kinesia.formats.archives import open_archive
-from kinesia.formats.skeletons import HAND21
+from kinesia.formats.bundles import builtin_bundle
+from kinesia.formats.examples import Example
+from kinesia.formats.hand_sets import HandJoints
 from kinesia_client import JobError
+from kinesia_workers.hands.landmark_model import LandmarkModel
+from kinesia_workers.hands.training.borrowing import borrow, taught_shapes
+from kinesia_workers.hands.training.lessons import Lesson
 from tests.figures import zipped
-from tests.hands.drawn import hand_joints, hand_picture
-from tests.images import encode, joints
+from tests.hands.drawn import export_row, hand_joints, hand_picture
+from tests.images import encode
 
 QUICK = {"epochs": 15}
 
@@ -110,12 +115,40 @@ def test_classes_that_differ_only_by_their_hand_stay_apart(client, tmp_path):
 
 def test_the_export_answers_as_the_service_does(client, signs, tmp_path):
     client.models.export(signs).wait().save(tmp_path)
-    [hand] = client.hands(pointing(), model=signs.name).hands
-    row = np.array([[*joints(hand, *HAND21.joints).T.ravel(), 1]], np.float32)
-    session = onnxruntime.InferenceSession(next(tmp_path.glob("*.onnx")))
-    [[bull, halt]] = session.run(None, {"input": row})[0]
-    assert bull == pytest.approx(hand.gesture.score, abs=0.03)
-    assert halt < 0.01
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    scores = []
+    for turn in range(90, 160, 4):  # from a taught shape, through doubtful ones, to an unknown one
+        [hand, *_] = client.hands(pointing(turn=turn), model=signs.name).hands
+        [chances] = session.run(None, {"input": export_row(hand)})[0]
+        label = signs.labels[chances.argmax()] if chances.max() > 1 - chances.sum() else None
+        assert label == hand.gesture.label
+        assert chances.max() == pytest.approx(hand.gesture.score, abs=0.01)
+        scores.append(hand.gesture.score)
+    assert min(scores) < 0.1 < 0.9 < max(scores)
+
+
+def test_the_builtins_other_signs_get_no_label(client, test_data):
+    frames = test_data / "hagrid_frames"
+    dataset = client.datasets.create(kind="hands")
+    for label in ("grabbing", "thumb_index"):
+        client.datasets.add(dataset, *sorted((frames / label).iterdir())[:15], label=label)
+    model = client.trainings.create(dataset, name="grasps").wait()
+
+    def named(label, photos):
+        found = (client.hands(photo, model=model.name).hands for photo in photos)
+        return sum(label in [hand.gesture.label for hand in hands] for hands in found)
+
+    assert named("grabbing", sorted((frames / "ok").iterdir())[:20]) <= 2
+    assert named("grabbing", sorted((frames / "grabbing").iterdir())[15:25]) >= 8
+
+
+def test_only_the_builtin_signs_that_were_not_taught_are_negatives():
+    builtin, rng = LandmarkModel.load(builtin_bundle("hands")), np.random.default_rng(0)
+    hands = [Example("", HandJoints(hand_joints("horns", 0, rng), 1), "metal") for _ in range(9)]
+    taught = Lesson.of(hands, ["metal"])
+    assert taught_shapes(builtin, taught) == {"rock"}
+    negatives = borrow(builtin, taught, kept=[])
+    assert negatives.owners == [None] * (len(builtin.prototypes.owners) - 1)
 
 
 def test_an_evaluation_counts_a_missed_hand(client, dataset, signs):

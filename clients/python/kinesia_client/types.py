@@ -618,6 +618,8 @@ class Hand(Struct, HasJoints, kw_only=True):
     keypoints: list[Keypoint]
     gesture: Prediction
     person: int | None = None
+    side_score: float = 1
+    """The chance that `side` is correct."""
 
 
 class HandsResult(Struct, HasFigures, kw_only=True):
@@ -936,6 +938,8 @@ class TrackedHand(Struct, HasJoints, kw_only=True):
     keypoints: list[Keypoint]
     gesture: Prediction
     person: int | None = None
+    side_score: float = 1
+    """The chance that `side` is correct."""
     track: int
 
 

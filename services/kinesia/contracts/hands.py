@@ -33,6 +33,7 @@ class Hand(Struct):
     keypoints: list[Keypoint]
     gesture: Prediction
     person: int | None = None
+    side_score: Annotated[float, Meta(description="The chance that `side` is correct.")] = 1
 
 
 class HandsResult(Struct):

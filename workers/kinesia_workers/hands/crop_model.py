@@ -6,6 +6,7 @@ from kinesia.formats.bundles import Bundle
 from kinesia.formats.hand_sets import is_gesture
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.hands.crops import crop_region
+from kinesia_workers.hands.landmark_model import LandmarkModel
 from kinesia_workers.models.stored_onnx import ONNX_FILE
 from kinesia_workers.perception.hands.outputs import HandFigure
 from kinesia_workers.perception.pictures import Picture
@@ -13,17 +14,31 @@ from kinesia_workers.runtime.engine import Engine
 
 
 class CropModel:
-    """Its network takes crops of `config["side"]` pixels, and has a column for each card label."""
+    """Its network takes crops of `config["side"]` pixels, and has a column for each card label.
+
+    A network names whatever it is shown, so a model of the joints vetoes shapes that were not
+    taught. A bundle without arrays has no such veto.
+    """
 
     def __init__(self, bundle: Bundle, engine: Engine) -> None:
         self._columns = [at for at, label in enumerate(bundle.card.labels) if is_gesture(label)]
         self.labels = [bundle.card.labels[at] for at in self._columns]
         self._network = engine.load(bundle.files[ONNX_FILE])
         self._side = int(bundle.config["side"])
+        self._veto = LandmarkModel.load(bundle) if bundle.arrays else None
 
     def probabilities(
         self, picture: Picture, hands: Sequence[HandFigure], mirrored: bool
     ) -> Floats:
         regions = [crop_region(hand.keypoints.xy)._replace(flipped=mirrored) for hand in hands]
         [probabilities] = self._network([picture.crop(region, self._side) for region in regions])
-        return probabilities[:, self._columns]
+        answers = probabilities[:, self._columns]
+        if self._veto is None:
+            return answers
+        return vetoed(answers, self._veto.probabilities(picture, hands, mirrored))
+
+
+def vetoed(from_pixels: Floats, from_joints: Floats) -> Floats:
+    """The pixels say which gesture it is, and the joints whether it is any of them."""
+    probabilities: Floats = from_pixels * from_joints.sum(axis=1, keepdims=True)
+    return probabilities

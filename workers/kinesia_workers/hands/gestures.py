@@ -1,6 +1,8 @@
 """Hands as the API gives them, each with its gesture."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +27,13 @@ HandModel = LandmarkModel | CropModel
 _UNSURE = (0.1, 0.9)
 
 
+class Reading(NamedTuple):
+    """A gesture, and the hand with the very joints that gave it."""
+
+    hand: HandFigure
+    gesture: Prediction
+
+
 def load_model(bundle: Bundle, engine: Engine) -> HandModel:
     return CropModel(bundle, engine) if ONNX_FILE in bundle.files else LandmarkModel.load(bundle)
 
@@ -41,20 +50,41 @@ def read_gestures(
     picture: Picture,
     hands: Sequence[HandFigure],
     mirrored: bool = False,
-) -> list[Prediction]:
-    """Where the model is unsure, the joints are read again, and the answers averaged."""
+) -> list[Reading]:
+    """Where the model is unsure of a hand, its joints are read again."""
     probabilities = model.probabilities(picture, hands, mirrored)
+    readings = [*map(Reading, hands, gestures_of(model.labels, probabilities))]
     for row, hand in enumerate(hands):
         if _UNSURE[0] < probabilities[row].max() < _UNSURE[1]:
-            answers = probabilities[row : row + 1]
-            for region in (hand.region._replace(flipped=True), hand.region.scaled(1.2)):
-                again = HAND_LANDMARKER.locate(engine, [View(picture, region)])
-                answers = np.vstack([answers, model.probabilities(picture, again, mirrored)])
-                # A third reading only breaks a tie.
-                if len({gesture.label for gesture in gestures_of(model.labels, answers)}) == 1:
-                    break
-            probabilities[row] = answers.mean(axis=0)
-    return gestures_of(model.labels, probabilities)
+            readings[row] = _read_again(engine, model, picture, hand, probabilities[row], mirrored)
+    return readings
+
+
+def _read_again(
+    engine: Engine,
+    model: HandModel,
+    picture: Picture,
+    hand: HandFigure,
+    first: Floats,
+    mirrored: bool,
+) -> Reading:
+    """The first reading that agrees with the mean of all of them.
+
+    The mean itself is not given, since an export could not get it from any one set of joints.
+    """
+    hands, answers = [hand], first[None]
+    for region in (hand.region._replace(flipped=True), hand.region.scaled(1.2)):
+        [again] = HAND_LANDMARKER.locate(engine, [View(picture, region)])
+        hands.append(
+            replace(hand, keypoints=replace(hand.keypoints, points=again.keypoints.points))
+        )
+        answers = np.vstack([answers, model.probabilities(picture, hands[-1:], mirrored)])
+        gestures = gestures_of(model.labels, answers)
+        if gestures[0].label == gestures[1].label:  # A third reading only breaks a tie.
+            break
+    [verdict] = gestures_of(model.labels, answers.mean(axis=0, keepdims=True))
+    readings = [*map(Reading, hands, gestures)]
+    return next((one for one in readings if one.gesture.label == verdict.label), readings[0])
 
 
 def describe_hands(
@@ -64,7 +94,6 @@ def describe_hands(
     if not hands:
         return []
     model = served(worker.settings, models, HANDS.name, load_model, worker.engine)
-    gestures = read_gestures(worker.engine, model, picture, hands, mirrored)
     return [
         Hand(
             box_result(hand.box),
@@ -72,6 +101,7 @@ def describe_hands(
             (hand.sides_swapped() if mirrored else hand).side,
             keypoint_results(hand.keypoints),
             gesture,
+            side_score=round(max(hand.rightness, 1 - hand.rightness), 4),
         )
-        for hand, gesture in zip(hands, gestures, strict=True)
+        for hand, gesture in read_gestures(worker.engine, model, picture, hands, mirrored)
     ]

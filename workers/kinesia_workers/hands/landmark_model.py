@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
 
 from kinesia.formats.bundles import Bundle
+from kinesia.formats.hand_sets import is_gesture
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.hands.features import JOINTS, MIRROR, as_rows, features_of, shapes_of
 from kinesia_workers.hands.prototypes import Prototypes
@@ -22,7 +23,8 @@ INPUT_WIDTH = 2 * JOINTS + 1
 INPUT_DESCRIPTION = (
     f"The input is float32, (hands, {INPUT_WIDTH}): the x of each of MediaPipe's 21 joints, then "
     "the y of each, in pixels with y down, then the chance that it is a right hand, in a picture "
-    "that is not mirrored. The network centres and scales them itself. The output is (hands, "
+    "that is not mirrored: that is `side_score` for a right hand, and 1 minus it for a left one. "
+    "The network centres and scales the joints itself. The output is (hands, "
     "labels) probabilities. What they leave of 1 is the chance of no gesture, which is the answer "
     "when it is the greatest."
 )
@@ -55,7 +57,14 @@ class LandmarkModel:
     def load(cls, bundle: Bundle) -> Self:
         design = msgspec.convert(bundle.config, Design)
         prototypes = Prototypes.from_arrays(design.owners, bundle.arrays)
-        return cls(bundle.card.labels, Mlp.from_arrays(bundle.arrays), prototypes, design.reach)
+        labels = [*filter(is_gesture, bundle.card.labels)]
+        return cls(labels, Mlp.from_arrays(bundle.arrays), prototypes, design.reach)
+
+    def config(self) -> dict[str, Any]:
+        return msgspec.structs.asdict(Design(list(self.prototypes.owners), self.reach))
+
+    def arrays(self) -> dict[str, Floats]:
+        return self.network.arrays() | self.prototypes.arrays()
 
     @cached_property
     def _gestures(self) -> tuple[Prototypes, Floats, Floats]:

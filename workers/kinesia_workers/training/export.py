@@ -2,6 +2,7 @@
 
 import pkgutil
 import shutil
+from pathlib import Path
 
 import msgspec
 
@@ -15,7 +16,8 @@ _NAMES = {"onnx": "model.onnx", "tflite": "model.tflite", "savedmodel": "saved_m
 
 def run(job: RunningJob, order: ExportOrder) -> ExportResult:
     bundle = load_bundle(job.settings, order.kind, order.model_id)
-    card, path = bundle.card, job.folder / _NAMES[order.format]
+    card, path = bundle.card, job.folder / "export" / _NAMES[order.format]
+    path.parent.mkdir()
     job.progress(0.1, "converting")
     pkgutil.resolve_name(recipe_for(card.kind, card.recipe).export or "")(
         bundle, order.format, path
@@ -23,7 +25,8 @@ def run(job: RunningJob, order: ExportOrder) -> ExportResult:
     if path.is_dir():
         shutil.make_archive(str(path), "zip", path)
         path = path.with_suffix(".zip")
-    job.add_artifact(path.name, path)
+    for file in filter(Path.is_file, path.parent.iterdir()):  # A recipe may write more than one.
+        job.add_artifact(file.name, file)
     job.add_artifact("labels.txt", "".join(f"{label}\n" for label in card.labels).encode())
     job.add_artifact("card.json", msgspec.json.format(msgspec.json.encode(card)))
     return ExportResult(order.format, path.name, card.labels, card.preprocessing)

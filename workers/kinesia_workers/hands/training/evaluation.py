@@ -22,7 +22,7 @@ def evaluate(run: Training[HandPhoto | HandJoints], bundle: Bundle) -> Report:
     model = load_model(bundle, engine)
 
     def label_in(picture: Picture) -> str | None:
-        return read_gestures(engine, model, picture, [main_hand(engine, picture)])[0].label
+        return read_gestures(engine, model, picture, [main_hand(engine, picture)])[0].gesture.label
 
     photos = [
         e for e in read_photos(run, label_in, until=0.9) if not isinstance(e.data, HandJoints)

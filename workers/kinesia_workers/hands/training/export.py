@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from kinesia.catalog import ExportFormat
 from kinesia.formats.bundles import Bundle
-from kinesia_workers.hands.landmark_model import (
-    INPUT_WIDTH,
-    LandmarkModel,
-)
+from kinesia_workers.hands.landmark_model import INPUT_DESCRIPTION, INPUT_WIDTH, LandmarkModel
 from kinesia_workers.models.tracing import export_graph
 
 
 def export(bundle: Bundle, to: ExportFormat, path: Path) -> None:
-    export_graph(LandmarkModel.load(bundle).graph, INPUT_WIDTH, bundle.card, to, path)
+    model = LandmarkModel.load(bundle)
+    card = replace(bundle.card, labels=model.labels, preprocessing=INPUT_DESCRIPTION)
+    export_graph(model.graph, INPUT_WIDTH, card, to, path)

@@ -24,7 +24,7 @@ _OUTLYING = 6  # times the median distance
 _FITTED_SHAPES = 4000
 _RESTING_PROTOTYPES = 8
 _HANDS_A_PROTOTYPE = 100
-_ROWS_A_CLASS = 300
+_ROWS_A_CLASS, _NEGATIVE_ROWS = 300, 2400
 _MISTAKEN_SIDES = 0.04
 # A borrowed shape that is this near a taught class, and nearer than to its own, gives way.
 _CLAIMED = 1.5
@@ -34,16 +34,18 @@ def fit(
     taught: Lesson,
     borrowed: Prototypes | None,
     options: HandMlpOptions,
-    on_epoch: OnEpoch,
+    on_epoch: OnEpoch = lambda metrics: None,
     watched: Lesson | None = None,
 ) -> LandmarkModel:
-    """`borrowed` has the built-in's resting hands, and those of its gestures that are kept."""
+    """`borrowed` has shapes of the built-in model, from which more examples are drawn."""
     rng, labels = np.random.default_rng(options.seed), taught.labels
     prototypes = _prototypes(taught, rng)
     copies = -(-_ROWS_A_CLASS // np.bincount(taught.targets)[taught.targets])
     pool = taught[np.repeat(np.arange(len(taught)), copies)]
     if borrowed:
-        drawn = Lesson.drawn(borrowed, labels, _ROWS_A_CLASS, rng)
+        # More negatives than this would crowd out the taught hands.
+        count = _ROWS_A_CLASS if any(borrowed.owners) else _NEGATIVE_ROWS // len(borrowed.owners)
+        drawn = Lesson.drawn(borrowed, labels, count, rng)
         pool += drawn[~_claimed(drawn, prototypes.of(labels))]
         prototypes = Prototypes.joined([prototypes, borrowed])
 

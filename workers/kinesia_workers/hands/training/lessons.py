@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from kinesia.errors import InvalidError
 from kinesia.formats.examples import Example
 from kinesia.formats.hand_sets import HandJoints, is_gesture
 from kinesia.formats.keypoints import Floats
@@ -15,6 +16,7 @@ from kinesia_workers.hands.prototypes import Prototypes
 from kinesia_workers.hands.training.stretch import at_likeliest_aspect, at_usual_aspect
 from kinesia_workers.models.graphs import NUMPY
 from kinesia_workers.training.mirroring import Twins
+from kinesia_workers.training.recipes import Training
 from kinesia_workers.training.splits import Indices
 
 NO_GESTURE = ""
@@ -99,6 +101,13 @@ class Lesson:
         is_right = rng.random(len(self)) < self.rightness.clip(mistaken, 1 - mistaken)
         sides = np.where(is_right, 1, -1).astype(np.float32)[:, None]
         return shapes_of(NUMPY, as_right_hands(rows, sides)), sides
+
+
+def taught_gestures(run: Training[Any]) -> list[str]:
+    gestures = [*filter(is_gesture, run.labels)]
+    if not gestures:
+        raise InvalidError("The dataset shows no gesture. Add a folder of photos for each one.")
+    return gestures
 
 
 def _targets(names: Sequence[str | None], labels: list[str]) -> Indices:

@@ -4,10 +4,13 @@ from pathlib import Path
 
 from kinesia.catalog import ExportFormat
 from kinesia.formats.bundles import Bundle
+from kinesia_workers.hands.training.export import export as export_landmark_model
 from kinesia_workers.models import stored_onnx
 
 
 def export(bundle: Bundle, to: ExportFormat, path: Path) -> None:
+    if bundle.arrays:
+        export_landmark_model(bundle, to, path.with_stem("veto"))
     if to == "onnx":
         stored_onnx.export(bundle, to, path)
         return

@@ -8,16 +8,23 @@ import torch
 
 from kinesia.catalog import Recipe, declared
 from kinesia.contracts.deep_training import HandNetworkOptions, LoopOptions, SegmentedHandOptions
+from kinesia.contracts.hands import HANDS, HandMlpOptions
 from kinesia.contracts.reports import Report
 from kinesia.errors import InvalidError
+from kinesia.formats.bundles import builtin_bundle
 from kinesia.formats.examples import Example
-from kinesia.formats.hand_sets import HandJoints, HandPhoto
+from kinesia.formats.hand_sets import HandJoints, HandPhoto, is_gesture
+from kinesia_workers.hands.crop_model import vetoed
 from kinesia_workers.hands.crops import PADDING, crop_region
+from kinesia_workers.hands.gestures import gestures_of
+from kinesia_workers.hands.landmark_model import INPUT_DESCRIPTION, LandmarkModel
+from kinesia_workers.hands.training.borrowing import borrow
 from kinesia_workers.hands.training.deep import fitting
 from kinesia_workers.hands.training.deep.batches import HandBatches
 from kinesia_workers.hands.training.deep.masks import draw_mask
-from kinesia_workers.hands.training.fitting import NEAR
-from kinesia_workers.hands.training.lessons import Lesson
+from kinesia_workers.hands.training.evaluation import score
+from kinesia_workers.hands.training.fitting import NEAR, fit
+from kinesia_workers.hands.training.lessons import Lesson, taught_gestures
 from kinesia_workers.hands.training.twins import find_twins
 from kinesia_workers.models.stored_onnx import ONNX_FILE
 from kinesia_workers.runtime.engine import Pixels
@@ -31,7 +38,6 @@ from kinesia_workers.training.deep.in_job import (
 )
 from kinesia_workers.training.deep.spooling import spool
 from kinesia_workers.training.files import picture_of
-from kinesia_workers.training.metrics import classification_report
 from kinesia_workers.training.mirroring import mirror_notes
 from kinesia_workers.training.recipes import Trained, Training
 from kinesia_workers.training.subjects import main_hand
@@ -40,6 +46,7 @@ _FEW_PHOTOS = 5000
 
 
 def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) -> Trained:
+    gestures = taught_gestures(run)
     [recipe] = (r.name for r in declared(Recipe).values() if r.options is type(options))
     stages: dict[str, LoopOptions] = {"classifier": options}
     if isinstance(options, SegmentedHandOptions):
@@ -65,11 +72,14 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
             "try 0.0003, or the default recipe."
         )
 
-    lesson = Lesson.of(cutter.hands, run.labels)
+    lesson = Lesson.of(cutter.hands, gestures)
     split = run.split(cutter.hands, lesson.shapes, near=NEAR)
     trainer = trainer_for(run, options, stages, cutter.hands, split, lesson.shapes, NEAR)
     labels = [hand.label or "" for hand in cutter.hands]
-    twins = {one: twin for one, twin in find_twins(lesson[split.train]).items() if one == twin}
+    learnt = lesson[split.train]
+    pairs = find_twins(learnt)
+    twins = {one: twin for one, twin in pairs.items() if one == twin}
+    twins |= {label: label for label in run.labels if not is_gesture(label)}
     run.notes += mirror_notes(run.labels, twins)
     batches = HandBatches(crops, labels, run.labels, twins, options.augment, trainer.device)
     weights = ImageNetWeights(run.job.settings)
@@ -77,20 +87,28 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
 
     run.job.progress(LOOP_ENDS, "scoring")
     note_epochs(run, trainer, stages)
+    builtin = builtin_bundle(HANDS.name)
+    borrowed = borrow(LandmarkModel.load(builtin), learnt, kept=[])
+    veto = fit(learnt.for_either_hand(pairs), borrowed, HandMlpOptions(seed=options.seed))
     report, side = Report(), options.image_size
     if len(split.test):
-        answers = batches.predict(network, torch.from_numpy(split.test)).argmax(axis=1)
-        truths = [labels[at] for at in split.test]
-        report = classification_report(run.labels, truths, [run.labels[at] for at in answers])
+        tested, columns = lesson[split.test], [*map(run.labels.index, gestures)]
+        from_pixels = batches.predict(network, torch.from_numpy(split.test))[:, columns]
+        probabilities = vetoed(from_pixels, veto.of_joints(tested.shapes, tested.rightness))
+        answers = [gesture.label for gesture in gestures_of(gestures, probabilities)]
+        report = score(gestures, [labels[at] for at in split.test], answers)
     return Trained(
         report=report,
         labels=run.labels,
         preprocessing=f"`image` is uint8 RGB, (batch, {side}, {side}, 3): an upright square around "
         f"the hand, {PADDING} times the extent of its joints, black beyond the photo. The output "
-        "has a probability for each label.",
-        config={"side": side},
+        "has a probability for each label. Multiply it by the sum of the outputs of the `veto` "
+        "file, and leave out any column of `no_gesture` or `none`. Of that file: "
+        + INPUT_DESCRIPTION,
+        config={"side": side} | veto.config(),
+        arrays=veto.arrays(),
         files={ONNX_FILE: to_onnx(network, side, "probabilities")},
-        credit=weights.credit,
+        credit="; ".join(filter(None, [weights.credit, borrowed and builtin.card.credit])) or None,
     )
 
 
