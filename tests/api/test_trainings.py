@@ -133,7 +133,7 @@ def test_too_little_data_says_what_to_add(client, tmp_path):
 @pytest.mark.parametrize(
     ("change", "status", "cause"),
     [
-        ({"dataset": "absent"}, 404, "/v1/datasets"),
+        ({"dataset": "absent"}, 404, "None of the datasets"),
         ({"recipe": "magic"}, 422, "posture-keras"),
         ({"options": {"epoch": 3}}, 422, "Did you mean `epochs`?"),
         ({"options": {"epochs": 0}}, 422, "epochs"),

@@ -56,7 +56,7 @@ class Fingerprints:
         file = example.files[0]
         if (digest := self._digests.get(file.extent)) is None:
             with file.open() as stream:
-                whole = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
+                whole = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
             digest = self._digests[file.extent] = whole.digest()[:_DIGEST_BYTES]
         if isinstance(example.data, LabelledPose):  # The same photo may be labelled afresh.
             labels = example.data.annotation.keypoints.xy.tobytes()

@@ -131,9 +131,9 @@ def remove_items(session: Session, dataset: DatasetRow, items: Condition) -> int
     for part_id, files in session.execute(select(ItemRow.part_id, ItemRow.extents).where(items)):
         extents.setdefault(part_id, set()).update(map(tuple, files))
     session.connection().execute(delete(ItemRow).where(items))
-    for part_id, files in extents.items():
+    for part_id, unerased in extents.items():
         part = session.get_one(PartRow, part_id)
-        part.unerased, part.due = [*part.unerased, *map(list, files)], part.due or now()
+        part.unerased, part.due = [*part.unerased, *map(list, unerased)], part.due or now()
     return before - dataset.examples
 
 
