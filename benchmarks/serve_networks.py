@@ -70,10 +70,8 @@ def pose(arguments: argparse.Namespace) -> None:
     stages: dict[str, torch.nn.Module]
     if arguments.recipe == "deeppose":
         first, second = deeppose.AlexNet(joints), deeppose.Refiner(joints, RefinerOptions().window)
-        stages = {
-            "first stage": deeppose.DeepPose(first),
-            "whole": deeppose.DeepPose(first, second),
-        }
+        both = deeppose.DeepPose(joints, first, second)
+        stages = {"first stage": both.first_stage(), "whole": both}
     else:
         stages = {"whole": heatmap.HeatmapNetwork(joints, HeatmapOptions(), None)}
     stages["whole"].eval().load_state_dict(load_file(arguments.weights))

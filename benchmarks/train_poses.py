@@ -25,19 +25,21 @@ from kinesia.formats.skeletons import Skeleton
 from kinesia_workers.pose.training import deeppose, heatmap, scoring
 from kinesia_workers.pose.training.batches import PoseBatches
 from kinesia_workers.pose.training.crops import People, cut_people
+from kinesia_workers.pose.training.joint_scores import RIGHT_WITHIN
 from kinesia_workers.training.deep.loop import Trainer
 
 VALIDATION_FILMS = {"casino-royale", "monster-in-law-d1", "schindlers-list"}
 OPTIONS = {"deeppose": DeepPoseOptions, "heatmap": HeatmapOptions}
 
 
-def load(archive: Path, size: int) -> tuple[People, Skeleton]:
+def load(archive: Path, size: int, every: int = 1) -> tuple[People, Skeleton]:
     def report(item: str, reason: str | None) -> None:
         if reason:
             print(f"{item} is left out: {reason}")
 
     with open_archive(archive) as files, tempfile.TemporaryDirectory() as folder:
         examples = [found for found in pose_sets.read(files) if isinstance(found, Example)]
+        examples = examples[::every]
         skeleton = examples[0].data.annotation.keypoints.skeleton
         return cut_people(examples, skeleton, size, Path(folder, "crops"), 10**8, report), skeleton
 
@@ -51,11 +53,27 @@ def summary(predicted: np.ndarray, labelled: np.ndarray, skeleton: Skeleton) -> 
     return f"RMSE {scoring.rmse(predicted, labelled):.2f}, {', '.join(shares)}"
 
 
+@torch.no_grad()
+def summary_of_scores(network: torch.nn.Module, source: PoseBatches, rows: torch.Tensor) -> str:
+    """How well the scores tell the joints that are right from the others."""
+    device = next(network.parameters()).device
+    found = torch.cat([network(source(some.to(device), False)[0]) for some in rows.split(32)])
+    joints, scores = found[..., :2].cpu().numpy(), found[..., 2].cpu().numpy().ravel()
+    errors = np.linalg.norm(joints - source.labelled(rows), axis=-1).ravel()
+    is_right = errors < RIGHT_WITHIN * source.size
+    thirds = [
+        f"{scores[third].mean():.2f} ({is_right[third].mean():.0%} right)"
+        for third in np.array_split(scores.argsort(), 3)
+    ]
+    area = np.mean(scores[is_right, None] > scores[~is_right])
+    return f"{len(scores)} joints, ROC area {area:.2f}; by thirds, {', '.join(thirds)}"
+
+
 def train(arguments: argparse.Namespace, number: int, request: str) -> None:
     recipe, _, given = request.partition(" ")
     options = msgspec.json.decode(given or "{}", type=OPTIONS[recipe])
     size = deeppose.INPUT_SIZE if recipe == "deeppose" else options.image_size
-    people, skeleton = load(arguments.data, size)
+    people, skeleton = load(arguments.data, size, arguments.every)
     held_out = torch.tensor([example.person in VALIDATION_FILMS for example in people.examples])
     rows = torch.arange(len(held_out))
     trainer = Trainer(rows[~held_out], rows[held_out], arguments.device, seed=options.seed)
@@ -63,7 +81,7 @@ def train(arguments: argparse.Namespace, number: int, request: str) -> None:
     stages: dict[str, torch.nn.Module]
     if recipe == "deeppose":
         both = deeppose.train(trainer, batches, options)
-        stages = {"first stage": deeppose.DeepPose(both.first), "whole": both}
+        stages = {"first stage": both.first_stage(), "whole": both}
     else:
         pretrained = pretrained_in(arguments.weights)
         stages = {"whole": heatmap.train(trainer, batches, options, pretrained)}
@@ -83,6 +101,7 @@ def train(arguments: argparse.Namespace, number: int, request: str) -> None:
         mean_pose = np.broadcast_to(batches.mean_pose(trainer.training_rows), labelled.shape)
         for name, predicted in ({"mean pose": mean_pose} | answers).items():
             lines.append(f"{side}, {name}: {summary(predicted, labelled, skeleton)}")
+        lines.append(f"{side}, scores: {summary_of_scores(stages['whole'], source, chosen)}")
         joints[side] = {k: v.tolist() for k, v in (answers | {"labelled": labelled}).items()}
     print("\n  ".join(lines), flush=True)
 
@@ -98,5 +117,6 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="a zip of examples.mat and its images")
     parser.add_argument("requests", nargs="+", help="a recipe, then its options as JSON")
     parser.add_argument("--test", type=Path, help="a zip like it, to report on")
+    parser.add_argument("--every", type=int, default=1, help="use only every Nth training person")
     arguments = parser.parse_args()
     run_all(train, list(enumerate(arguments.requests)), arguments)

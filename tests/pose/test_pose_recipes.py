@@ -17,6 +17,7 @@ torch = pytest.importorskip("torch")
 
 from kinesia_workers.pose.training import batches, deeppose  # noqa: E402
 from kinesia_workers.pose.training.crops import cut_people  # noqa: E402
+from kinesia_workers.pose.training.joint_scores import JointScorer  # noqa: E402
 
 # Each joint is a disc of its own colour, so a crop shows where its labels must be.
 COLOURS = {"left_shoulder": "red", "right_shoulder": "lime", "right_hip": "blue"}
@@ -126,7 +127,18 @@ def test_deeppose_trains_both_stages_into_one_served_model(client, dataset, phot
     assert report.metrics["rmse"] != report.metrics["first_stage_rmse"]
     [person] = client.pose(photo, model="deep").people
     assert [joint.name for joint in person.keypoints if joint.x is not None] == JOINTS
+    assert 0 < person.keypoints[JOINTS.index("tail")].score < 0.3
     client.models.delete(model)
+
+
+def test_a_joints_score_is_the_chance_that_it_is_right():
+    torch.manual_seed(0)
+    whole, each = 50 + 10 * torch.randn(1200, 5), torch.randn(1200, 2, 3) / 100
+    chances = ((whole[:, :1] - 50) / 10 + 150 * each[..., 0] + torch.tensor([1, -1])).sigmoid()
+    is_right = torch.rand(1200, 2) < chances
+    scorer = JointScorer(2, 5, 3)
+    scorer.fit([whole[:1000], each[:1000]], is_right[:1000], views=1)
+    assert (scorer([whole[1000:], each[1000:]]) - chances[1000:]).abs().mean() < 0.04
 
 
 def test_a_photo_that_was_resized_after_labelling_is_left_out(tmp_path):
@@ -138,6 +150,8 @@ def test_a_photo_that_was_resized_after_labelling_is_left_out(tmp_path):
 
 def test_an_unlabelled_joint_adds_nothing_to_deepposes_loss(archive):
     class Probe:
+        device, validation_rows = "cpu", torch.arange(2)
+
         def fit(self, stage, network, loss, options):
             loss(torch.arange(2), True).backward()
             self.pull = list(network.parameters())[-1].grad.view(4, 2).abs().sum(dim=1)

@@ -9,7 +9,7 @@ from kinesia_workers.runtime.cpu import CpuEngine
 torch = pytest.importorskip("torch")
 
 from kinesia_workers.hands.training.deep.architectures import Segmented  # noqa: E402
-from kinesia_workers.pose.training.deeppose import DeepPose, Refiner  # noqa: E402
+from kinesia_workers.pose.training.deeppose import AlexNet, DeepPose, Refiner  # noqa: E402
 from kinesia_workers.pose.training.heatmap import HeatmapNetwork  # noqa: E402
 from kinesia_workers.runtime.cuda.engine import CudaEngine, TorchNetwork  # noqa: E402
 from kinesia_workers.training.deep.conversion import to_onnx  # noqa: E402
@@ -18,16 +18,25 @@ from kinesia_workers.training.deep.layers import Standardise, convolution, dense
 SIDE = 64
 
 
+class SmallAlexNet(AlexNet):
+    """The same kinds of layer, without AlexNet's 230 MB."""
+
+    def __init__(self):
+        torch.nn.Sequential.__init__(
+            self,
+            Standardise(),
+            convolution(3, 8, size=11, stride=4),
+            torch.nn.MaxPool2d(3, 2),
+            dense(8 * 7 * 7, 32, 4096, 6, dropout=0.5),
+            torch.nn.Unflatten(1, (3, 2)),
+        )
+
+
 def deeppose():
-    """A small stage with the same kinds of layer stands in for AlexNet's 230 MB."""
-    first = torch.nn.Sequential(
-        Standardise(),
-        convolution(3, 8, size=11, stride=4),
-        torch.nn.MaxPool2d(3, 2),
-        dense(8 * 7 * 7, 32, 32, 6, dropout=0.5),
-        torch.nn.Unflatten(1, (3, 2)),
-    )
-    return DeepPose(first, Refiner(3, window=0.2))
+    network = DeepPose(3, SmallAlexNet(), Refiner(3, window=0.2))
+    for weights in network.scorer.weights:
+        torch.nn.init.normal_(weights, std=0.1)
+    return network
 
 
 def heatmap():

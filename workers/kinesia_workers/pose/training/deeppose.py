@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import product
 from typing import TYPE_CHECKING
 
 import torch
@@ -9,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
 from kinesia_workers.pose.training.batches import PoseBatches, labelled_mean, to_pixels
+from kinesia_workers.pose.training.joint_scores import RIGHT_WITHIN, JointScorer
 from kinesia_workers.training.deep.layers import Standardise, convolution, dense
 from kinesia_workers.training.deep.loop import Trainer
 
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
 
 INPUT_SIZE = 227
 _PATCH_SIZE = 64
+_FIRST_FEATURES, _SECOND_FEATURES = 4096, 256
+_MOST_PEOPLE_FOR_SCORES = 2000
 
 
 class AlexNet(nn.Sequential):
@@ -33,9 +38,15 @@ class AlexNet(nn.Sequential):
             convolution(384, 256),
             convolution(256, 256),
             nn.MaxPool2d(3, 2),
-            dense(256 * 6 * 6, 4096, 4096, 2 * joints, dropout=0.5),
+            dense(256 * 6 * 6, 4096, _FIRST_FEATURES, 2 * joints, dropout=0.5),
             nn.Unflatten(1, (joints, 2)),
         )
+
+    def with_features(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """The joints, and the last hidden layer."""
+        *layers, unflatten = self
+        joints, features = _with_features(layers, images)
+        return unflatten(joints), features
 
 
 class Refiner(nn.Module):
@@ -65,10 +76,14 @@ class Refiner(nn.Module):
             convolution(96, 96),
             convolution(96, 96),
             convolution(96, 128, stride=2),
-            dense(128 * 4 * 4, 256, 256, 2, dropout=0),
+            dense(128 * 4 * 4, 256, _SECOND_FEATURES, 2, dropout=0),
         )
 
     def forward(self, images: Tensor, estimates: Tensor) -> Tensor:
+        return self.with_features(images, estimates)[0]
+
+    def with_features(self, images: Tensor, estimates: Tensor) -> tuple[Tensor, Tensor]:
+        """The joints, and the last hidden layer of each."""
         count, joints, _ = estimates.shape
         # All of an image's windows are sampled at once, as one tall strip.
         grid = (estimates[:, :, None, None] + self.patch).flatten(1, 2)
@@ -77,20 +92,44 @@ class Refiner(nn.Module):
         others = (estimates[:, None] - estimates[:, :, None]).flatten(2)
         hints = self.hint(self.identity + self.pose(others / self.window))
         gain, bias = hints.flatten(0, 1)[..., None, None].chunk(2, dim=1)
-        moves: Tensor = self.far(self.down(self.near(patches)) * (1 + gain) + bias)
-        return estimates + moves.view(count, joints, 2) * self.window
+        moves, features = _with_features(
+            self.far, self.down(self.near(patches)) * (1 + gain) + bias
+        )
+        refined = estimates + moves.view(count, joints, 2) * self.window
+        return refined, features.view(count, joints, _SECOND_FEATURES)
+
+
+def _with_features(layers: Iterable[nn.Module], values: Tensor) -> tuple[Tensor, Tensor]:
+    """Run layers that end in a `dense` block. Gives its output, and what its last layer took."""
+    *trunk, block = layers
+    *hidden, last = block.children()
+    for layer in (*trunk, *hidden):
+        values = layer(values)
+    return last(values), values
 
 
 class DeepPose(nn.Module):
-    """From crops to joints in their pixels, through one stage or both."""
+    """From crops to each joint's x and y in their pixels, and the chance that it lies there."""
 
-    def __init__(self, first: AlexNet, second: Refiner | None = None) -> None:
+    def __init__(self, joints: int, first: AlexNet, second: Refiner | None = None) -> None:
         super().__init__()
         self.first, self.second = first, second
+        self.scorer = JointScorer(joints, _FIRST_FEATURES, _SECOND_FEATURES if second else None)
+
+    def with_features(self, images: Tensor) -> tuple[Tensor, list[Tensor]]:
+        joints, whole = self.first.with_features(images)
+        if self.second is None:
+            return joints, [whole]
+        joints, each = self.second.with_features(images, joints)
+        return joints, [whole, each]
 
     def forward(self, images: Tensor) -> Tensor:
-        joints = self.first(images)
-        return to_pixels(self.second(images, joints) if self.second else joints, INPUT_SIZE)
+        joints, features = self.with_features(images)
+        return torch.cat([to_pixels(joints, INPUT_SIZE), self.scorer(features)[..., None]], dim=-1)
+
+    def first_stage(self) -> DeepPose:
+        """For its joints alone: its scores are not fitted."""
+        return DeepPose(len(self.scorer.bias), self.first).to(self.scorer.bias.device)
 
 
 def train(trainer: Trainer, batches: PoseBatches, options: DeepPoseOptions) -> DeepPose:
@@ -104,7 +143,9 @@ def train(trainer: Trainer, batches: PoseBatches, options: DeepPoseOptions) -> D
     trainer.fit("first_stage", first, squared_error, options)
     refining = options.second_stage
     second = _train_refiner(trainer, batches, first, refining) if refining else None
-    return DeepPose(first, second).eval()
+    network = DeepPose(batches.joints, first, second).to(trainer.device).eval()
+    _fit_scores(network, batches, trainer.validation_rows.to(trainer.device))
+    return network
 
 
 def _train_refiner(
@@ -123,3 +164,18 @@ def _train_refiner(
 
     trainer.fit("second_stage", second, distance, options)
     return second
+
+
+def _fit_scores(network: DeepPose, batches: PoseBatches, rows: Tensor) -> None:
+    """An unlabelled joint counts as wrong, so one that is usually out of view scores low."""
+    rows = rows[:: len(rows) // _MOST_PEOPLE_FOR_SCORES + 1]
+    # A detector's boxes are less exact than labelled ones, so each person is also seen augmented.
+    views, features, is_right = (False, True), [], []
+    with torch.no_grad():
+        for some, augmented in product(rows.split(32), views):
+            crops, points = batches(some, augmented)
+            joints, layers = network.with_features(crops)
+            features.append(layers)
+            is_right.append((joints - points).norm(dim=-1) < 2 * RIGHT_WITHIN)
+    joined = [torch.cat(layer) for layer in zip(*features, strict=True)]
+    network.scorer.fit(joined, torch.cat(is_right), len(views))

@@ -41,7 +41,6 @@ def train_heatmap(run: Training[LabelledPose], options: HeatmapOptions) -> Train
     lessons = _Lessons(run, options, options.image_size, {"network": options})
     weights = ImageNetWeights(run.job.settings)
     trained = lessons.result(heatmap.train(lessons.trainer, lessons.batches, options, weights))
-    trained.preprocessing += " A third number is the chance that the joint lies there."
     trained.credit = weights.credit
     return trained
 
@@ -52,7 +51,7 @@ def train_deeppose(run: Training[LabelledPose], options: DeepPoseOptions) -> Tra
         stages["second_stage"] = options.second_stage
     lessons = _Lessons(run, options, deeppose.INPUT_SIZE, stages)
     network = deeppose.train(lessons.trainer, lessons.batches, options)
-    return lessons.result(network, network.second and deeppose.DeepPose(network.first))
+    return lessons.result(network, network.second and network.first_stage())
 
 
 def packed(network: nn.Module, size: int, skeleton: Skeleton, report: Report) -> Trained:
@@ -71,7 +70,8 @@ def packed(network: nn.Module, size: int, skeleton: Skeleton, report: Report) ->
         labels=list(skeleton.joints),
         preprocessing=f"`image` is uint8 RGB, (batch, {size}, {size}, 3): a square {PADDING} "
         "times the longer side of the person's box, black beyond the photo. `keypoints` has a "
-        "row for each label, with x and y in pixels from the square's corner.",
+        "row for each label, with x and y in pixels from the square's corner. A third number is "
+        "the chance that the joint lies there.",
         config=msgspec.to_builtins(served),
         files={ONNX_FILE: to_onnx(network, size, "keypoints")},
     )
