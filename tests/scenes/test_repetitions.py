@@ -1,11 +1,12 @@
 from typing import get_args
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.repetitions import TRUTH, counts
+from benchmarks.repetitions import TRUTH, counts, walk_counts
 from kinesia.contracts.streams import Exercise
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import COCO17
@@ -70,6 +71,108 @@ def test_a_lifted_knee_counts_only_when_that_joint_is_asked_for():
 def test_sitting_for_a_while_is_no_repetition():
     down_and_up = squats(1, down=1, up=1)
     assert not count([*down_and_up[:45], *[down_and_up[45]] * 900, *down_and_up[45:]])
+
+
+def test_each_exercise_has_a_count_of_its_own():
+    curl = [side_view(elbows=(a, a)) for a in dips(1, 40)]
+    push_up = [np.fliplr(frame) for frame in curl]
+    events = count([*squats(1), *curl, *curl, *squats(1), *[push_up[0]] * 30, *push_up])
+    expected = [("knee", 1), ("elbow", 1), ("elbow", 2), ("knee", 2), ("push_up", 1)]
+    assert [(event.label, event.count) for event in events] == expected
+
+
+@given(drift=st.floats(0, 14), seconds=st.floats(0.5, 4), fps=st.sampled_from([10, 30, 60]))
+def test_a_repetition_starts_when_the_joint_sets_off_however_it_drifted(drift, seconds, fps):
+    standing = np.interp(np.arange(4 * fps) / fps, [4 - seconds, 4.01], [175, 175 - drift])
+    angles = [*standing, *dips(1, 100, down=0.5, rest=0, fps=fps) - drift]
+    [squat] = count([side_view((a, a)) for a in angles], "squat", fps)
+    assert squat.start == pytest.approx(4, abs=0.25)
+
+
+def test_a_squat_counts_from_the_front_where_the_knees_look_straight():
+    frames = squats(2)
+    frames[..., 0] = 500
+    assert len(count(frames)) == 2
+
+
+def test_a_squat_counts_when_the_hips_are_the_origin():
+    frames = squats(2)
+    assert len(count(frames - frames[:, [COCO17.index["left_hip"]]])) == 2
+
+
+@pytest.mark.parametrize("exercise", ["squat", "auto"])
+def test_squats_count_straight_after_walking_away_from_the_camera(exercise):
+    walk = [side_view() * scale for scale in np.linspace(2.5, 1, 90)]
+    assert len(count([*walk, *squats(3)], exercise)) == 3
+
+
+def hidden_legs():
+    """Legs that fold up under a trunk that stays where it is."""
+    frames = squats(1)
+    return frames - frames[:, [COCO17.index["left_hip"]]] + 400
+
+
+def curl(**tempo):
+    return np.array([side_view(elbows=(a, a)) for a in dips(1, 40, **tempo)])
+
+
+def test_curls_count_at_a_desk_that_hides_the_hips():
+    frames = curl()
+    frames[:, COCO17.index["left_hip"] :] = np.nan
+    assert len(count(frames)) == 1
+
+
+def passing_by():
+    frames = curl()
+    return frames + np.arange(len(frames))[:, None, None] * (8, 0)
+
+
+def clap():
+    frames = curl()
+    apart = np.array([-45 if "right" in joint else 45 for joint in COCO17.joints])
+    closeness = (175 - dips(1, 40)) / 135
+    frames[..., 0] = 500 + apart
+    for wrist in ("left_wrist", "right_wrist"):
+        frames[:, COCO17.index[wrist], 0] -= apart[COCO17.index[wrist]] * closeness
+    return frames
+
+
+def phone_call():
+    frames = curl(up=1)
+    return [*frames[:45], *[frames[45]] * 200, *frames[45:]]
+
+
+def arm_out_of_sight():
+    frames = curl(down=2)
+    frames[25:60, [COCO17.index["left_wrist"], COCO17.index["right_wrist"]]] = np.nan
+    return frames
+
+
+@pytest.mark.parametrize("scene", [hidden_legs, passing_by, clap, phone_call, arm_out_of_sight])
+def test_auto_passes_over_what_counts_when_the_exercise_is_named(scene):
+    assert len(count(scene(), "squat" if scene is hidden_legs else "arm_curl")) == 1
+    assert not count(scene())
+
+
+@given(sizes=st.lists(st.integers(1, 40), min_size=1, max_size=8))
+def test_frames_may_come_in_any_pieces_with_the_state_stored_between(sizes):
+    frames = np.concatenate([squats(1), curl()])
+    bodies, times = Keypoints.of(COCO17, frames), np.arange(len(frames)) / 30
+    state, events = Counting(), []
+    for rows in filter(len, np.split(np.arange(len(frames)), np.cumsum(sizes))):
+        events += RepetitionCounter("auto", state, 1).follow(bodies[rows], times[rows])
+        state = msgspec.msgpack.decode(msgspec.msgpack.encode(state), type=Counting)
+    assert events + RepetitionCounter("auto", state, 1).finish() == count(frames)
+
+
+def test_a_body_with_no_size_counts_nothing():
+    assert not count(np.zeros((9, 17, 2)))
+    assert not count(np.full((9, 17, 2), np.nan))
+
+
+def test_walks_and_runs_count_nothing(client, test_data):
+    found = [n for clips in walk_counts(client, test_data).values() for n in clips]
+    assert (len(found) > 50, sum(found)) == (True, 0)
 
 
 def test_the_counts_of_people_that_it_was_not_tuned_on(client, test_data):

@@ -1,80 +1,135 @@
-"""One joint angle leaving its resting value and coming back."""
+"""What is kept of a joint on its way from rest to a turn and back."""
 
 import math
+from typing import Self
 
 from msgspec import Struct
 
 from kinesia_workers.scenes.tracking.exercises import Movement
+from kinesia_workers.scenes.tracking.measures import Measures
 
-_LONGEST_SECONDS = 20
 # Degrees: from an extreme, within which the joint is still there; and the least that is a move.
-_NEAR, _MOVE = 5, 0.5
+_NEAR, _MOVE = 2.5, 0.5
 # The share of the way back that completes a cycle once the joint has stopped, or at once.
 MOSTLY_BACK, _FULLY_BACK = 0.65, 0.99
-_STOPPED_SECONDS = 0.2
-# Walking bends a knee as far as a shallow lunge does, but the hips stay up.
-_SINKING = 0.15
+# It has stopped after this many seconds without a move, or once it has fallen this far again.
+_STOPPED_SECONDS, _FALLEN = 0.2, 10
+# Walking bends a knee as far as a shallow lunge does, but the hips stay up. These are shares of
+# their height: how far they sink towards the feet, and how far the trunk drops in the picture.
+_SINKING, _DROP = 0.12, 0.1
+# A camera that follows the person hides the drop. The legs alone must then show more.
+_CLEAR_SINKING, _CLEAR_BEND = 0.15, 35
+# In a bow, the shoulders drop this many times as far as the hips.
+_BOWING = 1.5
 _HANGING = 80  # degrees at the shoulder
+_AROUND_THE_TURN = 15  # degrees
+
+
+class Sample(Struct, array_like=True):
+    """One frame of a movement."""
+
+    time: float
+    # It falls as the movement goes from rest. For most it is the angle, in degrees.
+    level: float
+    angle: float  # negated for a movement that opens
+    joint: str  # the side that the angle is from
+    shoulder: float  # the angle there, if that joint is an elbow
+    body: Measures
 
 
 class Cycle(Struct, array_like=True):
-    """One movement's progress. For one that opens, the angles here are negated."""
+    """A joint that has gone far enough from rest to make a repetition, if it comes back."""
 
-    top: float = -math.inf
-    start: float = 0  # when it was last at the top
-    height: float = 0  # the hips', then
-    bottom: float | None = None  # None until it has gone far enough to be a cycle
-    joint: str = ""
-    turned: float = 0  # when it came to the bottom
-    left: float = 0  # and when it was last there
-    lowest: float = 0
-    is_posed: bool = False
-    back: float = 0
-    end: float = 0
-    recent: list[float] = []
+    top: Sample
+    start: Sample
+    bottom: Sample
+    end: Sample  # the furthest that it has come back
+    closest_hands: Sample  # around the turn
+    turned: float  # when it came to the bottom
+    left: float  # and when it was last there
+    # The extremes so far. The lowest hips and shoulders have the greatest y.
+    least_angle: float = math.inf
+    least_height: float = math.inf
+    lowest_hips: float = -math.inf
+    lowest_shoulders: float = -math.inf
+    widest_shoulder: float = 0
+    highest_step: float = 0
+    longest_trunk: float = 0
 
-    def advance(
-        self, movement: Movement, angles: dict[str, float], time: float, height: float, lies: bool
-    ) -> bool:
-        """Take in one frame. True when that completes the cycle."""
-        known = [(angles[name], name) for name in movement.joints if not math.isnan(angles[name])]
-        if not known:
-            return False
-        newest, joint = min(known)
-        newest = -newest if movement.opens else newest
-        # The median of three frames ignores one in which a joint jumps.
-        before = self.recent or [newest] * 3
-        self.recent = [*before[1:], newest]
-        angle = sorted(self.recent)[1]
-        if time - self.start > _LONGEST_SECONDS:  # a change of posture, and no cycle
-            self.top, self.bottom, self.start = angle, None, time
-        if self.bottom is None:
-            if angle > self.top - _NEAR and angle > sorted(before)[1] - _MOVE / 2:
-                self.top, self.start, self.height = max(self.top, angle), time, height
-            if angle > self.top - movement.least_range:
-                return False
-            self.bottom, self.turned, self.lowest = math.inf, time, height
-        self.lowest = min(self.lowest, height)
-        if angle < self.bottom - _MOVE:
-            self.turned = time
-        if angle < self.bottom:
-            self.bottom, self.joint = angle, joint
-            is_raised = angles[joint.replace("elbow", "shoulder")] > _HANGING
-            self.is_posed = lies if movement.condition == "lies" else not is_raised
-        if angle < self.bottom + _NEAR / 2:
-            self.left, self.back = time, angle
-        if angle > self.back + _MOVE:
-            self.back, self.end = angle, time
-        has_stopped = time - self.end >= _STOPPED_SECONDS or angle < self.back - 2 * _NEAR
-        return self.is_back(MOSTLY_BACK if has_stopped else _FULLY_BACK)
+    @classmethod
+    def begin(cls, top: Sample, start: Sample, now: Sample) -> Self:
+        return cls(top, start, now, now, now, now.time, now.time)
+
+    @property
+    def phases(self) -> list[float]:
+        """The seconds to the middle of the turn, and from there to the end."""
+        turn = (self.turned + self.left) / 2
+        return [turn - self.start.time, self.end.time - turn]
+
+    def add(self, now: Sample) -> None:
+        body, closest = now.body, self.closest_hands
+        self.least_angle = min(self.least_angle, now.angle)
+        self.least_height = min(self.least_height, body.height)
+        self.lowest_hips = max(self.lowest_hips, body.hips)
+        self.lowest_shoulders = max(self.lowest_shoulders, body.shoulders)
+        self.widest_shoulder = max(self.widest_shoulder, now.shoulder)
+        self.highest_step = max(self.highest_step, body.step)
+        self.longest_trunk = max(self.longest_trunk, body.trunk)
+        if now.level < self.bottom.level - _MOVE:
+            self.turned = now.time
+        if now.level <= self.bottom.level:
+            self.bottom = now
+        if now.level < self.bottom.level + _NEAR:
+            self.left, self.end = now.time, now
+        if now.level > self.end.level + _MOVE:
+            self.end = now
+        around = self.bottom.level + _AROUND_THE_TURN
+        is_closer = body.hands_apart < closest.body.hands_apart
+        if now.level < around and (is_closer or closest.level > around):
+            self.closest_hands = now
+
+    def is_over(self, movement: Movement, now: Sample) -> bool:
+        end = self.end
+        if now.time - end.time < _STOPPED_SECONDS and now.level > end.level - _FALLEN:
+            return self.is_back(_FULLY_BACK)
+        return self.is_back(MOSTLY_BACK) or (movement.condition == "sinks" and self._has_risen())
 
     def is_back(self, share: float) -> bool:
-        bottom = self.bottom
-        return bottom is not None and self.back - bottom >= share * (self.top - bottom)
+        return self.end.level - self.bottom.level >= share * (self.top.level - self.bottom.level)
 
     def qualifies(self, movement: Movement) -> bool:
-        if self.bottom is None or self.bottom > movement.reaches:
+        if self.least_angle > movement.reaches:
             return False
-        if movement.condition == "sinks":
-            return self.lowest < (1 - _SINKING) * self.height
-        return movement.condition == "any" or self.is_posed
+        match movement.condition:
+            case "sinks":
+                return self.is_clear_squat() or self._is_shallow_squat()
+            case "lies":
+                return self.bottom.body.lies
+            case "hangs":
+                return not self.bottom.shoulder > _HANGING
+        return True
+
+    def drops(self, *ends: Sample) -> bool:
+        """Legs also look shorter when something hides them, but the trunk then stays up."""
+        hips = self.lowest_hips - max(end.body.hips for end in ends)
+        shoulders = self.lowest_shoulders - max(end.body.shoulders for end in ends)
+        return min(hips, shoulders) > _DROP * self.start.body.height
+
+    def is_clear_squat(self) -> bool:
+        return self._is_bent() and self._sinks(_CLEAR_SINKING)
+
+    def _is_shallow_squat(self) -> bool:
+        start = self.start.body
+        bows = self.lowest_shoulders - start.shoulders > _BOWING * (self.lowest_hips - start.hips)
+        return self._sinks(_SINKING) and self.drops(self.start) and (self._is_bent() or not bows)
+
+    def _is_bent(self) -> bool:
+        return self.top.angle - self.least_angle >= _CLEAR_BEND
+
+    def _sinks(self, share: float) -> bool:
+        return self.least_height < (1 - share) * self.start.body.height
+
+    def _has_risen(self) -> bool:
+        """At a low frame rate, the hips are back before a knee's smoothed depth shows it."""
+        sunk, risen = (at.body.height - self.least_height for at in (self.start, self.end))
+        return self._sinks(_SINKING) and risen >= MOSTLY_BACK * sunk

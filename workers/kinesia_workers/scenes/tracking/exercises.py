@@ -26,7 +26,7 @@ def _curls(reaches: float, condition: Condition) -> tuple[Movement, ...]:
 
 
 def _legs(label: str) -> Movement:
-    return Movement(label, _both("knee"), 35, condition="sinks")
+    return Movement(label, _both("knee"), 25, condition="sinks")
 
 
 _JUMPING_JACK = Movement("jumping_jack", _both("shoulder"), 90, opens=True)

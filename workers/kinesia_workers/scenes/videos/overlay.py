@@ -38,7 +38,7 @@ class Overlay:
         if posture := self._latest.get((track, "posture")):
             words.append(posture[0].label)
         if repetition := self._latest.get((track, "repetition")):
-            words.append(f"×{repetition[0].count}")
+            words.append(f"{repetition[0].label} ×{repetition[0].count}")
         gesture = self._latest.get((track, "gesture"))
         if gesture and time - gesture[1] < _GESTURE_SECONDS:
             words.append(gesture[0].label)
