@@ -75,7 +75,7 @@ def test_the_readme(read, astronaut):
     assert "photo.jpg: 1 person" in printed
     assert Image.open("drawn/photo.overlay.jpg").size == Image.open("photo.jpg").size
     posture, knee = page.run("import Kinesia").split()
-    assert (posture, float(knee) > 140) == ("standing", True)
+    assert (posture, float(knee) > 160) == ("standing", True)
 
 
 def test_squats(read, astronaut):
@@ -93,7 +93,8 @@ def test_squats(read, astronaut):
 
     printed = page.run("videos.create")
     assert numbers(r"s: (\d+)°", printed) == pytest.approx([70, 70], abs=10)
-    assert numbers(r"opens to (\d+)", printed) == pytest.approx([165], abs=20)
+    assert numbers(r"at (\S+) s", printed) == pytest.approx([0.5, 2.6], abs=0.5)
+    assert numbers(r"opens to (\d+)", printed)[0] >= 170
     assert Path("results/overlay.mp4").exists()
     assert json.loads(page.run("curl"))["kind"] == "video"
 

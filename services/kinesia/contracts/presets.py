@@ -43,7 +43,13 @@ class Preset:
 
 
 _IN = "kinesia_workers.perception.bodies"
-FALLBACK_PRESET = Preset("fallback", "infer", f"{_IN}.blazepose_search:DETECTOR", follows=True)
+FALLBACK_PRESET = Preset(
+    "fallback",
+    "infer",
+    detector=f"{_IN}.blazepose_search:DETECTOR",
+    depth=f"{_IN}.depth:AFTER_MULTIPOSE",
+    follows=True,
+)
 PRESETS = {
     "lite": Preset("lite", "infer", detector=f"{_IN}.multipose:COARSE"),
     "fast": Preset(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from kinesia.formats.skeletons import BLAZEPOSE33, COCO17
 from kinesia_workers.perception.bodies.blazepose import QUICK_LANDMARKER, Body, body_region
 from kinesia_workers.perception.bodies.duplicates import agreement, joint_similarity
 from kinesia_workers.perception.bodies.legs import doubt_hidden_legs
+from kinesia_workers.perception.bodies.lifting import with_corrected_depth
 from kinesia_workers.perception.bodies.stages import Proposal
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import View
@@ -76,10 +77,11 @@ class BlazePoseDepth:
         flat = [proposal for proposal in proposals if not isinstance(proposal.person, Body)]
         views = [View(picture, region_around(person.keypoints)) for picture, person in flat]
         bodies = iter(QUICK_LANDMARKER.locate(engine, views))
-        return [
+        deep = (
             person if isinstance(person, Body) else _completed(person, next(bodies), self.vote)
             for _, person in proposals
-        ]
+        )
+        return [replace(each, keypoints=with_corrected_depth(each.keypoints)) for each in deep]
 
 
 AFTER_MULTIPOSE = BlazePoseDepth(vote=0.07)

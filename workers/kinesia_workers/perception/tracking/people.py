@@ -43,11 +43,11 @@ def track_people(pipeline: Pipeline, frames: Sequence[PersonFrame]) -> list[list
         _update(frame, each, seen.is_checked)
     reported = list(map(_reported, frames, matches))
     # Depth costs as much as all the rest, so only those who are reported get it.
-    flat = [[match.person for match in each if not match.is_followed] for each in reported]
-    deep = map(iter, pipeline.add_depth([frame.picture for frame in frames], flat))
+    found = [[match.person for match in each] for each in reported]
+    deep = pipeline.add_depth([frame.picture for frame in frames], found)
     results = []
     for frame, each, people in zip(frames, reported, deep, strict=True):
-        each = [m if m.is_followed else m._replace(person=next(people)) for m in each]
+        each = [m._replace(person=person) for m, person in zip(each, people, strict=True)]
         tracked = [_finish(frame, match, each, pipeline.follows) for match in each]
         results.append(sorted(tracked, key=lambda one: -one.figure.box.area))
     return results
