@@ -5641,9 +5641,11 @@ components:
       description: 'Someone in an image. Left and right are their own.
 
 
-        `angles` holds the shoulders, elbows, hips and knees in degrees, 180 when straight, and null
+        `angles` holds the shoulders, elbows, hips, knees and ankles in degrees, 180 when straight, and
 
-        where a joint is unseen. `posture` is null when the joints in view cannot decide.'
+        `trunk_lean`, which is 0 when upright. An angle is null where a joint is unseen. `posture` is
+
+        null when the joints in view cannot decide.'
       type: object
       properties:
         box:

@@ -11,7 +11,7 @@ def test_angles_are_drawn_with_gaps_and_repetitions_for_the_main_people_only():
     knees, plot, summary = dips(2, 70), AnglePlot(), Summary()
     for at, knee in enumerate(knees):
         tracks = [] if 60 <= at < 90 else [7] + [8] * (at < 5)
-        angles = {"left_knee": knee, "right_knee": None}
+        angles = {"left_knee": knee, "right_knee": None, "left_ankle": 80, "trunk_lean": 30}
         people = [TrackedPerson(Box(0, 0, 1, 1), 1, "", [], angles, track=one) for one in tracks]
         found = {"people": people, "hands": [], "faces": [], "events": []}
         frame = FrameResult(frame=at, time=at / 30, image=ImageSize(9, 9), **found)
@@ -21,7 +21,8 @@ def test_angles_are_drawn_with_gaps_and_repetitions_for_the_main_people_only():
         type="repetition", track=7, label="", start=0.5, end=2, count=1, joint="left_knee"
     )
 
-    *others, panel = plot.figure(summary.finish([squat], len(knees) / 30, 30, []), 0).axes
+    others = plot.figure(summary.finish([squat], len(knees) / 30, 30, []), 0).axes
+    panel = others.pop(3)
 
     left, right = (line.get_ydata() for line in panel.lines)
     np.testing.assert_allclose(left, [*knees[:60], np.nan, *knees[90:]], 1e-6)
@@ -29,4 +30,5 @@ def test_angles_are_drawn_with_gaps_and_repetitions_for_the_main_people_only():
     [mark] = panel.collections[0].get_paths()
     assert mark.get_extents().intervalx.tolist() == [0.5, 2]
     assert [text.get_text() for text in panel.texts] == ["1"]
-    assert [len(other.texts) for other in others] == [0, 0, 0]
+    assert [len(other.texts) for other in others] == [0] * 5
+    assert [other.lines[0].get_ydata()[0] for other in others[-2:]] == [80, 30]

@@ -797,8 +797,9 @@ class Model(Struct, kw_only=True):
 class Person(Struct, HasJoints, kw_only=True):
     """Someone in an image. Left and right are their own.
 
-    `angles` holds the shoulders, elbows, hips and knees in degrees, 180 when straight, and null
-    where a joint is unseen. `posture` is null when the joints in view cannot decide.
+    `angles` holds the shoulders, elbows, hips, knees and ankles in degrees, 180 when straight, and
+    `trunk_lean`, which is 0 when upright. An angle is null where a joint is unseen. `posture` is
+    null when the joints in view cannot decide.
     """
 
     box: Box

@@ -15,6 +15,7 @@ from kinesia.contracts.postures import (
     PostureResult,
 )
 from kinesia.errors import InvalidError, MalformedError
+from kinesia.formats.angles import OPENPOSE_WITH_FEET
 from kinesia.formats.json_documents import NotJsonError
 from kinesia.formats.keypoint_files import people_in, read_joints
 
@@ -39,7 +40,7 @@ def classify_posture(joints: AnyJoints, query: PostureQuery) -> Reply[PostureRes
         raise MalformedError(error.detail) from error
     if len(file.bodies) > MAX_PEOPLE:
         raise InvalidError(f"It holds over {MAX_PEOPLE:,} people. Send it in parts.")
-    people = people_in(file)
+    people = people_in(file, OPENPOSE_WITH_FEET)
     file.raise_first_fault()
     points, scores = people.keypoints.points.tobytes(), people.keypoints.scores.tobytes()
     request = PostureRequest(points, scores, models, people.in_fractions.nonzero()[0].tolist())

@@ -34,7 +34,7 @@ class PostureResult(Struct, omit_defaults=True):
 
 
 class PostureRequest(Struct):
-    """`openpose18` joints as float32: (people, joints, 3) and (people, joints)."""
+    """Joints in `OPENPOSE_WITH_FEET`, as float32: (people, joints, 3) and (people, joints)."""
 
     points: bytes
     scores: bytes

@@ -1,46 +1,60 @@
-"""Interior angles at the joints of a body."""
-
-from functools import cache
+"""The angles at a body's joints, and the lean of its trunk."""
 
 import numpy as np
 
-from kinesia.formats.keypoints import Floats, Keypoints
-from kinesia.formats.skeletons import Skeleton
+from kinesia.formats.keypoints import SEEN_SCORE, Floats, Keypoints
+from kinesia.formats.skeletons import OPENPOSE18, Skeleton
 
-# Each angle lies at its joint, between the two that follow.
-_ARMS_OF_ANGLE = {
-    "shoulder": ("elbow", "hip"),
-    "elbow": ("shoulder", "wrist"),
-    "hip": ("shoulder", "knee"),
-    "knee": ("hip", "ankle"),
+# Each angle lies between two lines, each from one joint to another on the same side.
+_LINES = {
+    "shoulder": ("shoulder", "elbow", "shoulder", "hip"),
+    "elbow": ("elbow", "shoulder", "elbow", "wrist"),
+    "hip": ("hip", "shoulder", "hip", "knee"),
+    "knee": ("knee", "hip", "knee", "ankle"),
+    "ankle": ("ankle", "knee", "heel", "foot_index"),
 }
-ANGLE_NAMES = tuple(f"{side}_{joint}" for joint in _ARMS_OF_ANGLE for side in ("left", "right"))
-_LIMBS = Skeleton("limbs", (*ANGLE_NAMES, "left_wrist", "right_wrist", "left_ankle", "right_ankle"))
+_SIDES = ("left", "right")
+_PARTS = ("shoulder", "hip", "elbow", "wrist", "knee", "ankle", "heel", "foot_index")
+TRUNK_LEAN = "trunk_lean"
+ANGLE_NAMES = (*(f"{side}_{joint}" for joint in _LINES for side in _SIDES), TRUNK_LEAN)
+_JOINTS = Skeleton("angles", tuple(f"{side}_{part}" for part in _PARTS for side in _SIDES))
+# All that a posture and the angles need, between them.
+OPENPOSE_WITH_FEET = Skeleton("openpose18_with_feet", (*OPENPOSE18.joints, *_JOINTS.joints[-4:]))
 
-
-@cache
-def _ends() -> list[list[int]]:
-    sides_and_joints = (name.split("_") for name in ANGLE_NAMES)
-    return [
-        [_LIMBS.index[f"{side}_{end}"] for end in _ARMS_OF_ANGLE[joint]]
-        for side, joint in sides_and_joints
-    ]
+_ENDS = np.array(
+    [[_JOINTS.index[f"{s}_{end}"] for end in ends] for ends in _LINES.values() for s in _SIDES]
+)
+_SHOULDERS, _HIPS, _ANKLES, _HEELS = (
+    slice(2 * at, 2 * at + 2) for at in map(_PARTS.index, ("shoulder", "hip", "ankle", "heel"))
+)
 
 
 def joint_angles(body: Keypoints) -> Floats:
-    """Degrees, (..., `ANGLE_NAMES`): 180 when straight, NaN when a joint is unseen.
+    """Degrees, (..., `ANGLE_NAMES`), and NaN where a joint is unseen.
 
-    Fractions give no angles, because the picture's proportions change every one of them.
+    A straight limb has 180, a foot square to its shin 90, and an upright trunk 0. Fractions give
+    no angles, because the picture's proportions change every one of them.
     """
     if body.space == "fractions":
         return np.full((*body.scores.shape[:-1], len(ANGLE_NAMES)), np.nan)
-    points = body.to(_LIMBS).seen().points.astype(np.float64)
-    arms = points[..., _ends(), :] - points[..., : len(ANGLE_NAMES), None, :]
-    # An angle is flat unless all three of its joints have depth.
-    depth = arms[..., 2]
-    arms[..., 2] = np.where(np.isnan(depth).any(axis=-1, keepdims=True), 0, depth)
-    lengths = np.sqrt((arms * arms).sum(axis=-1)).prod(axis=-1)
+    joints = body.to(_JOINTS)
+    points = np.where(joints.scores[..., None] >= SEEN_SCORE, joints.points, np.nan).astype(float)
+    # A Kinect has no heels, so its feet run from the ankles.
+    lacks_heel = np.isnan(joints.points[..., _HEELS, :1])
+    np.copyto(points[..., _HEELS, :], points[..., _ANKLES, :], where=lacks_heel)
+
+    lines = np.zeros((*points.shape[:-2], len(ANGLE_NAMES), 2, 3))
+    ends = points[..., _ENDS, :]
+    lines[..., :-1, :, :] = ends[..., 1::2, :] - ends[..., ::2, :]
+    # Side on, the near side stands for the trunk.
+    sides = points[..., _SHOULDERS, :] - points[..., _HIPS, :]
+    lines[..., -1, 0, :] = np.fmin.reduce(sides, axis=-2) + np.fmax.reduce(sides, axis=-2)
+    lines[..., -1, 1, 1] = 1 if body.space == "world" else -1
+    # An angle is flat unless all of its joints have depth.
+    depth = lines[..., 2]
+    np.copyto(depth, 0, where=np.isnan(depth).any(axis=-1, keepdims=True))
+    lengths = np.sqrt((lines * lines).sum(axis=-1).prod(axis=-1))
     with np.errstate(invalid="ignore", divide="ignore"):
-        cosines = arms.prod(axis=-2).sum(axis=-1) / lengths
+        cosines = lines.prod(axis=-2).sum(axis=-1) / lengths
     degrees: Floats = np.degrees(np.arccos(cosines.clip(-1, 1)))
     return degrees

@@ -16,7 +16,7 @@ from kinesia.formats.joint_tables import read_table
 from kinesia.formats.json_documents import decode_document
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeleton_logs import is_ntu, read_ntu
-from kinesia.formats.skeletons import OPENPOSE18
+from kinesia.formats.skeletons import OPENPOSE18, Skeleton
 
 NO_SIZE = (
     "The joints seem to be fractions of a picture whose size is not given, so they have no "
@@ -29,7 +29,7 @@ _STARTS_AS_JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[{\[]")
 
 @dataclass(frozen=True)
 class People:
-    """Every body of a file, in its order, as `openpose18` with y down."""
+    """Every body of a file, in its order, with y down."""
 
     keypoints: Keypoints
     in_fractions: NDArray[np.bool_]
@@ -60,13 +60,13 @@ def stated_by(options: JointOptions) -> tuple[Stated, Size | None]:
     return Stated(options.skeleton, options.space), size
 
 
-def people_in(file: JointFile) -> People:
+def people_in(file: JointFile, layout: Skeleton = OPENPOSE18) -> People:
     """A body that is among the file's `faults` afterwards has no known joint."""
-    points = np.full((len(file.bodies), len(OPENPOSE18), 3), np.nan, np.float32)
+    points = np.full((len(file.bodies), len(layout), 3), np.nan, np.float32)
     scores = np.zeros(points.shape[:2], np.float32)
     in_fractions = np.zeros(len(points), bool)
     for positions, bodies in file.keypoints(one_space=False):
-        found = bodies.y_down().to(OPENPOSE18)
+        found = bodies.y_down().to(layout)
         points[positions], scores[positions] = found.points, found.scores
         in_fractions[positions] = bodies.space == "fractions"
-    return People(Keypoints(OPENPOSE18, points, scores), in_fractions)
+    return People(Keypoints(layout, points, scores), in_fractions)

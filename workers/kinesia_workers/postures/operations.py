@@ -9,7 +9,7 @@ from kinesia.contracts.postures import (
     PostureRequest,
     PostureResult,
 )
-from kinesia.formats.angles import ANGLE_NAMES, joint_angles
+from kinesia.formats.angles import ANGLE_NAMES, OPENPOSE_WITH_FEET, joint_angles
 from kinesia.formats.keypoint_files import NO_SIZE
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import OPENPOSE18
@@ -21,10 +21,10 @@ from kinesia_workers.runtime.worker import Worker
 @handles_each(POSTURE)
 @handles_each(BULK_POSTURE)
 def classify_postures(worker: Worker, request: PostureRequest) -> PostureResult:
-    points = np.frombuffer(request.points, np.float32).reshape(-1, len(OPENPOSE18), 3)
-    scores = np.frombuffer(request.scores, np.float32).reshape(-1, len(OPENPOSE18))
-    bodies = Keypoints(OPENPOSE18, points, scores)
-    postures = posture_model(worker.settings, request.models).classify(bodies)
+    points = np.frombuffer(request.points, np.float32).reshape(-1, len(OPENPOSE_WITH_FEET), 3)
+    scores = np.frombuffer(request.scores, np.float32).reshape(-1, len(OPENPOSE_WITH_FEET))
+    bodies = Keypoints(OPENPOSE_WITH_FEET, points, scores)
+    postures = posture_model(worker.settings, request.models).classify(bodies.to(OPENPOSE18))
     angles = joint_angles(bodies).round(1)
     angles[request.in_fractions] = np.nan
     frames: list[int | None] = [*request.frames] or [None] * len(postures)

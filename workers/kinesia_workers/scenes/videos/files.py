@@ -17,6 +17,8 @@ from kinesia_workers.runtime.engine import Pixels
 
 _TICK = Fraction(1, 90_000)
 _MAX_SIDE = 1920
+# The other angles follow the joints, so that a program that counts columns finds those in place.
+_FIRST_ANGLES = 8
 
 
 class FrameLines:
@@ -33,20 +35,27 @@ class FrameLines:
 
 
 class _Table:
-    """Some columns, and then each joint's. An unknown is an empty cell."""
+    """Some columns, each joint's, and then any `last` ones. An unknown is an empty cell."""
 
-    def __init__(self, path: Path, columns: Iterable[str], joints: Iterable[str]) -> None:
+    def __init__(
+        self, path: Path, columns: Iterable[str], joints: Iterable[str], last: Iterable[str] = ()
+    ) -> None:
         self._file = path.open("w", encoding="utf-8", newline="")
         self._rows = csv.writer(self._file)
         header = ["frame", "time", "track", *columns]
         header += [f"{joint}_{part}" for joint in joints for part in ("x", "y", "z", "score")]
-        self._rows.writerow(map(_as_text, header))
+        self._rows.writerow(map(_as_text, [*header, *last]))
 
     def _add(
-        self, result: FrameResult, figure: TrackedPerson | TrackedHand, *cells: object
+        self,
+        result: FrameResult,
+        figure: TrackedPerson | TrackedHand,
+        *cells: object,
+        last: Iterable[object] = (),
     ) -> None:
         row = [result.frame, result.time, figure.track, *cells]
         row += [value for k in figure.keypoints for value in (k.x, k.y, k.z, k.score)]
+        row += last
         self._rows.writerow([cell if cell == cell else None for cell in row])  # NaN is not itself
 
     def close(self) -> None:
@@ -57,12 +66,14 @@ class JointTable(_Table):
     """A row of angles and joints for each person in each frame."""
 
     def __init__(self, path: Path, joints: tuple[str, ...]) -> None:
-        super().__init__(path, ["posture", *(f"{name}_angle" for name in ANGLE_NAMES)], joints)
+        names = [f"{name}_angle" for name in ANGLE_NAMES]
+        super().__init__(path, ["posture", *names[:_FIRST_ANGLES]], joints, names[_FIRST_ANGLES:])
 
     def write(self, result: FrameResult) -> None:
         for person in result.people:
             posture = _as_text((person.posture and person.posture.label) or "")
-            self._add(result, person, posture, *person.angles.values())
+            angles = [*person.angles.values()]
+            self._add(result, person, posture, *angles[:_FIRST_ANGLES], last=angles[_FIRST_ANGLES:])
 
 
 class HandTable(_Table):

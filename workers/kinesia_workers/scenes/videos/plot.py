@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 
 from kinesia.contracts.streams import Event, FrameResult
 from kinesia.contracts.videos import TrackSummary, VideoResult
-from kinesia.formats.angles import ANGLE_NAMES
+from kinesia.formats.angles import ANGLE_NAMES, TRUNK_LEAN
 from kinesia.formats.keypoints import Floats
 
-_JOINTS = ("shoulder", "elbow", "hip", "knee")
+_JOINTS = ("shoulder", "elbow", "hip", "knee", "ankle")
 _COLOURS = {"left": "#0072b2", "right": "#d55e00"}
 _MOST_PEOPLE = 3
 # Someone who is in view for less than this share of the longest stay is only passing.
@@ -23,7 +23,7 @@ _MOST_NUMBERED = 40
 # A line breaks where its person is unseen for longer than this, and than a few frames.
 _LONGEST_GAP = 0.5
 # In inches. A layout engine would take longer than all the drawing.
-_PANEL_WIDTH, _HEIGHT, _LEFT_MARGIN = 8, 7.5, 0.8
+_PANEL_WIDTH, _HEIGHT, _LEFT_MARGIN = 8, 10.5, 0.8
 
 
 class AnglePlot:
@@ -42,31 +42,34 @@ class AnglePlot:
         self.figure(video, start).savefig(path, dpi=100, pil_kwargs={"compress_level": 1})
 
     def figure(self, video: VideoResult, start: float) -> Figure:
-        """A column for each of the main people, and in it a panel for each pair of joints."""
+        """A column for each of the main people, and in it a panel for each kind of angle."""
         tracks = _main_people(video.tracks)
         width = _LEFT_MARGIN + _PANEL_WIDTH * max(len(tracks), 1)
         figure = Figure((width, _HEIGHT))
         if not tracks:
             figure.text(0.5, 0.5, "Nobody was found.", ha="center")
             return figure
-        margins = {"left": _LEFT_MARGIN / width, "right": 1 - 0.2 / width, "top": 0.95}
-        spacing = {"bottom": 0.07, "hspace": 0.12, "wspace": 0.08}
+        margins = {"left": _LEFT_MARGIN / width, "right": 1 - 0.2 / width, "top": 0.96}
+        spacing = {"bottom": 0.05, "hspace": 0.12, "wspace": 0.08}
         grid = figure.subplots(
-            len(_JOINTS), len(tracks), squeeze=False, gridspec_kw=margins | spacing
+            len(_JOINTS) + 1, len(tracks), squeeze=False, gridspec_kw=margins | spacing
         )
         for track, panels in zip(tracks, grid.T, strict=True):
             times, angles = self._lines(track.track, max(_LONGEST_GAP, 3 / (video.fps or 1)))
             repetitions = [
                 e for e in video.events if (e.type, e.track) == ("repetition", track.track)
             ]
-            for joint, panel in zip(_JOINTS, panels, strict=True):
+            for joint, panel in zip(_JOINTS, panels[:-1], strict=True):
                 for side, colour in _COLOURS.items():
                     panel.plot(times, angles[f"{side}_{joint}"], color=colour, lw=1.2, label=side)
                 _mark(panel, [e for e in repetitions if (e.joint or "").endswith(joint)])
+                panel.set_ylabel(f"{joint} (°)")
+            panels[-1].plot(times, angles[TRUNK_LEAN], color="0.2", lw=1.2)
+            panels[-1].set_ylabel("trunk lean (°)")
+            for panel in panels:
                 for span in video.skipped:
                     panel.axvspan(span.start, span.end, fill=False, hatch="//", color="0.8", lw=0)
                 panel.set(xlim=(start, start + video.seconds), ylim=(0, 205), yticks=(0, 90, 180))
-                panel.set_ylabel(f"{joint} (°)")
                 panel.grid(axis="y", color="0.9")
                 panel.spines[["top", "right"]].set_visible(False)
                 if panel is not panels[-1]:
