@@ -39,7 +39,9 @@ ADMITTED = {
         list_events follow_events list_skeletons""",
     "train": f"""{ANYONE} {JOBS} list_jobs create_dataset add_dataset_items list_datasets
         get_dataset delete_dataset create_training list_trainings list_recipes create_evaluation
-        list_models get_model activate_model delete_model export_model import_model""",
+        list_models get_model activate_model delete_model export_model import_model
+        list_dataset_items get_dataset_item preview_dataset_item get_dataset_item_file
+        relabel_dataset_item relabel_dataset_items remove_dataset_item remove_dataset_items""",
     "metrics": f"{ANYONE} get_metrics",
     "camera": f"{ANYONE} {STREAMS} {CAMERA}",
 }

@@ -25,7 +25,7 @@ def test_a_file_in_any_form(client, form, tmp_path):
     (path := tmp_path / "one.jsonl").write_text(json_lines(["standing"], 1))
     assert client.posture(form(path)).people[0].posture.label == "standing"
     dataset = client.datasets.create(form(path), kind="postures")
-    assert client.datasets.add(dataset, form(path)).counts == {"standing": 2}
+    assert client.datasets.add(dataset, form(path), label="up").counts == {"standing": 1, "up": 1}
     client.datasets.delete(dataset)
 
 

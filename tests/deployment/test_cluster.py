@@ -15,7 +15,7 @@ from kinesia_client import AccessError, NotFoundError, UnavailableError
 from tests.deployment.cluster import STORES
 from tests.deployment.commands import bare_environment, faults, run_kinesia
 from tests.faces.conftest import admiral  # noqa: F401
-from tests.figures import figure, json_lines, upload
+from tests.figures import figure, json_lines, upload, zipped
 from tests.footage import video
 from tools.stack import wait_for
 
@@ -126,6 +126,18 @@ def test_writers_on_both_servers_take_turns(one, other):
     assert [camera.name for camera in one.cameras.list()] == names
     for name in names:
         one.cameras.delete(name)
+
+
+def test_a_dataset_is_corrected_through_either(one, other, photo):
+    files = zipped({"sit/a.jpg": photo, "lie/b.jpg": photo[:700], "lei/c.jpg": photo + b"c"})
+    dataset = one.datasets.create(files, kind="postures")
+    assert other.datasets.add(dataset, files).duplicates == 3
+    assert other.datasets.wait(dataset, timeout=120).flagged == 1
+    one.datasets.remove_flagged(dataset)
+    assert other.datasets.rename_label(dataset, "lei", "lie").counts == {"lie": 1, "sit": 1}
+    item = next(one.datasets.items(dataset, label="lie"))
+    assert other.datasets.file(dataset, item) == photo + b"c"
+    one.datasets.delete(dataset)
 
 
 def test_a_nul_is_never_a_failure(one, tmp_path):

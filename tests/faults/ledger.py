@@ -73,7 +73,8 @@ class Writers:
         datasets, key = self._client.datasets, ("dataset", token_hex(8))
         create = partial(datasets.create, kind="postures", credit=key[1])
         dataset = self._write({key: 40}, create, self._examples)
-        self._write({key: 80}, datasets.add, dataset, self._examples)
+        self._write({key: 80}, datasets.add, dataset, self._examples, label="more")
+        self._write({key: 40}, datasets.remove_label, dataset, "more")
         if random.random() < 0.8:
             self._write({key: None}, datasets.delete, dataset)
 

@@ -42,10 +42,16 @@ REFUSED = {
     "open_camera_socket": 426,
     "open_stream_socket": 426,
 }
+# These must be told which items are meant.
+QUERIES = dict.fromkeys(("relabel_dataset_items", "remove_dataset_items"), "?flagged=true")
 # What deletes a thing, or moves the camera, comes after all that need it. A feed never ends.
 ORDER = sorted(
     OPERATIONS.keys() - {"follow_map", "follow_events"},
-    key=lambda name: (OPERATIONS[name].method == "delete", name == "put_camera", name),
+    key=lambda name: (
+        OPERATIONS[name].method == "delete",
+        name in ("put_camera", "delete_dataset"),
+        name,
+    ),
 )
 
 
@@ -97,7 +103,8 @@ def send(stack, world, session, judge):
     def raw(name, content, media=JSON, /, **names):
         operation = OPERATIONS[name]
         names = world.path_parameters(operation.path) | names
-        url, headers = stack.url + operation.path.format(**names), {"Content-Type": media}
+        url = stack.url + operation.path.format(**names) + QUERIES.get(name, "")
+        headers = {"Content-Type": media}
         reply = session.request(
             operation.method, url, data=content, headers=headers, timeout=PATIENCE
         )
