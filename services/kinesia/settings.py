@@ -74,7 +74,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_requests: Positive = 96
     max_request_memory: Positive = 512 * MEBIBYTE
     max_uploads: Positive = 8
-    max_sockets: Positive = 64
+    max_sockets: Positive = 128
     max_message_bytes: Positive = 8 * MEBIBYTE
     deadline: Seconds = 20
     slow_deadline: Seconds = 120

@@ -1,12 +1,14 @@
+from functools import cache
 from typing import Annotated
 
 from flask import Response
 
 from kinesia.api.adapter.bodies import ImageForm
-from kinesia.api.adapter.feeds import FEED, feed
+from kinesia.api.adapter.feeds import FEED, Broadcast
 from kinesia.api.adapter.routes import Resource
-from kinesia.api.adapter.service import service
+from kinesia.api.adapter.service import Service, service
 from kinesia.contracts.map import READ_PLAN, Map, NewPlan, Plan, PlanChange, PlanFile
+from kinesia.stores.keys import KeyStore
 from kinesia.stores.map import MapStore
 from kinesia.stores.plans import PlanStore
 
@@ -15,6 +17,11 @@ resource = Resource("map", "map")
 
 def map_store() -> MapStore:
     return MapStore(service().redis, service().settings)
+
+
+@cache
+def _broadcast(process: Service) -> Broadcast:
+    return Broadcast(map_store().read, KeyStore(process.settings))
 
 
 def _plans() -> PlanStore:
@@ -30,7 +37,7 @@ def get_map() -> Map:
 @resource.get("/v1/map/events", **FEED)
 def follow_map() -> Response:
     """Get the map as server-sent events: at once, then as it changes, up to ten times a second."""
-    return feed(map_store().read)
+    return _broadcast(service()).feed()
 
 
 @resource.put("/v1/map/plan")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from secrets import token_hex
 from typing import Any, ClassVar, TypeVar
@@ -17,6 +17,7 @@ from sqlalchemy import (
     URL,
     DateTime,
     Dialect,
+    Executable,
     MetaData,
     Select,
     String,
@@ -47,6 +48,7 @@ _PRAGMAS = (
 )
 _NO_ROOM = {"sqlite_errorname": "SQLITE_FULL", "sqlstate": "53100"}
 _BACKENDS = ("sqlite", "postgres", "postgresql")
+_parsed = lru_cache(text)
 
 
 def now() -> datetime:
@@ -184,12 +186,11 @@ class Database:
             session.connection().exec_driver_sql(turn)
             yield session
 
-    def fetch(self, sql: str, **values: object) -> list[Any]:
+    def fetch(self, query: str | Executable, **values: object) -> list[Any]:
         """The rows of a fixed query, at a tenth of a session's cost, for use on every request."""
         with _explained(), self.engine.connect() as connection:
-            if values:
-                return list(connection.execute(text(sql), values))
-            return list(connection.exec_driver_sql(sql))
+            statement = _parsed(query) if isinstance(query, str) else query
+            return list(connection.execute(statement, values).all())
 
     def scrub(self, table: type[Table]) -> None:
         """Remove a table's deleted rows from its files. Call it after the commit."""

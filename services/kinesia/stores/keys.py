@@ -5,7 +5,7 @@ import secrets
 from typing import Any
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kinesia.contracts.common import Page, PageQuery
@@ -34,6 +34,9 @@ class KeyRow(Record):
         return msgspec.convert(self, Key, from_attributes=True)
 
 
+_WITH_DIGEST = select(KeyRow.__table__).filter_by(digest=bindparam("digest"))
+
+
 class KeyStore(Store):
     def create(self, new: NewKey) -> IssuedKey:
         secret = SECRET_PREFIX + secrets.token_urlsafe(32)
@@ -44,9 +47,12 @@ class KeyStore(Store):
         return IssuedKey(**msgspec.structs.asdict(row.describe()), secret=secret)
 
     def with_digest(self, digest: str) -> Key | None:
-        with self.database.read() as session:
-            row = session.scalar(select(KeyRow).filter_by(digest=digest))
-            return row.describe() if row else None
+        rows = self.database.fetch(_WITH_DIGEST, digest=digest)
+        return msgspec.convert(rows[0], Key, from_attributes=True) if rows else None
+
+    def revoked_among(self, digests: set[str]) -> frozenset[str]:
+        rows = self.database.fetch("SELECT digest FROM keys") if digests else []
+        return frozenset(digests.difference(digest for (digest,) in rows))
 
     def page(self, query: PageQuery) -> Page[Key]:
         with self.database.read() as session:

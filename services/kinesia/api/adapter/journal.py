@@ -41,5 +41,7 @@ def close_entry(route: Route | None, response: Response) -> Response:
     level, message = logging.INFO, f"{request.method} {route.path}"
     if status >= 500:  # Only these are the operator's to mend, and others quote the caller's text.
         level, message = logging.WARNING, f"{message}: {response.get_json()['detail']}"
-    logger.log(logging.DEBUG if name in _POLLED else level, message, extra={"fields": fields})
+    if name in _POLLED or (name == "send_sightings" and status == 200):  # hundreds a second
+        level = logging.DEBUG
+    logger.log(level, message, extra={"fields": fields})
     return response

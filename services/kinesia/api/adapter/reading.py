@@ -21,7 +21,8 @@ def body_chunks(limit: int) -> Iterator[bytes]:
         raise too_large("The body", limit)
     received = 0
     try:
-        while chunk := request.stream.read(MEBIBYTE):
+        # Each read allocates what it asks for, which costs a small request more than its work.
+        while chunk := request.stream.read(min(promised or MEBIBYTE, MEBIBYTE)):
             received += len(chunk)
             if received > limit:
                 raise too_large("The body", limit)
