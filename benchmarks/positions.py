@@ -12,8 +12,8 @@ import msgspec
 import numpy as np
 
 from kinesia.contracts.cameras import Measurements, Placement, Sightings
-from kinesia.places.crowd import Crowd, View
 from kinesia.places.geometry import Optics
+from kinesia.places.tracker import CameraFrame, MapTracker, locate_people
 from tools.lenses import Lens
 
 _TRIALS = 500
@@ -34,7 +34,7 @@ def errors(by: str, distance: float, trials: int, variety: float = 0, **lens: An
     """
     random, found = np.random.default_rng(7), []
     for _ in range(trials):
-        views, width = {}, 0.15 * random.normal(1, variety)
+        frames, width = {}, 0.15 * random.normal(1, variety)
         for name, bearing in (("a", 0), ("b", 90)):
             x, y = Lens(0, 0, bearing).spot(-distance)
             heading = bearing + random.uniform(-20, 20)
@@ -47,18 +47,15 @@ def errors(by: str, distance: float, trials: int, variety: float = 0, **lens: An
                 given, person["feet"] = camera.floor_calibration(), camera.feet((0, 0))
             optics.calibrate(msgspec.convert(given, Measurements))
             frame = msgspec.convert(camera.frame(people=[person]), Sightings)
-            place = optics.locate(frame.people[0], frame)
-            assert place
-            views[name] = View(1, None, place, 0)
-        found.append([_error({name: views[name] for name in names}) for names in ("a", "b", "ab")])
+            frames[name] = CameraFrame(0, name, locate_people(optics, frame))
+        found.append([_error([frames[name] for name in names]) for names in ("a", "b", "ab")])
     return np.array(found)
 
 
-def _error(views: dict[str, View]) -> float:
-    crowd, tracks = Crowd(), iter((1, 2))
-    for camera, view in views.items():
-        crowd.observe(camera, [view], 0, tracks.__next__)
-    return max(math.hypot(person.x, person.y) for person in crowd.people({}))
+def _error(frames: list[CameraFrame]) -> float:
+    tracker = MapTracker()
+    tracker.update(frames)
+    return max(math.hypot(person.x, person.y) for person in tracker.people({}))
 
 
 def main() -> None:

@@ -3,7 +3,7 @@ import time
 import pytest
 import redis
 
-from kinesia.stores.map import CROWD_KEY
+from kinesia.stores.map import KEYS
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def cameras(client, stack):
     yield client.cameras
     for camera in list(client.cameras.list()):
         client.cameras.delete(camera.name)
-    redis.Redis.from_url(stack.redis_url).delete(CROWD_KEY)
+    redis.Redis.from_url(stack.redis_url).delete(*KEYS)
 
 
 def promptly(act):

@@ -1,14 +1,19 @@
 import math
 from dataclasses import replace
+from itertools import islice
 
 import msgspec
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.map_accuracy import samples
+from benchmarks.map_scenes import mocap
 from benchmarks.positions import errors
 from kinesia.contracts.cameras import Measurements, Placement, Sightings
 from kinesia.errors import InvalidError
+from kinesia.places.floor import floor_camera
 from kinesia.places.geometry import Optics
 from tools.lenses import Lens
 
@@ -83,3 +88,111 @@ def test_points_that_do_not_fix_the_floor_are_refused(pixels, floor):
 def test_the_error_is_under_15_cm_and_two_cameras_beat_either(case):
     one, other, both = errors(trials=40, **case).mean(axis=0)
     assert both < min(one, other) <= max(one, other) < 0.15
+
+
+def legs(lens, spot, left=(0, 0.1, 0), right=(0, -0.1, 0), floor=0, hips=0.9):
+    """Each foot is given from under the hips."""
+    base = np.array([*spot, floor])
+    ankles = [lens.pixel(base + foot + (0, 0, 0.08)) for foot in (left, right)]
+    return {"ankles": ankles, "hips": lens.pixel(base + np.array([0, 0, hips]))}
+
+
+def seen_by(lens, spot, **stance):
+    return located(calibrated(lens, lens.floor_calibration()), lens, **legs(lens, spot, **stance))
+
+
+@given(lenses)
+def test_a_floor_tells_where_its_camera_is(lens):
+    optics = calibrated(lens, lens.floor_calibration())
+    camera = floor_camera(optics.floor, optics.focal_length)
+    assert (*camera.nadir, camera.height) == pytest.approx((lens.x, lens.y, lens.height), abs=1e-3)
+
+
+@given(lenses, st.floats(3, 7))
+def test_a_leg_that_is_lifted_to_the_side_leaves_someone_where_they_stand(lens, ahead):
+    spot, aside = lens.spot(ahead), np.subtract(lens.spot(0, 0.8), lens.spot(0))
+    place = seen_by(lens, spot, left=(0, 0, 0), right=(*aside, 0.4)).position()
+    assert math.dist(place[:2], spot) < min(place.uncertainty, 0.1)
+
+
+@pytest.mark.parametrize("height", [0.5, 0.9, 2.5])
+@pytest.mark.parametrize("hips", [0.5, 0.9])
+def test_hips_of_any_height_are_placed_by_a_camera_of_any_height(height, hips):
+    place = seen_by(Lens(0, 0, 0, tilt=5, height=height), (4, 0.5), hips=hips)
+    assert math.dist(place[:2], (4, 0.5)) < 0.03
+
+
+@given(st.floats(-0.5, 0.5), st.floats(-0.5, 0.5))
+def test_a_ceiling_camera_places_someone_right_under_it(x, y):
+    lens = Lens(0, 0, 0, 100, tilt=89.9, height=3)
+    points = [{"pixel": lens.feet(at), "floor": at} for at in ([1, 1], [1, -1], [-1, -1], [-1, 1])]
+    place = located(calibrated(lens, lens.frame(points=points)), lens, **legs(lens, (x, y)))
+    assert math.dist(place[:2], (x, y)) < 0.11
+
+
+def test_two_cameras_see_through_a_step():
+    a, b = (
+        seen_by(lens, (0, 0), floor=0.3)
+        for lens in (Lens(-5, 0, 0, tilt=25, height=2.5), Lens(0, -4, 90, tilt=20, height=2))
+    )
+    assert math.dist(a[:2], b[:2]) > 0.9
+    assert a.mahalanobis(b) < 2
+    assert math.hypot(*a.fused(b).position()[:2]) < 0.05
+
+
+def test_the_uncertainty_grows_away_from_the_marks():
+    lens, spots = Lens(0, 0, 0, tilt=25, height=2.5), [(4, 1), (4, -1), (6, -1), (6, 1)]
+
+    def uncertainty(marks):
+        points = [{"pixel": lens.feet(at), "floor": list(at)} for at in marks]
+        optics = calibrated(lens, lens.frame(points=points))
+        return located(optics, lens, feet=lens.feet((5, 0))).position().uncertainty
+
+    assert uncertainty([(x / 3 + 1, y / 3) for x, y in spots]) > 1.2 * uncertainty(spots)
+
+
+def test_a_floor_that_was_stored_without_its_marks_still_places_people():
+    lens = Lens(0, 0, 0, tilt=25, height=2.5)
+    stored = msgspec.to_builtins(calibrated(lens, lens.floor_calibration()))
+    stored["floor"] = {key: stored["floor"][key] for key in ("homography", "error")}
+    place = located(msgspec.convert(stored, Optics), lens, **legs(lens, (5, 1)))
+    assert place[:2] == pytest.approx((5, 1), abs=0.03)
+
+
+def marks(lens, spots, wrong=None, by=(0, 0)):
+    points = [{"pixel": lens.feet(lens.spot(*at)), "floor": lens.spot(*at)} for at in spots]
+    if wrong is not None:
+        points[wrong]["floor"] = np.add(points[wrong]["floor"], by).tolist()
+    return lens.frame(points=points)
+
+
+SPOTS = [(3, 1.2), (3, -1.2), (7, -2.5), (7, 2.5), (5, 0.3), (4, -0.5), (6, 1)]
+
+
+@given(lenses, st.integers(5, 7), st.integers(0, 2**32))
+def test_marks_that_are_only_a_little_off_are_accepted(lens, count, seed):
+    lens = replace(lens, noise=2, random=np.random.default_rng(seed))
+    assert calibrated(lens, marks(lens, SPOTS[:count], 4, (0.05, 0.05))).floor
+
+
+@given(lenses, st.sampled_from([(5, 4), *((7, at) for at in range(7))]), st.floats(0, 2 * math.pi))
+def test_a_mark_that_is_a_metre_off_is_named(lens, case, angle):
+    count, wrong = case
+    with pytest.raises(InvalidError, match=f"Mark {wrong + 1} is 1.0 m from"):
+        calibrated(lens, marks(lens, SPOTS[:count], wrong, (math.cos(angle), math.sin(angle))))
+
+
+@pytest.mark.parametrize(("distance", "words"), [(1 / 3, "5 cm wide.*small"), (2, "30 cm.*large")])
+def test_a_face_of_an_impossible_width_is_refused(distance, words):
+    lens = Lens(0, 0, 0)
+    with pytest.raises(InvalidError, match=words):
+        calibrated(lens, lens.face_calibration() | {"distance": distance})
+
+
+@pytest.mark.parametrize("feet_only", [False, True])
+def test_real_movements_are_within_twice_the_uncertainty(test_data, feet_only):
+    scenes = islice(mocap(test_data / "mocap/cmu.npz", held_out=True), 0, 40, 4)
+    found = [one for scene in scenes for one in samples(scene, "ab", feet_only=feet_only)]
+    assert np.mean([one.error <= 2 * one.uncertainty for one in found]) > 0.9
+    assert np.median([one.uncertainty for one in found]) < 0.2
+    assert np.mean([one.extra_dots != 0 for one in found]) < 0.03

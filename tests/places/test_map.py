@@ -9,7 +9,7 @@ from PIL import Image
 from kinesia.cli.edge import Uplink
 from kinesia.cli.feed import Feed
 from kinesia.cli.sources import RETRY_SECONDS, Picture, pictures_from
-from kinesia.stores.map import CROWD_KEY
+from kinesia.stores.map import KEYS
 from kinesia_client import ConflictError, InvalidRequestError, NotFoundError
 from tests.footage import video
 from tests.places.conftest import promptly
@@ -38,6 +38,13 @@ def embedding(client, photo):
         return stream.send(photo).faces[0].embedding
 
 
+def in_redis(stack):
+    """All that the map has stored: its frames that wait, and the rest."""
+    reading = redis.Redis.from_url(stack.redis_url).pipeline()
+    frames, rest = reading.lrange(KEYS[0], 0, -1).mget(KEYS[1:]).execute()
+    return b"".join(filter(None, frames + rest))
+
+
 def test_three_cameras_and_two_people_make_two_dots(
     client, http, stack, cameras, eileen, embedding
 ):
@@ -54,7 +61,7 @@ def test_three_cameras_and_two_people_make_two_dots(
                 for track, (at, face) in enumerate(people.items())
             ]
             assert cameras.send(name, lens.size, seen).placed == 2
-        return client.map.get(), redis.Redis.from_url(stack.redis_url).get(CROWD_KEY)
+        return client.map.get(), in_redis(stack)
 
     now, stored = promptly(look)
     dots = sorted(now.people, key=lambda dot: dot.x)
@@ -82,9 +89,7 @@ def test_a_stream_feeds_the_map_until_its_person_is_erased(client, stack, desk, 
         assert (dot.identity.name, dot.room) == ("Eileen", "lab")
         assert (dot.x, dot.y) == pytest.approx((0.93, 2.95), abs=0.1)
         client.identities.erase(eileen)
-        assert eileen.id.encode() not in (
-            redis.Redis.from_url(stack.redis_url).get(CROWD_KEY) or b""
-        )
+        assert eileen.id.encode() not in in_redis(stack)
         [dot] = promptly(lambda: stream.send(smaller) and client.map.get().people)
         assert dot.identity is None
 

@@ -6,11 +6,11 @@ from statistics import fmean
 
 from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.cameras import MAX_SIGHTINGS, Camera, Sighting, Sightings
-from kinesia.contracts.common import Box, ImageSize, Keypoint
+from kinesia.contracts.common import Box, ImageSize
 from kinesia.contracts.faces import Face
-from kinesia.contracts.streams import Capability, FrameResult, TrackedFace
+from kinesia.contracts.streams import Capability, FrameResult, TrackedFace, TrackedPerson
 
-_SEEN_FOOT = 0.5
+_MIN_SCORE = 0.5
 
 
 def needed_by(camera: Camera | CameraRecord) -> list[Capability]:
@@ -23,10 +23,7 @@ def needed_by(camera: Camera | CameraRecord) -> list[Capability]:
 
 
 def sightings_in(result: FrameResult, size: ImageSize, mirrored: bool) -> Sightings:
-    people = {
-        person.track: Sighting(track=person.track, feet=_feet(person.keypoints, size))
-        for person in result.people
-    }
+    people = {person.track: _body(person, size) for person in result.people}
     for track, face in faces_by_track(result).items():
         sighting = people.setdefault(track, Sighting(track=track))
         sighting.box, sighting.embedding = face_box(face), face.embedding
@@ -50,13 +47,26 @@ def face_box(face: Face) -> Box:
     return Box((left[0] + right[0] - side) / 2, (left[1] + right[1] - side) / 2, side, side)
 
 
-def _feet(keypoints: Sequence[Keypoint], size: ImageSize) -> list[float] | None:
+def _body(person: TrackedPerson, size: ImageSize) -> Sighting:
     """Heels and toes are on the floor. Ankles, for layouts with neither, are a little above it."""
-    soles = [point for point in keypoints if any(p in point.name for p in ("heel", "foot", "toe"))]
-    seen = [
-        (point.x, point.y)
-        for point in soles or [point for point in keypoints if "ankle" in point.name]
-        if point.x is not None and point.y is not None and point.score >= _SEEN_FOOT
-        if 0 <= point.x <= size.width and 0 <= point.y <= size.height
-    ]
-    return [fmean(axis) for axis in zip(*seen, strict=True)] or None
+
+    def seen(*parts: str) -> list[list[float]]:
+        return [
+            [point.x, point.y]
+            for point in person.keypoints
+            if any(part in point.name for part in parts) and point.score >= _MIN_SCORE
+            if point.x is not None and 0 <= point.x <= size.width
+            if point.y is not None and 0 <= point.y <= size.height
+        ]
+
+    ankles, hips = seen("ankle"), seen("left_hip", "right_hip")
+    return Sighting(
+        track=person.track,
+        feet=_middle(seen("heel", "foot", "toe") or ankles),
+        ankles=ankles[:2] or None,
+        hips=_middle(hips) if len(hips) == 2 else None,
+    )
+
+
+def _middle(points: Sequence[Sequence[float]]) -> list[float] | None:
+    return [fmean(axis) for axis in zip(*points, strict=True)] or None

@@ -1,34 +1,57 @@
-"""The map as it is now, in Redis. It is timed by Redis's clock, which every API process shares."""
+"""The map as it is now, in Redis. It is timed by Redis's clock, which every process shares.
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+A camera only appends its frame to a list, so no camera waits for another. Those frames are taken
+into the tracker by the next reader, or else by one of the cameras a few times a second. The result
+is stored only if nobody stored theirs first, so all processes agree on one history.
+"""
+
+import math
+import secrets
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
 from redis import Redis
-from redis.exceptions import LockError
 
 from kinesia.contracts.cameras import Receipt, Sightings
 from kinesia.contracts.map import Map
-from kinesia.errors import UnavailableError
-from kinesia.places.crowd import UNSEEN_SECONDS, Crowd, View
 from kinesia.places.geometry import Optics
+from kinesia.places.tracker import UNSEEN_SECONDS, CameraFrame, MapTracker, locate_people
 from kinesia.settings import Settings
 from kinesia.stores.camera_health import CameraHealthStore
 from kinesia.stores.cameras import CameraStore
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.plans import PlanStore
 
-CROWD_KEY = "kinesia:map:crowd"
-_TRACKS, _LOCK = "kinesia:map:tracks", "kinesia:map:lock"
-_CROWD = msgspec.msgpack.Decoder(Crowd)
+KEYS = tuple(f"kinesia:map:{name}" for name in ("frames", "dots", "turn", "version", "last_track"))
+_FRAMES, _DOTS, _TURN, _VERSION, _LAST_TRACK = KEYS
+# While `turn` exists, no camera updates the tracker. It is set for the first of these milliseconds
+# by the camera that begins an update, and for the second by any update that ends.
+_UPDATE_MS, _PAUSE_MS = 1000, 200
+
+# Gives true if it is this camera's turn to update the tracker.
+_APPEND = f"""
+local clock = redis.call('TIME')
+redis.call('RPUSH', KEYS[1], string.format('[%s.%06d,%s,%s]', clock[1], clock[2], ARGV[1], ARGV[2]))
+redis.call('PEXPIRE', KEYS[1], {1000 * UNSEEN_SECONDS:.0f})
+redis.call('PEXPIRE', KEYS[2], {1000 * UNSEEN_SECONDS:.0f})
+return redis.call('SET', KEYS[3], '', 'NX', 'PX', {_UPDATE_MS})
+"""
+# Gives false if the tracker was changed, or Redis was emptied, since it was read.
+_COMMIT = f"""
+if (redis.call('GET', KEYS[4]) or '') ~= ARGV[1] then return false end
+redis.call('LTRIM', KEYS[1], ARGV[3], -1)
+redis.call('MSET', KEYS[2], ARGV[4], KEYS[4], ARGV[2], KEYS[5], ARGV[5])
+redis.call('PEXPIREAT', KEYS[2], ARGV[6])
+return redis.call('SET', KEYS[3], '', 'PX', {_PAUSE_MS})
+"""
+_TRACKER = msgspec.msgpack.Decoder(MapTracker)
+_FRAME = msgspec.json.Decoder(CameraFrame)
 
 
 class MapStore:
     def __init__(self, redis: Redis, settings: Settings) -> None:
-        self._redis = redis
-        self._cameras, self._identities = CameraStore(settings), IdentityStore(settings)
-        self._plans = PlanStore(settings)
+        self._redis, self._settings = redis, settings
 
     def observe(
         self, camera: str, optics: Optics, frame: Sightings, matches: Mapping[int, str | None]
@@ -37,55 +60,57 @@ class MapStore:
 
         Someone who did not agree to be named on the map is stored as a stranger is.
         """
-        places = {person.track: optics.locate(person, frame) for person in frame.people}
-        names = self._identities.names(matches.values(), on_map=True)
-        with self._changing() as (crowd, now):
-            views = [
-                View(track, optics.placement.room, place, now)
-                for track, place in places.items()
-                if place
-            ]
-            for view in views:
-                if view.track in matches or not optics.placement.identify:
-                    who = matches.get(view.track)
-                    view.identity, view.compared = who if who in names else None, now
-            crowd.observe(camera, views, now, self._new_track)
-        return Receipt(len(views), len(places) - len(views))
+        people = locate_people(optics, frame)
+        names = IdentityStore(self._settings).names(matches.values(), on_map=True)
+        for person in people:
+            if person.track in matches or not optics.placement.identify:
+                who = matches.get(person.track)
+                person.identity, person.is_compared = who if who in names else None, True
+        encoded = map(msgspec.json.encode, (camera, people))
+        if self._redis.eval(_APPEND, 3, _FRAMES, _DOTS, _TURN, *encoded):
+            self._update()
+        return Receipt(len(people), len(frame.people) - len(people))
 
     def read(self) -> Map:
-        crowd, _ = self._load()
-        names = self._identities.names((dot.identity for dot in crowd.dots), on_map=True)
-        cameras = CameraHealthStore(self._redis).describe(self._cameras.all())
-        return Map(len(crowd.dots), crowd.people(names), cameras, self._plans.find())
+        """It holds every frame that came before this call. Names are looked up each time."""
+        tracker = self._update()
+        ids = (dot.identity for dot in tracker.dots)
+        people = tracker.people(IdentityStore(self._settings).names(ids, on_map=True))
+        cameras = CameraHealthStore(self._redis).describe(CameraStore(self._settings).all())
+        return Map(len(people), people, cameras, PlanStore(self._settings).find())
 
     def forget_person(self, identity_id: str) -> None:
-        with self._changing() as (crowd, _):
-            crowd.forget(identity_id)
+        self._update(lambda tracker: tracker.forget(identity_id))
 
     def clear(self) -> None:
-        with self._changing() as (crowd, _):
-            crowd.dots = []
+        self._update(lambda tracker: tracker.dots.clear())
 
-    @contextmanager
-    def _changing(self) -> Iterator[tuple[Crowd, float]]:
-        try:
-            with self._redis.lock(_LOCK, timeout=5, sleep=0.002, blocking_timeout=6):
-                crowd, now = self._load()
-                yield crowd, now
-                lifetime = round(1000 * UNSEEN_SECONDS)
-                self._redis.set(CROWD_KEY, msgspec.msgpack.encode(crowd), px=lifetime)
-        except LockError as error:
-            raise UnavailableError("The map is too busy. Send fewer frames a second.") from error
+    def _update(self, edit: Callable[[MapTracker], None] | None = None) -> MapTracker:
+        """Take in the frames that wait. Whoever loses a race finds that the winner took them."""
+        began = math.inf
+        while True:
+            reading = self._redis.pipeline().mget(_DOTS, _VERSION, _LAST_TRACK)
+            replies: Any = reading.lrange(_FRAMES, 0, -1).time().execute()
+            (stored, version, last_track), waiting, (seconds, microseconds) = replies
+            now = seconds + microseconds / 1e6
+            began = min(began, now)
+            tracker = _TRACKER.decode(stored) if stored else MapTracker()
+            tracker.last_track = int(last_track or 0)
+            frames = [_FRAME.decode(frame) for frame in waiting]
+            if not (edit or (frames and frames[0].time <= began)):
+                tracker.expire(now)
+                return tracker
+            if frames:
+                tracker.update(frames)
+            if edit:
+                edit(tracker)
+            tracker.expire(now)
+            if self._commit(tracker, version or b"", len(frames)):
+                return tracker
 
-    def _load(self) -> tuple[Crowd, float]:
-        stored, now = self._timed(self._redis.pipeline().get(CROWD_KEY))
-        crowd = _CROWD.decode(stored) if stored else Crowd()
-        crowd.expire(now)
-        return crowd, now
-
-    def _timed(self, query: Any) -> tuple[Any, float]:
-        answer, (seconds, microseconds) = query.time().execute()
-        return answer, seconds + microseconds / 1e6
-
-    def _new_track(self) -> int:
-        return self._redis.incr(_TRACKS)
+    def _commit(self, tracker: MapTracker, version: bytes, frames: int) -> bool:
+        seen = max((dot.latest.seen for dot in tracker.dots), default=0)
+        expiry = math.ceil(1000 * (seen + UNSEEN_SECONDS))
+        state = msgspec.msgpack.encode(tracker), tracker.last_track, expiry
+        versions = version, secrets.token_hex(8)
+        return bool(self._redis.eval(_COMMIT, len(KEYS), *KEYS, *versions, frames, *state))

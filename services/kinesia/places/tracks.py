@@ -1,0 +1,97 @@
+"""One person as one camera follows them, and as the map does."""
+
+import math
+from functools import reduce
+
+from msgspec import Struct
+
+from kinesia.places.estimates import Estimate, Position
+
+# In standard deviations: tracks this near are one person, and stay so until they are this far.
+JOIN_DISTANCE, SPLIT_DISTANCE = 3, 4
+# Metres in each direction by which any estimate may be off, beyond its own error.
+TOLERANCE = 0.09
+
+# How long a camera's track keeps a name while the face is turned away.
+_NAME_SECONDS = 10
+# A velocity is the mean of about this many seconds, and is trusted for as long.
+_VELOCITY_SECONDS = 0.3
+# Cameras' delays differ by about this many seconds, which matters once someone moves.
+_DELAY_ERROR = 0.08
+# In metres a second: how far someone may stray from their predicted path.
+_STRAYING = 0.7
+# A shorter step is taken for noise, and is not added to `moved`.
+_MIN_STEP = 0.25
+_NOWHERE = Position(0, 0, 0)
+
+
+class CameraTrack(Struct, array_like=True):
+    """One person, as one camera last saw them."""
+
+    track: int
+    room: str | None
+    place: Estimate
+    identity: str | None = None
+    is_compared: bool = False  # in this frame, the face was compared with the gallery
+    compared: float = 0  # when it last was
+    seen: float = 0
+    first_seen: float = 0
+    is_lost: bool = False  # the camera has sent a frame without them since
+    velocity: tuple[float, float] = (0, 0)
+
+    def place_at(self, time: float) -> Estimate:
+        age, (vx, vy) = max(time - self.seen, 0), self.velocity
+        ahead = min(age, _VELOCITY_SECONDS)
+        place = self.place.shifted(ahead * vx, ahead * vy).with_error(_STRAYING * age)
+        return place.with_error_along(_DELAY_ERROR * vx, _DELAY_ERROR * vy)
+
+    def follow(self, last: "CameraTrack") -> None:
+        """Smooth away noise but not a real move. A track that jumps starts anew, unnamed."""
+        new, predicted = self.place, last.place_at(self.seen)
+        if new.mahalanobis(predicted.with_error(2 * TOLERANCE)) > SPLIT_DISTANCE:
+            return
+        self.first_seen = last.first_seen
+        if not self.is_compared and self.seen - last.compared < _NAME_SECONDS:
+            self.identity, self.compared = last.identity, last.compared
+        elapsed, (vx, vy) = max(self.seen - last.seen, 0), last.velocity
+        dx, dy = new.x - last.place.x - elapsed * vx, new.y - last.place.y - elapsed * vy
+        span = elapsed + _VELOCITY_SECONDS
+        self.velocity = vx + dx / span, vy + dy / span
+        kept = max(
+            0.5 - new.mahalanobis(last.place.shifted(elapsed * vx, elapsed * vy)) ** 2 / 4, 0
+        )
+        self.place = new.shifted(-kept * dx, -kept * dy)
+
+
+class MapTrack(Struct, array_like=True):
+    """A dot on the map: the track of one person from each camera that sees them."""
+
+    cameras: dict[str, CameraTrack]
+    track: int = 0  # 0 until it proves to be nobody who is already on the map
+    position: Position = _NOWHERE
+    last_step: Estimate | None = None  # where that step ended
+    moved: float = 0
+    heading: float | None = None
+
+    @property
+    def latest(self) -> CameraTrack:
+        return max(self.cameras.values(), key=lambda seen: seen.seen)
+
+    @property
+    def identity(self) -> str | None:
+        """A camera that has lost someone does not name whoever the others now see there."""
+        current = [seen for seen in self.cameras.values() if not seen.is_lost] or [self.latest]
+        return next((seen.identity for seen in current if seen.identity), None)
+
+    def place_at(self, time: float) -> Estimate:
+        return reduce(Estimate.fused, (seen.place_at(time) for seen in self.cameras.values()))
+
+    def advance(self) -> None:
+        """Move to where its cameras now put it. A change that their errors explain is no step."""
+        place = self.place_at(self.latest.seen)
+        self.position, self.last_step = place.position(), self.last_step or place
+        start = self.last_step.position()
+        dx, dy = self.position.x - start.x, self.position.y - start.y
+        if (length := math.hypot(dx, dy)) > _MIN_STEP and place.mahalanobis(self.last_step) > 2:
+            self.last_step, self.moved = place, self.moved + length
+            self.heading = math.degrees(math.atan2(dy, dx))
