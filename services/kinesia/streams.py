@@ -10,12 +10,12 @@ import msgspec
 from msgspec.structs import replace
 from redis import Redis
 
+from kinesia.cameras.capabilities import capabilities_for
 from kinesia.cameras.monitor import CameraMonitor
 from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.operation import Reply
 from kinesia.contracts.streams import (
     STEP,
-    Capability,
     Ending,
     Event,
     FrameResult,
@@ -25,7 +25,6 @@ from kinesia.contracts.streams import (
 from kinesia.dispatch import Dispatcher
 from kinesia.game_moves import move_shown
 from kinesia.games import advance, describe_game
-from kinesia.places.sightings import needed_by
 from kinesia.settings import Settings
 from kinesia.stores.identities import IdentityStore
 from kinesia.stores.streams import Session
@@ -41,12 +40,6 @@ class Frame(NamedTuple):
     sequence: bytes = b""
     time: float | None = None
     dropped: int = 0
-
-
-def parts_for(camera: CameraRecord, asked: list[Capability]) -> list[Capability]:
-    """What a camera's stream includes: also what its zones, the map and naming need."""
-    for_zones: list[Capability] = ["pose"] if camera.zones else []
-    return list(dict.fromkeys([*asked, *for_zones, *needed_by(camera)]))
 
 
 class StreamRunner:
@@ -69,7 +62,9 @@ class StreamRunner:
         """
         setup, play = session.setup, session.state.play
         if camera:  # It may have changed since the stream was opened.
-            options = replace(setup.options, include=parts_for(camera, setup.options.include))
+            options = replace(
+                setup.options, include=capabilities_for(camera, setup.options.include)
+            )
             setup = replace(setup, options=options, identify=camera.identify)
         step = StreamStep(
             setup, session.state, frame.image, frame.sequence, frame.time or 0, frame.dropped

@@ -132,7 +132,7 @@ def test_a_camera_from_before_sources_opens_and_is_backed_up(tmp_path):
     [camera] = CameraStore(old).all()
     assert (camera.name, camera.room, camera.identify) == ("desk", "lab", False)
     assert (camera.calibrated, camera.optics.placement.tilt) == (["face", "feet"], 10)
-    camera, _ = CameraStore(old).put("desk", CameraChange(source=SOURCE), by_owner=True)
+    camera = CameraStore(old).put("desk", CameraChange(source=SOURCE), by_owner=True)
     BackupStore(old).save(tmp_path / "backup")
     BackupStore(new).restore(tmp_path / "backup", replace=False)
     assert CameraStore(new).all() == [camera]

@@ -13,6 +13,7 @@ import redis
 from PIL import Image
 
 from kinesia_client import AccessError, ConflictError, Kinesia
+from kinesia_client.types import CameraHealth
 from tests.cameras.servers import MjpegCamera
 from tests.guides.scenery import toppler
 from tools.lenses import Lens
@@ -93,7 +94,7 @@ def test_a_camera_is_read_through_faults(client, stack, cameras, person):
         assert not [text for text in seen if "hunter2" in text]
         files = [file for file in stack.data_dir.rglob("*") if file.is_file()]
         assert not [file for file in files if b"JFIF" in file.read_bytes()]
-    cameras.put("hall", source=None)
+    assert cameras.put("hall", source=None).health == CameraHealth(state="silent")
     wait_for(lambda: not stack.processes(READER), "the reader to end")
 
 

@@ -14,8 +14,6 @@ from celery import signals
 from celery.exceptions import SecurityWarning
 from redis import RedisError
 
-from kinesia.alerts.delivery import keep_delivering
-from kinesia.cameras.upkeep import keep_watching
 from kinesia.contracts.operation import Queue
 from kinesia.discovery import modules_named
 from kinesia.errors import UnavailableError
@@ -50,7 +48,10 @@ def run(settings: Settings, queue: Queue, *, with_cameras: bool) -> None:
             except UnavailableError as error:  # only what needs the missing part is disabled
                 logger.warning(error.detail)
 
-    if with_cameras:
+    if with_cameras:  # The other workers are spared these imports' memory.
+        from kinesia.alerts.delivery import keep_delivering
+        from kinesia.cameras.upkeep import keep_watching
+
         keep_delivering(settings, worker.redis)
         keep_watching(settings, worker.redis)
     keep_sharing(worker.redis)

@@ -69,16 +69,12 @@ def camera_store() -> CameraStore:
     return CameraStore(service().settings)
 
 
-def _health() -> CameraHealthStore:
-    return CameraHealthStore(service().redis)
-
-
 def _is_owner() -> bool:
     return isinstance(caller(), Owner)
 
 
 def _described(*cameras: CameraRecord) -> list[Camera]:
-    return _health().describe(cameras, for_owner=_is_owner())
+    return CameraHealthStore(service().redis).describe(cameras, for_owner=_is_owner())
 
 
 @resource.put("/v1/cameras/<name>")
@@ -87,10 +83,7 @@ def put_camera(name: str, change: Annotated[CameraChange, CameraBody()]) -> Came
 
     Moving or turning it drops its floor points, and a new field of view drops its face too.
     """
-    camera, has_new_source = camera_store().put(name, change, by_owner=_is_owner())
-    if has_new_source:
-        _health().forget(name)
-    return _described(camera)[0]
+    return _described(camera_store().put(name, change, by_owner=_is_owner()))[0]
 
 
 @resource.get("/v1/cameras")
@@ -112,7 +105,6 @@ def get_camera(name: str) -> Camera:
 def delete_camera(name: str) -> None:
     """Remove a camera. If it has a `source`, only the service's own key may."""
     camera_store().delete(name, by_owner=_is_owner())
-    _health().forget(name)
     PresenceStore(service().redis).forget(name)
 
 

@@ -14,6 +14,7 @@ from kinesia.api.adapter.sockets import SOCKET, Message, converse
 from kinesia.api.cameras import camera_store
 from kinesia.api.models import choose_models
 from kinesia.api.names import name_faces, named_events
+from kinesia.cameras.capabilities import capabilities_for
 from kinesia.catalog import Kind, declared
 from kinesia.contracts.models import ModelIds
 from kinesia.contracts.operation import Reply
@@ -31,7 +32,7 @@ from kinesia.contracts.uploads import Upload
 from kinesia.errors import ForbiddenError, KinesiaError
 from kinesia.stores.models import ModelStore
 from kinesia.stores.streams import Session, StreamStore
-from kinesia.streams import Frame, StreamRunner, parts_for
+from kinesia.streams import Frame, StreamRunner
 
 resource = Resource("streams", "infer", "map", "camera")
 
@@ -79,7 +80,7 @@ def open_stream(body: StreamOptions) -> Stream:
             "the scope `identities`."
         )
     if body.camera is not None:
-        body.include = parts_for(camera_store().for_frames(body.camera), body.include)
+        body.include = capabilities_for(camera_store().for_frames(body.camera), body.include)
     setup = StreamSetup(body, models_for(body), time.time())
     return Stream(_store().open(setup, caller().key_id), body, 0)
 

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import urlsplit, urlunsplit
 
 from kinesia.errors import InvalidError
 
@@ -53,7 +53,7 @@ def resolve_source(given: str, stored: str | None) -> str:
                 original if part == hidden else part
                 for part, hidden, original in zip(new, shown, old, strict=True)
             )
-            if HIDDEN not in (source := new._make(parts).geturl()):
+            if HIDDEN not in (source := urlunsplit(list(parts))):
                 return source
     raise InvalidError(
         f"The `source` holds `{HIDDEN}`, which stands for a hidden secret. Give it in full, and "

@@ -44,7 +44,7 @@ class CameraMonitor:
             step = self._step(camera, Moment(_EDGE_STREAM, now, now), frame, {}, matches)
             presence, events = PresenceStore(self._redis).change(camera.name, step)
             counts.zones, people = presence.counts(camera.zones), presence.people(_EDGE_STREAM)
-        CameraHealthStore(self._redis).record_frame(camera.name, counts)
+        CameraHealthStore(self._redis).record_frame(camera, counts)
         self.tell(camera.name, events, people, _EDGE_STREAM)
         return receipt
 
@@ -66,7 +66,7 @@ class CameraMonitor:
             step = self._step(camera, now, frame, bodies, matches)
             presence, events = PresenceStore(self._redis).change(camera.name, step)
             counts = FrameCounts(len(frame.people), receipt.placed, presence.counts(camera.zones))
-            CameraHealthStore(self._redis).record_frame(camera.name, counts)
+            CameraHealthStore(self._redis).record_frame(camera, counts)
             result.events += events
             people = presence.people(stream)
         self.tell(camera.name, result.events, people, stream)

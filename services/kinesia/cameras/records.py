@@ -26,7 +26,8 @@ _PLACE = ("x", "y", "heading", "field_of_view")
 class CameraRecord(Struct):
     """`source` holds its password. `optics` is None unless the camera is on the map.
 
-    `told` is the state that its `camera` events last left it in.
+    `told` is the state that its `camera` events last left it in. `generation` is new for a
+    new camera and for each new source, so that neither shows the health of the one before.
     """
 
     name: str
@@ -37,6 +38,7 @@ class CameraRecord(Struct):
     fps: float = DEFAULT_FPS
     zones: list[Zone] = []
     told: Liveness | None = None
+    generation: str = ""
 
     @property
     def calibrated(self) -> list[Literal["face", "feet"]]:

@@ -23,20 +23,19 @@ class SilenceDetector:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._cameras, self._health = CameraStore(settings), CameraHealthStore(redis)
         self._monitor = CameraMonitor(redis, settings)
-        self._awaited_since: dict[str, float] = {}
+        self._awaited_since: dict[tuple[str, str], float] = {}
 
     def check(self, cameras: Sequence[CameraRecord]) -> None:
-        last_frames, now = self._health.last_frames()
-        self._awaited_since = {
-            camera.name: self._awaited_since.get(camera.name, now)
-            for camera in cameras
-            if camera.name not in last_frames and (camera.source or camera.told)
-        }
-        for camera in cameras:
-            if (last := last_frames.get(camera.name)) is not None:
+        last_frames, now = self._health.last_frames(cameras)
+        awaited, self._awaited_since = self._awaited_since, {}
+        for camera, last in zip(cameras, last_frames, strict=True):
+            if last is not None:
                 self._tell(camera, "silent" if now - last > SILENT_SECONDS else "live", last)
-            elif now - (since := self._awaited_since.get(camera.name, now)) > FIRST_FRAME_SECONDS:
-                self._tell(camera, "silent", since)
+            elif camera.source or camera.told:
+                key = camera.name, camera.generation
+                since = self._awaited_since[key] = awaited.get(key, now)
+                if now - since > FIRST_FRAME_SECONDS:
+                    self._tell(camera, "silent", since)
 
     def _tell(self, camera: CameraRecord, state: Liveness, since: float) -> None:
         if camera.told == state or not self._cameras.mark_told(camera.name, camera.told, state):

@@ -10,6 +10,7 @@ from kinesia.failures import explain
 from kinesia.parts import camera_reader_part
 from kinesia.settings import Settings
 from kinesia.stores.camera_events import CameraEventStore
+from kinesia.stores.camera_health import CameraHealthStore
 from kinesia.stores.cameras import CameraStore
 from kinesia.supervisor import run_while
 
@@ -28,8 +29,12 @@ def keep_watching(settings: Settings, redis: Redis) -> None:
         while True:
             try:
                 cameras = CameraStore(settings).all()
-                (has_sources.set if any(one.source for one in cameras) else has_sources.clear)()
+                if any(camera.source for camera in cameras):
+                    has_sources.set()
+                else:
+                    has_sources.clear()
                 silence.check(cameras)
+                CameraHealthStore(redis).forget_all_but(cameras)
                 CameraEventStore(redis, settings).drop_old()
             except Exception as error:
                 explain(error, "Checking the cameras")  # It logs whatever is not an outage.

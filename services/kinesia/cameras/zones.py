@@ -46,10 +46,11 @@ def follow_visit(
     distance = distance_outside(position[:2], corners)
     if visit is None:
         return Visit(time, time) if distance == 0 else None, []
+    visit.start = min(visit.start, time)  # A stream's times may go back.
     if distance > position.margin:
         if not visit.has_entered:
             return None, []
-        visit.out_since = time if visit.out_since is None else visit.out_since
+        visit.out_since = time if visit.out_since is None else min(visit.out_since, time)
         return (None, ["leave"]) if time - visit.out_since >= _LEAVE_SECONDS else (visit, [])
     visit.end, visit.out_since = time, None
     told: list[ZoneEvent] = []

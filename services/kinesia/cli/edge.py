@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
+from kinesia.cameras.capabilities import capabilities_for
 from kinesia.cli.sources import RETRY_SECONDS
 from kinesia.contracts.cameras import Camera
 from kinesia.contracts.streams import FrameResult
-from kinesia.places.sightings import needed_by, sightings_in
+from kinesia.places.sightings import sightings_in
 from kinesia.settings import is_loopback
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Uplink(ExitStack):
 
     def stream_options(self, given: dict[str, Any]) -> dict[str, Any]:
         """For the Kinesia on this machine."""
-        include = sorted({*(given["include"] or ()), *needed_by(self._camera)})
+        include = sorted(capabilities_for(self._camera, given["include"] or ()))
         return given | {"include": include, "embeddings": self._camera.identify}
 
     def send(self, result: object, mirrored: bool) -> None:

@@ -30,7 +30,8 @@ class CameraEventStore:
             adding = self._redis.pipeline()
             for event in events:
                 adding.xadd(_KEY, {"event": msgspec.json.encode(event)}, maxlen=_MAX_EVENTS)
-            adding.expire(_KEY, _KEEP_SECONDS).execute()
+            adding.expire(_KEY, _KEEP_SECONDS)
+            adding.execute()
 
     def drop_old(self) -> None:
         oldest = 1000 * (self._redis.time()[0] - _KEEP_SECONDS)

@@ -1,5 +1,6 @@
 """How each camera is doing, in Redis. It is timed by Redis's clock, which every process shares."""
 
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -14,7 +15,7 @@ from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.cameras import Camera, CameraHealth
 
 _FRAMES, _ERRORS = "kinesia:cameras:frames", "kinesia:cameras:errors"
-_SILENT_SECONDS = 3
+_SILENT_SECONDS, _RECENT_SECONDS = 3, 60
 
 # It stores the frame's time, the recent mean of the seconds between frames, and the counts.
 _RECORD_FRAME = """
@@ -41,42 +42,54 @@ class FrameCounts(Struct, array_like=True):
 
 
 _LAST_FRAME = msgspec.json.Decoder(tuple[float, float, FrameCounts])
-_LAST_ERROR = msgspec.json.Decoder(tuple[str, datetime])
+_LAST_ERROR = msgspec.json.Decoder(tuple[float, str])
 
 
 class CameraHealthStore:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
 
-    def record_frame(self, name: str, counts: FrameCounts | None = None) -> None:
+    def record_frame(self, camera: CameraRecord, counts: FrameCounts | None = None) -> None:
         """A frame that was not analysed has the counts of the last one."""
         encoded = msgspec.json.encode(counts) if counts else b""
-        self._redis.eval(_RECORD_FRAME, 1, _FRAMES, name, _SILENT_SECONDS, encoded)
+        self._redis.eval(_RECORD_FRAME, 1, _FRAMES, _field(camera), _SILENT_SECONDS, encoded)
 
-    def record_error(self, name: str, error: str) -> None:
-        self._redis.hset(_ERRORS, name, msgspec.json.encode((error, datetime.now(UTC))))
+    def record_error(self, camera: CameraRecord, error: str) -> None:
+        self._redis.hset(_ERRORS, _field(camera), msgspec.json.encode((time.time(), error)))
 
-    def last_frames(self) -> tuple[dict[str, float], float]:
+    def last_frames(self, cameras: Sequence[CameraRecord]) -> tuple[list[float | None], float]:
         """The Unix time of each camera's last frame, and the time now."""
         frames, _, now = self._read()
-        return {name.decode(): _LAST_FRAME.decode(last)[0] for name, last in frames.items()}, now
+        stored = (frames.get(_field(camera)) for camera in cameras)
+        return [_LAST_FRAME.decode(last)[0] if last else None for last in stored], now
 
     def describe(self, cameras: Sequence[CameraRecord], *, for_owner: bool = False) -> list[Camera]:
         frames, errors, now = self._read()
         described = []
         for camera in cameras:
-            key = camera.name.encode()
-            health = _health(camera, frames.get(key), errors.get(key), now)
+            health = _health(camera, frames.get(_field(camera)), errors.get(_field(camera)), now)
             described.append(_described(camera, health, for_owner))
         return described
 
-    def forget(self, name: str) -> None:
-        self._redis.pipeline().hdel(_FRAMES, name).hdel(_ERRORS, name).execute()
+    def forget_all_but(self, cameras: Sequence[CameraRecord]) -> None:
+        """What is recent stays, since it may be of a camera that was added a moment ago."""
+        frames, errors, now = self._read()
+        for key, stored in ((_FRAMES, frames), (_ERRORS, errors)):
+            for field in stored.keys() - map(_field, cameras):
+                if now - msgspec.json.decode(stored[field])[0] > _RECENT_SECONDS:
+                    self._redis.hdel(key, field)
 
     def _read(self) -> tuple[dict[bytes, bytes], dict[bytes, bytes], float]:
-        reading = self._redis.pipeline().hgetall(_FRAMES).hgetall(_ERRORS).time()
+        reading = self._redis.pipeline()
+        reading.hgetall(_FRAMES)
+        reading.hgetall(_ERRORS)
+        reading.time()
         frames, errors, (seconds, microseconds) = reading.execute()
         return frames, errors, seconds + microseconds / 1e6
+
+
+def _field(camera: CameraRecord) -> bytes:
+    return f"{camera.name}/{camera.generation}".encode()
 
 
 def _health(
@@ -85,12 +98,13 @@ def _health(
     health = CameraHealth("connecting" if camera.source and not (frame or error) else "silent")
     if camera.needs_calibration:
         health.state = "uncalibrated"
-    if camera.source and error:
-        health.error, health.error_at = _LAST_ERROR.decode(error)
+    if error:
+        failed, health.error = _LAST_ERROR.decode(error)
+        health.error_at = datetime.fromtimestamp(failed, UTC)
     if frame:
-        time, interval, counts = _LAST_FRAME.decode(frame)
-        health.last_seen = datetime.fromtimestamp(time, UTC)
-        if now - time < _SILENT_SECONDS and not camera.needs_calibration:
+        seen, interval, counts = _LAST_FRAME.decode(frame)
+        health.last_seen = datetime.fromtimestamp(seen, UTC)
+        if now - seen < _SILENT_SECONDS and not camera.needs_calibration:
             health.state, health.fps = "live", round(1 / interval, 1) if interval else 0
             health.in_view, health.placed = counts.in_view, counts.placed
             health.zones = {zone.name: counts.zones.get(zone.name, 0) for zone in camera.zones}
@@ -99,8 +113,9 @@ def _health(
 
 def _described(camera: CameraRecord, health: CameraHealth, for_owner: bool) -> Camera:
     place: dict[str, Any] = asdict(camera.optics.placement) if camera.optics else {}
+    place.update(room=camera.room, identify=camera.identify)
     return Camera(
-        **place | {"room": camera.room, "identify": camera.identify},
+        **place,
         name=camera.name,
         source=camera.source and (hide_secrets if for_owner else hide_all)(camera.source),
         fps=camera.fps,

@@ -28,7 +28,8 @@ class CameraLeases:
         update = self._redis.pipeline()
         update.zadd(_READERS, {self._reader: now + LEASE_SECONDS})
         update.zremrangebyscore(_READERS, 0, now)
-        return math.ceil(cameras / int(update.zcard(_READERS).execute()[-1]))
+        update.zcard(_READERS)
+        return math.ceil(cameras / int(update.execute()[-1]))
 
     def hold(self, camera: str) -> bool:
         """Take or renew a lease. One that an emptied Redis has lost is simply taken again."""

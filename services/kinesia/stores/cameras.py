@@ -1,6 +1,7 @@
 """The cameras, in the database."""
 
 import re
+import secrets
 
 import msgspec
 from sqlalchemy import select
@@ -37,8 +38,7 @@ class CameraStore(Store):
         super().__init__(settings)
         self._max_sources = settings.max_sources
 
-    def put(self, name: str, change: CameraChange, *, by_owner: bool) -> tuple[CameraRecord, bool]:
-        """The camera as it now is, and whether its source has changed."""
+    def put(self, name: str, change: CameraChange, *, by_owner: bool) -> CameraRecord:
         if not _NAME.fullmatch(name):
             raise InvalidError(
                 "A camera's name is up to 64 letters, digits, spaces, dots, hyphens and "
@@ -60,10 +60,12 @@ class CameraStore(Store):
                     f"The service reads {sources} cameras, which is the limit. Remove one's "
                     "`source`, or raise KINESIA_MAX_SOURCES."
                 )
+            if row is None or camera.source != source:
+                camera.generation = secrets.token_hex(4)
             row = row or CameraRow(name=name)
             row.write(camera)
             session.add(row)
-        return camera, camera.source != source
+        return camera
 
     def calibrate(self, name: str, given: Measurements) -> Calibration:
         with self.database.write() as session:

@@ -17,8 +17,11 @@ class Snapshots:
     def ask(self) -> bytes | None:
         reply = f"kinesia:cameras:snapshot:{secrets.token_hex(12)}"
         asking = self._redis.pipeline()
-        asking.rpush(self._requests, reply).expire(self._requests, _WAIT_SECONDS).execute()
-        if popped := self._redis.blpop([reply], _WAIT_SECONDS):
+        asking.rpush(self._requests, reply)
+        asking.expire(self._requests, _WAIT_SECONDS)
+        asking.execute()
+        popped: Any = self._redis.blpop([reply], _WAIT_SECONDS)
+        if popped:
             return bytes(popped[1])
         self._redis.lrem(self._requests, 1, reply)
         return None
@@ -28,5 +31,6 @@ class Snapshots:
         if replies:
             picture, answering = jpeg(), self._redis.pipeline()
             for reply in replies:
-                answering.rpush(reply, picture).expire(reply, _WAIT_SECONDS)
+                answering.rpush(reply, picture)
+                answering.expire(reply, _WAIT_SECONDS)
             answering.execute()

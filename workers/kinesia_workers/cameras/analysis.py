@@ -31,7 +31,7 @@ _MODELS_SECONDS = 10
 
 
 class Analysis:
-    """It runs in a thread until `stop`. `camera` may be replaced by one with the same source."""
+    """It runs in a thread until `stop`. `camera` may be replaced by one of the same generation."""
 
     def __init__(
         self, camera: CameraRecord, settings: Settings, redis: Redis, runner: StreamRunner
@@ -66,6 +66,8 @@ class Analysis:
                 if frame := self._capture.newest():
                     self._take(frame)
             except Exception as error:
+                # Until a frame gets through, none is skipped, or the camera would seem to work.
+                self._gate = MotionGate()
                 self._report(explain(error, "Analysing a camera's frame").detail)
             # A turn that came late is made up for, but not a longer pause.
             period = 1 / self.camera.fps
@@ -75,7 +77,7 @@ class Analysis:
         jpeg, thumbnail = cache(frame.jpeg), frame.thumbnail()
         self._snapshots.answer(jpeg)
         if not self._gate.lets_through(thumbnail, frame.time):
-            self._health.record_frame(self.camera.name)
+            self._health.record_frame(self.camera)
             return
         self._update_models()
         at = round(self._epoch + frame.time, 3)
@@ -99,4 +101,4 @@ class Analysis:
             logger.warning(error, extra={"fields": {"camera": self.camera.name}})
         self._last_error = error
         with suppress(*REDIS_FAULTS):
-            self._health.record_error(self.camera.name, error)
+            self._health.record_error(self.camera, error)

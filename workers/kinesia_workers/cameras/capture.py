@@ -22,6 +22,7 @@ from kinesia_workers.cameras.sources import (
     MAX_PIXELS,
     TIMEOUT_SECONDS,
     UNDECODABLE,
+    Packet,
     Video,
     open_source,
 )
@@ -43,7 +44,7 @@ class _Decoder:
         self._clock_offset = math.inf
         self.last_frame = time.monotonic()
 
-    def decode(self, packets: list[av.Packet], arrived: float) -> LiveFrame | None:
+    def decode(self, packets: list[Packet], arrived: float) -> LiveFrame | None:
         frame = None
         for packet in packets:
             with suppress(av.FFmpegError):  # The next keyframe mends any damage.
@@ -76,7 +77,7 @@ class Capture:
         self._stopped, self._report = stopped, report
         self._arrival = threading.Condition()
         self._decoder: _Decoder | None = None
-        self._packets: list[av.Packet] = []
+        self._packets: list[Packet] = []
         self._arrived = 0.0
         threading.Thread(target=self._receive_for_ever, daemon=True).start()
 
@@ -119,7 +120,7 @@ class Capture:
                     self._add(packet)
         raise UnavailableError("The camera ended its stream.")
 
-    def _add(self, packet: av.Packet) -> None:
+    def _add(self, packet: Packet) -> None:
         with self._arrival:
             if packet.is_keyframe or sum(one.size for one in self._packets) > _MAX_WAITING_BYTES:
                 self._packets.clear()

@@ -57,6 +57,6 @@ def _describe(error: BaseException) -> str:
     for kinds, text in _CAUSES.items():
         if any(isinstance(link, kinds) for link in chain):
             return text
-    number = getattr(chain[-1], "errno", None)
+    number = getattr(chain[-1], "errno", 0)
     reason = os.strerror(number) if number in errno.errorcode else type(error).__name__
     return f"The camera cannot be read ({reason})."

@@ -58,7 +58,11 @@ class Reader:
     def _renew_leases(self) -> None:
         for name, analysis in list(self._running.items()):
             camera = self._cameras.get(name)
-            if camera and camera.source == analysis.camera.source and self._leases.hold(name):
+            if (
+                camera
+                and camera.generation == analysis.camera.generation
+                and self._leases.hold(name)
+            ):
                 analysis.camera = camera
             else:
                 self._running.pop(name).stop()
@@ -75,7 +79,7 @@ class Reader:
             is_local = is_device(camera.source)
             if is_local and not Path(camera.source).exists():
                 CameraHealthStore(self._redis).record_error(
-                    name, "No worker has that device. Plug it in, or pass it to the container."
+                    camera, "No worker has that device. Plug it in, or pass it to the container."
                 )
             elif (is_local or len(self._running) < share) and self._leases.hold(name):
                 self._running[name] = Analysis(camera, self._settings, self._redis, self._runner)

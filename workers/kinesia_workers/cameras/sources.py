@@ -7,7 +7,7 @@ playlist. It may open nothing but the device, or a connection to the RTSP relay.
 import ssl
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import urlsplit
 
 import av
@@ -20,6 +20,8 @@ from kinesia.settings import Settings
 from kinesia_workers.cameras.faults import explained
 from kinesia_workers.cameras.mjpeg import read_mjpeg
 from kinesia_workers.cameras.rtsp_relay import RtspRelay
+
+Packet: TypeAlias = "av.Packet[Any]"
 
 TIMEOUT_SECONDS = 10
 MAX_PIXELS = 4096 * 3072
@@ -40,7 +42,7 @@ class Video(NamedTuple):
     """`stretch` is the width of a stored pixel over its height."""
 
     codec: av.VideoCodecContext
-    packets: Iterator[av.Packet]
+    packets: Iterator[Packet]
     stretch: float = 1
 
 
@@ -82,7 +84,7 @@ def _video_of(container: InputContainer) -> Video:
     return Video(stream.codec_context, container.demux(stream), stretch)
 
 
-def _keyframe(jpeg: bytes) -> av.Packet:
-    packet = av.Packet(jpeg)
+def _keyframe(jpeg: bytes) -> Packet:
+    packet: Packet = av.Packet(jpeg)
     packet.is_keyframe = True
     return packet
