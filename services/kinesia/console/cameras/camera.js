@@ -5,7 +5,7 @@ import { moment } from "../core/format.js";
 import { Problem } from "../core/problem.js";
 import { watch } from "../core/tasks.js";
 import { button, card, iconButton } from "../ui/controls.js";
-import { announce, fill, h, svg } from "../ui/dom.js";
+import { fill, h, refill, svg } from "../ui/dom.js";
 import { notice, quoted } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import {
@@ -88,7 +88,7 @@ export function createCameraView(first, { onSaved, onRemoved }, signal) {
 
   function showPicture(picture) {
     if (!(picture instanceof Image)) {
-      announce(reason, picture ?? "");
+      refill(reason, picture);
       return canvas.isConnected && viewer.rest();
     }
     const isNew =
@@ -101,20 +101,10 @@ export function createCameraView(first, { onSaved, onRemoved }, signal) {
 
   function show(now) {
     camera = now;
-    const { error, error_at: at, state: current } = camera.health;
-    const title =
-      current === "live" ? "Its last error, on" : "It cannot be read. Its last error, on";
-    const report =
-      error &&
-      notice(
-        current === "live" ? "warn" : "bad",
-        h("strong", `${title} ${moment(at)}`),
-        quoted(error),
-      );
-    if (report?.textContent !== fault.textContent) fill(fault, report);
-    fill(state, stateOf(camera));
-    announce(facts, [camera.source, activityOf(camera)].filter(Boolean).join(" · "));
-    announce(mapLink, isPlaced(camera) ? "See it on the map" : "Put it on the map");
+    refill(fault, lastError(camera.health));
+    refill(state, stateOf(camera));
+    refill(facts, [camera.source, activityOf(camera)].filter(Boolean).join(" · "));
+    refill(mapLink, isPlaced(camera) ? "See it on the map" : "Put it on the map");
     feeder.hidden = camera.source !== null;
     naming.show(camera);
     zones.show(camera);
@@ -143,6 +133,13 @@ export function createCameraView(first, { onSaved, onRemoved }, signal) {
     naming.element,
   );
   return { name, element, show };
+}
+
+function lastError({ state, error, error_at: at }) {
+  const [tone, verdict] = state === "silent" ? ["bad", "It cannot be read. "] : ["warn", ""];
+  return (
+    error && notice(tone, h("strong", `${verdict}Its last error, on ${moment(at)}`), quoted(error))
+  );
 }
 
 function boxOf(points) {

@@ -6,7 +6,7 @@ import { Problem } from "../core/problem.js";
 import { oneAtATime, watch } from "../core/tasks.js";
 import { badge, button, card, iconButton } from "../ui/controls.js";
 import { confirmLoss } from "../ui/dialog.js";
-import { announce, fill, h, keyed } from "../ui/dom.js";
+import { fill, h, keyed, refill } from "../ui/dom.js";
 import { empty, notice, quoted, showingProblems } from "../ui/feedback.js";
 import { FALL_CAUTION } from "../vision/events.js";
 import { editRule, TYPES } from "./rule.js";
@@ -45,7 +45,7 @@ export function createRules(cameras, signal) {
       showRows(rules);
       hint.hidden = rules.length > 0;
     };
-    const tell = (trouble) => announce(state, trouble);
+    const tell = (trouble) => refill(state, trouble);
     watch(() => read(watchSignal), POLL_SECONDS, show, tell, watchSignal);
   }
 
@@ -57,7 +57,7 @@ export function createRules(cameras, signal) {
 
   function row({ id }) {
     const url = path`/v1/alerts/${id}`;
-    const [title, facts, problem] = [h("strong"), h("p.hint"), h("p.fault")];
+    const [title, facts, problem] = [h("strong"), h("p.hint"), h("div.fault")];
     const [outcome, deliveries] = [h("div", { "aria-live": "polite" }), h("div")];
     const ontoggle = () => {
       if (history.open === opened.has(id)) return;
@@ -100,11 +100,10 @@ export function createRules(cameras, signal) {
 
     function update(now) {
       rule = now;
-      announce(title, rule.name);
-      announce(facts, factsOf(rule));
-      announce(problem, rule.problem?.replaceAll("`", "") ?? "");
-      const log = rule.deliveries && deliveriesOf(rule.deliveries);
-      if (log && log.textContent !== deliveries.textContent) fill(deliveries, log);
+      refill(title, rule.name);
+      refill(facts, factsOf(rule));
+      refill(problem, rule.problem && quoted(rule.problem));
+      if (rule.deliveries) refill(deliveries, deliveriesOf(rule.deliveries));
     }
 
     const actions = h(
@@ -121,7 +120,6 @@ export function createRules(cameras, signal) {
   const adder = button("Add a rule", { symbol: "plus", look: "plain.small", onclick: add });
   hint.hidden = true;
   refresh();
-  addEventListener("keychange", refresh, { signal });
   return card("Alerts", adder, state, secret, rows, hint, h("p.hint", FALL_CAUTION));
 }
 

@@ -56,16 +56,22 @@ export async function* poll(read, seconds, tell, signal) {
 
 /** Polls for a page that shows the values. `tell` hears of any problem, and nothing once it ends. */
 export async function watch(read, seconds, show, tell, signal) {
-  try {
-    for await (const value of poll(read, seconds, tell, signal)) {
-      tell();
-      show(value);
+  for (;;) {
+    try {
+      for await (const value of poll(read, seconds, tell, signal)) {
+        tell();
+        show(value);
+      }
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      tell(error.message);
+      await (error.needsKey ? nextKey(signal) : sleep(RETRY_SECONDS, signal));
     }
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    tell(error.message);
   }
 }
+
+const nextKey = (signal) =>
+  new Promise((resolve) => addEventListener("keychange", resolve, { once: true, signal }));
 
 /** Runs `work` again for as long as it fails with a passing problem, of which `tell` hears. */
 export async function persist(work, tell, signal) {

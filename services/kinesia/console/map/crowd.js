@@ -2,7 +2,7 @@
 
 import { count, matches, metres } from "../core/format.js";
 import { card, input } from "../ui/controls.js";
-import { announce, fill, h } from "../ui/dom.js";
+import { fill, h, refill } from "../ui/dom.js";
 import { empty, notKnown } from "../ui/feedback.js";
 
 export function createCrowd(onSearch) {
@@ -23,7 +23,7 @@ export function createCrowd(onSearch) {
 
   function show(people) {
     if (!people) {
-      announce(answer);
+      refill(answer);
       fill(total, "?");
       return fill(rows, notKnown());
     }
@@ -31,7 +31,7 @@ export function createCrowd(onSearch) {
     const found = shown.length
       ? `${count(shown.length, "person", "people")} found.`
       : "Not in view, or not named on the map.";
-    announce(answer, isSearching() ? found : "");
+    refill(answer, isSearching() ? found : "");
     fill(total, people.length);
     fill(
       rows,

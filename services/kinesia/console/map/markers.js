@@ -73,11 +73,11 @@ export function createMarkers(floor, onCamera) {
 
   function outline(look, points, label) {
     const pixels = points.map(([x, y]) => floor.toPixels({ x, y }));
-    const mean = (axis) => pixels.reduce((sum, point) => sum + point[axis], 0) / pixels.length;
+    const middle = pixels.reduce((sum, { x }) => sum + x, 0) / pixels.length;
     return [
       svg(`path.${look}`, { d: `M${pixels.map(({ x, y }) => `${x} ${y}`).join("L")}z` }),
       label
-        ? svg("text", { x: mean("x"), y: mean("y") }, label)
+        ? svg("text", { x: middle, y: Math.min(...pixels.map(({ y }) => y)) + 14 }, label)
         : pixels.map(({ x, y }) => svg("path.corner-point", { d: `M${x} ${y}h0` })),
     ];
   }

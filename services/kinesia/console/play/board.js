@@ -2,7 +2,7 @@
 
 import { words } from "../core/format.js";
 import { badge } from "../ui/controls.js";
-import { announce, fill, h, set } from "../ui/dom.js";
+import { fill, h, refill, set } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
 const [ROUNDS, ROUND_SECONDS] = [5, 3];
@@ -36,7 +36,7 @@ export function createBoard() {
     const promise = (at) => `${game.id} ${at}`;
     if (!promises.has(promise(game.rounds.length)))
       promises.set(promise(game.rounds.length), game.commitment);
-    announce(call, announcement(game));
+    refill(call, announcement(game));
     fill(score, `${game.score.player} : ${game.score.computer}`);
     showMove(
       set(you, { style: { "--left": left } }),

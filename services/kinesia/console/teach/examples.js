@@ -16,7 +16,7 @@ import {
   select,
 } from "../ui/controls.js";
 import { confirmLoss } from "../ui/dialog.js";
-import { fill, h, set } from "../ui/dom.js";
+import { fill, h, refill, set } from "../ui/dom.js";
 import { empty, notice } from "../ui/feedback.js";
 import { dropZone, fileButton } from "../ui/files.js";
 import { createDraft, isZip } from "./drafts.js";
@@ -26,7 +26,7 @@ import { createRecorder } from "./recorder.js";
 import { rejections } from "./report.js";
 
 const ADVICE = "Give about 15 for each label, in several takes.";
-const CHECK_SECONDS = 1;
+const CHECK_SECONDS = 2;
 
 /** Every draft of this tab, the one that was last chosen first. */
 let drafts = [];
@@ -96,14 +96,14 @@ export function createExamples(datasets, onChange, signal) {
     const newest = [...datasets, ...drafts.map((each) => each.dataset).filter(Boolean)];
     datasets = [...new Map(newest.map((each) => [each.id, each])).values()];
     datasets.sort((a, b) => b.id.localeCompare(a.id));
-    fill(
+    refill(
       chooser,
       options([["", "New dataset"], ...datasets.map((each) => [each.id, nameOf(each)])]),
     );
     chooser.value = dataset?.id ?? "";
     remover.hidden = !dataset;
     const advice = `No examples yet. ${KINDS[kind].records ? ADVICE : ""}`;
-    fill(summary, dataset ? contentsOf(dataset) : !draft.isBusy() && empty("teach", advice));
+    refill(summary, dataset ? contentsOf(dataset) : !draft.isBusy() && empty("teach", advice));
     gallery.show(dataset);
     address.set("dataset", dataset?.id);
     onChange(draft);

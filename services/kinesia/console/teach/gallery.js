@@ -14,6 +14,10 @@ import { pictureOf } from "../vision/picture.js";
 const PAGE = 24;
 const FLAGGED = "flagged=true";
 
+/** Changes whenever what the gallery shows of a dataset does. */
+const contentsOf = (dataset) =>
+  JSON.stringify([dataset?.id, dataset?.examples, dataset?.counts, dataset?.flagged]);
+
 /** `onEdit` is called after each change, and must lead to a call of `show`. */
 export function createGallery(onEdit, signal) {
   const nextLoad = oneAtATime(signal);
@@ -25,7 +29,7 @@ export function createGallery(onEdit, signal) {
   const more = button("Show more", { look: "plain.small", onclick: () => load(wanted + PAGE) });
   const element = h(
     "details.gallery",
-    { ontoggle: restart },
+    { ontoggle: restart, hidden: true },
     h("summary", "Gallery"),
     h("div.stack", h("div.row", filter, bulk), trouble, tiles, h("div.row", more)),
   );
@@ -117,6 +121,7 @@ export function createGallery(onEdit, signal) {
   return {
     element,
     show(shown) {
+      if (contentsOf(shown) === contentsOf(dataset)) return;
       const [kept, isSame] = [filter.value, shown?.id === dataset?.id];
       dataset = shown;
       element.hidden = !dataset;

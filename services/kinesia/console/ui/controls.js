@@ -1,7 +1,7 @@
 // Buttons, fields and cards.
 
 import { Problem } from "../core/problem.js";
-import { announce, h, set } from "./dom.js";
+import { h, refill, set } from "./dom.js";
 import { icon } from "./icons.js";
 
 let serial = 0;
@@ -68,7 +68,7 @@ export function field(label, control, hint = "") {
     const { valid, valueMissing, patternMismatch } = control.validity;
     const isWrong = !(valid || valueMissing);
     set(control, { "aria-invalid": isWrong || null });
-    announce(fault, isWrong ? (patternMismatch ? control.title : control.validationMessage) : "");
+    refill(fault, isWrong ? (patternMismatch ? control.title : control.validationMessage) : "");
   };
   control.addEventListener("input", check);
   // A browser cannot point at a wrong field that is folded away.

@@ -16,9 +16,13 @@ export function fill(parent, ...children) {
   return parent;
 }
 
-/** Sets a live region's text only if it is new, since each change is read out. */
-export function announce(region, text = "") {
-  if (region.textContent !== text) fill(region, text);
+/**
+ * Replaces the children only if their text is new. Each change of a live region is read out, and
+ * any change loses a selection, an open menu or an open `details`.
+ */
+export function refill(parent, ...children) {
+  const fresh = h("div", children);
+  if (fresh.textContent !== parent.textContent) fill(parent, [...fresh.childNodes]);
 }
 
 /** Sets handlers, `style` and an HTML element's own properties as such, and the rest as attributes. */

@@ -4,7 +4,7 @@ import { percent, words } from "../core/format.js";
 import { askForKey } from "../core/key.js";
 import { Problem } from "../core/problem.js";
 import { button, iconButton } from "./controls.js";
-import { announce, fill, h, set } from "./dom.js";
+import { fill, h, refill, set } from "./dom.js";
 import { icon } from "./icons.js";
 
 const TOAST_SECONDS = 5;
@@ -66,7 +66,7 @@ export function createOutage(live) {
   const element = h("div.outage", { role: "status" });
   function tell(trouble = "") {
     live.classList.toggle("stale", trouble !== "");
-    if (element.textContent !== trouble) fill(element, trouble && notice("warn", trouble));
+    refill(element, trouble && notice("warn", trouble));
   }
   return { element, tell };
 }
@@ -83,7 +83,7 @@ export function progressBar() {
     element: h("div.progress", h("div.row.apart", stage, share), bar),
     /** Without a `fraction` it only shows that something is going on. */
     show(text, fraction) {
-      announce(stage, words(text));
+      refill(stage, words(text));
       fill(share, fraction == null ? "" : percent(fraction));
       set(bar, { value: fraction });
     },

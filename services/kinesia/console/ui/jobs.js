@@ -5,7 +5,7 @@ import { moment, percent } from "../core/format.js";
 import { isUnfinished, pollJob } from "../core/jobs.js";
 import { badge, button, iconButton } from "./controls.js";
 import { confirmLoss } from "./dialog.js";
-import { fill, h, keyed, set } from "./dom.js";
+import { h, keyed, refill, set } from "./dom.js";
 
 const [PAGE, POLL_SECONDS] = [8, 1];
 const STATES = {
@@ -82,7 +82,7 @@ export async function createJobList(
       const detail = job.error ?? (job.state === "running" && percent(job.progress));
       const [text, tone] = STATES[job.state];
       facts.textContent = [moment(created), detail].filter(Boolean).join(" · ");
-      if (state.textContent !== text) fill(state, badge(text, tone));
+      refill(state, badge(text, tone));
       set(chooser, { "aria-current": id === chosen });
     };
     return { element: h("li", chooser, iconButton("trash", `Delete ${title}`, remove)), update };

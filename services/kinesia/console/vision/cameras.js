@@ -4,7 +4,7 @@ import { call, path } from "../core/api.js";
 import { count, words } from "../core/format.js";
 import { badge, button, card, checkbox, iconButton, ticked } from "../ui/controls.js";
 import { confirmLoss } from "../ui/dialog.js";
-import { fill, h, keyed, set } from "../ui/dom.js";
+import { h, keyed, refill, set } from "../ui/dom.js";
 import { empty } from "../ui/feedback.js";
 
 const TONES = { live: "good", uncalibrated: "warn", connecting: "warn" };
@@ -38,9 +38,8 @@ export function createCameraList({ onAdd, onChoose, placeholder }) {
       const [facts, state] = [h("span.hint"), h("span")];
       const chooser = h("button", h("span", h("strong", name), facts), state);
       const update = (camera) => {
-        const now = stateOf(camera);
         facts.textContent = [camera.room, activityOf(camera)].filter(Boolean).join(" · ");
-        if (!now.isEqualNode(state.firstChild)) fill(state, now);
+        refill(state, stateOf(camera));
         set(chooser, { onclick: () => onChoose(camera), "aria-current": name === chosen });
       };
       return { element: h("li", chooser), update };

@@ -2,7 +2,7 @@
 
 import { keepingTabOpen, oneAtATime } from "../core/tasks.js";
 import { button } from "../ui/controls.js";
-import { announce, fill, h } from "../ui/dom.js";
+import { fill, h, refill } from "../ui/dom.js";
 import { goLive } from "./live.js";
 import { createViewer } from "./viewer.js";
 import { openWebcam } from "./webcam.js";
@@ -31,8 +31,8 @@ export async function feedCamera(camera) {
       button("Stop", { look: "plain.small", onclick: stop }),
     ),
   );
-  const onResult = () => announce(state, "Keep this tab in view.");
-  const onPause = (trouble) => announce(state, trouble);
+  const onResult = () => refill(state, "Keep this tab in view.");
+  const onPause = (trouble) => refill(state, trouble);
   const feeding = goLive({ webcam, viewer, options: { camera }, onResult, onPause, signal });
   keepingTabOpen(feeding).finally(() => signal.aborted || stop());
 }

@@ -1,7 +1,7 @@
 // The dark stage on which a picture or a video is shown, with a layer for what is drawn over it.
 
 import { onAbort } from "../core/tasks.js";
-import { announce, fill, h, set } from "../ui/dom.js";
+import { fill, h, refill, set } from "../ui/dom.js";
 
 /** `placeholder` is shown while there is no picture. */
 export function createViewer(...placeholder) {
@@ -44,5 +44,5 @@ export function createViewer(...placeholder) {
   }
 
   rest();
-  return { element, layer, tools, show, rest, takeClicks, say: (text) => announce(message, text) };
+  return { element, layer, tools, show, rest, takeClicks, say: (text) => refill(message, text) };
 }

@@ -6,7 +6,7 @@ import { Problem } from "../core/problem.js";
 import { oneAtATime } from "../core/tasks.js";
 import { badge, button, field, form, iconButton, input, number } from "../ui/controls.js";
 import { confirmLoss } from "../ui/dialog.js";
-import { announce, fill, h, keyed } from "../ui/dom.js";
+import { fill, h, keyed, refill } from "../ui/dom.js";
 import { showingProblems } from "../ui/feedback.js";
 import { cameraUrl } from "./cameras.js";
 
@@ -67,10 +67,7 @@ export function createZones(cameraName, space, surface, onSaved, signal) {
       const lacking = FEWEST_CORNERS - points().length;
       const where =
         space === "map" ? "on the map" : "in the picture, around where the feet will be";
-      announce(
-        advice,
-        lacking > 0 ? `Click its corners ${where}.` : "Click more corners, or save.",
-      );
+      refill(advice, lacking > 0 ? `Click its corners ${where}.` : "Click more corners, or save.");
       surface.showCorners(points());
     }
 
