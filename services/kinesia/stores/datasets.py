@@ -4,7 +4,6 @@ An index has a row for each example, and corrections change only that. A job is 
 the index's labels when it is accepted.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import astuple, replace
@@ -120,19 +119,7 @@ class DatasetStore(StoreWithFiles):
 
     def job_inputs(self, *snapshots: DatasetSnapshot) -> dict[str, bytes]:
         """The present labels, so that no later correction changes what a job's attempts read."""
-        inputs = {}
-        items = select(PartRow.key, ItemRow.name, ItemRow.label).where(
-            PartRow.id == ItemRow.part_id
-        )
-        with self.database.read() as session:
-            for snapshot in snapshots:
-                labels: _Labels = defaultdict(dict)
-                for key, name, label in session.execute(
-                    items.where(PartRow.dataset_id == snapshot.id)
-                ):
-                    labels[key][name] = label
-                inputs[snapshot.id] = msgspec.msgpack.encode(dict(labels))
-        return inputs
+        return {one.id: msgspec.msgpack.encode(self._labels(one)) for one in snapshots}
 
     def read(
         self, snapshot: DatasetSnapshot, job_id: str, folder: Path, keep_open: ExitStack
@@ -143,15 +130,24 @@ class DatasetStore(StoreWithFiles):
         yield from msgspec.convert(row.rejected, list[Rejection])
         given = work_key(job_id, "inputs", snapshot.id)
         if self.blobs.exists(given):
-            copy = self.blobs.get(given)
+            labels = msgspec.msgpack.decode(self.blobs.get(given), type=_Labels)
         else:  # The job was accepted before datasets had an index.
-            copy = self.job_inputs(self.snapshot(snapshot.id))[snapshot.id]
+            labels = self._labels(self.snapshot(snapshot.id))
             row.parts = row.parts[: snapshot.parts]
-        labels = msgspec.msgpack.decode(copy, type=_Labels)
         for key, *uploaded_as in row.parts:
             if wanted := labels.get(key):
                 part = Part(self.blobs.fetch(key, folder), *uploaded_as)
                 yield from _relabelled(part.read(row.kind, keep_open), wanted)
+
+    def _labels(self, snapshot: DatasetSnapshot) -> _Labels:
+        items = select(PartRow.key, ItemRow.name, ItemRow.label).where(
+            PartRow.dataset_id == snapshot.id, PartRow.id == ItemRow.part_id
+        )
+        labels: _Labels = {}
+        with self.database.read() as session:
+            for key, name, label in session.execute(items):
+                labels.setdefault(key, {})[name] = label
+        return labels
 
     def _add(self, row: DatasetRow, parts: Sequence[Part], *, is_new: bool) -> Dataset:
         spellings, upload = Spellings(row.labels), f"datasets/{row.id}/{new_id()}"

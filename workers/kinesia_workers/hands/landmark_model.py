@@ -24,9 +24,9 @@ INPUT_DESCRIPTION = (
     f"The input is float32, (hands, {INPUT_WIDTH}): the x of each of MediaPipe's 21 joints, then "
     "the y of each, in pixels with y down, then the chance that it is a right hand, in a picture "
     "that is not mirrored: that is `side_score` for a right hand, and 1 minus it for a left one. "
-    "The network centres and scales the joints itself. The output is (hands, "
-    "labels) probabilities. What they leave of 1 is the chance of no gesture, which is the answer "
-    "when it is the greatest."
+    "The network centres and scales the joints itself. The output is (hands, labels) "
+    "probabilities. What they leave of 1 is the chance of no gesture, which is the answer when it "
+    "is the greatest."
 )
 
 _COLUMNS = np.eye(INPUT_WIDTH, dtype=np.float32)

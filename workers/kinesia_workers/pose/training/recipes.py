@@ -94,6 +94,8 @@ class _Lessons:
             if reason:
                 run.reject(item, reason)
 
+        if not run.examples:
+            raise InvalidError("The dataset has no example. Add some labelled photos.")
         first = min(run.examples, key=lambda example: example.held_out)
         self._skeleton = skeleton = first.data.annotation.keypoints.skeleton
         limit = job.settings.max_image_pixels

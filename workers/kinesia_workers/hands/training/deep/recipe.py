@@ -97,6 +97,7 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
         probabilities = vetoed(from_pixels, veto.of_joints(tested.shapes, tested.rightness))
         answers = [gesture.label for gesture in gestures_of(gestures, probabilities)]
         report = score(gestures, [labels[at] for at in split.test], answers)
+    credits = [weights.credit, builtin.card.credit if borrowed else None]
     return Trained(
         report=report,
         labels=run.labels,
@@ -108,7 +109,7 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
         config={"side": side} | veto.config(),
         arrays=veto.arrays(),
         files={ONNX_FILE: to_onnx(network, side, "probabilities")},
-        credit="; ".join(filter(None, [weights.credit, borrowed and builtin.card.credit])) or None,
+        credit="; ".join(filter(None, credits)) or None,
     )
 
 
