@@ -82,6 +82,16 @@ def test_lying_for_30_s_alerts_once_and_survives_a_flicker(scene):
     assert alert.message == "lying for 30 s in bed on camera hall"
 
 
+def test_a_posture_that_becomes_unknown_goes_on_unless_it_was_brief_or_ended(scene):
+    rule = scene.rule("posture", label="lying", duration=30, cooldown=0)
+    seen = {1: ["lying"] * 6, 2: ["lying"], 3: ["lying"] * 6 + ["sitting"], 4: []}
+    for second in range(40):
+        people = (person(track, (known + [None] * 40)[second]) for track, known in seen.items())
+        scene.report(*people, second=second)
+    [alert] = scene.alerts(rule)
+    assert (alert.track, alert.timestamp) == (1, scene.start + timedelta(seconds=30))
+
+
 def test_a_stay_that_outlasts_the_cooldown_alerts_then(scene):
     rule = scene.rule("dwell", duration=10)
     for second in (0, 5, 10, 30, 35, 40, 45):
@@ -106,7 +116,7 @@ def test_a_span_starts_after_the_last_long_gap(frames):
     spans, time, met = {}, 0, []
     for step, meets in frames:
         time += step
-        spans = extend_spans(spans, ["one"] * meets + ["other"], time, 30)
+        spans = extend_spans(spans, {"one" if meets else "other"}, set(), time, 30)
         if meets:
             met.append(time)
             starts = [met[0], *(b for a, b in pairwise(met) if b - a > GAP_SECONDS)]

@@ -14,14 +14,20 @@ from kinesia.stores.deliveries import Match, Occurrence
 # A posture or a stay that is interrupted for less than this still counts as one. The slowest
 # camera gives a frame every 5 s.
 GAP_SECONDS = 7
+# The posture of someone on the floor often becomes unknown. One that was seen for this long is
+# then taken to go on, until another is seen.
+SETTLED_SECONDS = 2
 
 
 class Span(Struct, array_like=True):
     """A time in which one subject meets a rule. Times are seconds since the epoch."""
 
+    start: float
     last: float
     # When to raise its alert, or infinity once that is done.
     due: float
+    # It has lasted SETTLED_SECONDS, and no frame has spoken against it since.
+    is_settled: bool = False
 
 
 def camera_subject(camera: str, label: str) -> str:
@@ -64,26 +70,50 @@ def event_matches(rule_id: str, when: AlertCondition, report: CameraReport) -> I
             yield _match(rule_id, when, report, person, label, zone, event.score)
 
 
-def people_matches(rule_id: str, when: AlertCondition, report: CameraReport) -> Iterator[Match]:
+def people_matches(rule_id: str, when: AlertCondition, report: CameraReport) -> list[Match]:
     """Those who meet the rule in this frame, whether or not they have for long enough."""
-    for person in report.people:
-        zones = [zone for zone in person.zones if when.zone in (None, zone)]
-        if when.type in ZONE_EVENTS:
-            for zone in zones:
-                yield _match(rule_id, when, report, person, zone, zone)
-        elif (person.posture or UNKNOWN_POSTURE) == when.label and (zones or not when.zone):
-            yield _match(rule_id, when, report, person, when.label, next(iter(zones), None))
+    if when.type not in ZONE_EVENTS:
+        return _posture_matches(rule_id, when, report, when.label)
+    return [
+        _match(rule_id, when, report, person, zone, zone)
+        for person in report.people
+        for zone in person.zones
+        if when.zone in (None, zone)
+    ]
+
+
+def unsure_matches(rule_id: str, when: AlertCondition, report: CameraReport) -> list[Match]:
+    """Those who might meet a rule about a posture, but whose posture is unknown."""
+    if when.type != "posture" or when.label == UNKNOWN_POSTURE:
+        return []
+    return _posture_matches(rule_id, when, report, UNKNOWN_POSTURE)
 
 
 def extend_spans(
-    spans: dict[str, Span], subjects: list[str], time: float, duration: float
+    spans: dict[str, Span], sure: set[str], unsure: set[str], time: float, duration: float
 ) -> dict[str, Span]:
-    """The spans after a frame in which these subjects meet the rule."""
+    """The spans after a frame in which some subjects meet the rule, and some others might."""
     spans = {subject: span for subject, span in spans.items() if time - span.last <= GAP_SECONDS}
-    for subject in subjects:
-        span = spans.setdefault(subject, Span(time, time + duration))
-        span.last = max(span.last, time)
+    for subject in sure - spans.keys():
+        spans[subject] = Span(time, time, time + duration)
+    for subject, span in spans.items():
+        goes_on = subject in sure or (subject in unsure and span.is_settled)
+        span.is_settled = goes_on and time - span.start >= SETTLED_SECONDS
+        if goes_on:
+            span.last = time
     return spans
+
+
+def _posture_matches(
+    rule_id: str, when: AlertCondition, report: CameraReport, posture: str | None
+) -> list[Match]:
+    return [
+        _match(
+            rule_id, when, report, person, when.label, when.zone or next(iter(person.zones), None)
+        )
+        for person in report.people
+        if (person.posture or UNKNOWN_POSTURE) == posture and when.zone in (None, *person.zones)
+    ]
 
 
 def _person_of(event: Event, report: CameraReport) -> PersonInView:

@@ -20,6 +20,7 @@ from kinesia.alerts.matching import (
     extend_spans,
     follows_people,
     people_matches,
+    unsure_matches,
 )
 from kinesia.contracts.alerts import MAX_DELIVERIES, AlertCondition
 from kinesia.contracts.camera_events import CameraReport
@@ -57,6 +58,8 @@ class _Raiser:
         self._rules, self._deliveries = RuleStore(settings), DeliveryStore(settings)
         self._conditions: dict[str, AlertCondition] = {}
         self._held: set[str] = set()
+        # Each rule and camera in which someone lately met the rule. The rest cost Redis nothing.
+        self._with_spans: set[tuple[str, str]] = set()
         self._stale_at = 0.0
         self._unstored: deque[Match] = deque(maxlen=MAX_DELIVERIES)
         self._is_cut_off = threading.Lock()  # held while the database is awaited
@@ -75,8 +78,8 @@ class _Raiser:
             matches = [match for rule in rules_of_events for match in event_matches(*rule, report)]
             self._store(redis, matches)
         for rule_id, when in rules:
-            if follows_people(when) and (matches := list(people_matches(rule_id, when, report))):
-                self._follow(redis, matches, report, when)
+            if follows_people(when):
+                self._follow(redis, rule_id, when, report)
         if self._held:
             self._drop_held(report)
 
@@ -102,14 +105,23 @@ class _Raiser:
             self._held.discard(ended)
 
     def _follow(
-        self, redis: Redis, matches: list[Match], report: CameraReport, when: AlertCondition
+        self, redis: Redis, rule_id: str, when: AlertCondition, report: CameraReport
     ) -> None:
         """The spans lie in Redis, since the next frame may come to another process."""
-        key = f"kinesia:alerts:{matches[0].rule_id}:{when.duration}:{report.camera}"
+        sure = people_matches(rule_id, when, report)
+        if not sure and (rule_id, report.camera) not in self._with_spans:
+            return
+        unsure = unsure_matches(rule_id, when, report)
+        key = f"kinesia:alerts:{rule_id}:{when.duration}:{report.camera}"
         saved, moment = redis.get(key), report.at.timestamp()
         spans = _SPANS.decode(saved) if isinstance(saved, bytes) else {}
-        spans = extend_spans(spans, [match.subject for match in matches], moment, when.duration)
-        ripe = [match for match in matches if spans[match.subject].due <= moment]
+        spans = extend_spans(spans, _subjects(sure), _subjects(unsure), moment, when.duration)
+        if spans:
+            self._with_spans.add((rule_id, report.camera))
+        else:
+            self._with_spans.discard((rule_id, report.camera))
+        due = {subject for subject, span in spans.items() if span.due <= span.last == moment}
+        ripe = [match for match in sure + unsure if match.subject in due]
         held_back = self._store(redis, ripe)
         for match in ripe:  # One that outlasts the cooldown is raised then.
             spans[match.subject].due = moment + 1 if match in held_back else math.inf
@@ -154,6 +166,10 @@ class _Raiser:
             logger.warning("Alerts wait for the database. %s", error.detail)
             return False
         return True
+
+
+def _subjects(matches: list[Match]) -> set[str]:
+    return {match.subject for match in matches}
 
 
 @cache
