@@ -62,8 +62,12 @@ class Stance(NamedTuple):
 
     def is_stretched_out(self, stature: float) -> bool:
         """Whether they lie across the picture. On all fours, the knees are under the hips."""
-        across = abs(self.knees.x - self.shoulders.x) if self.knees else 0
-        return across > 0.38 * stature and not self.is_upright(stature)
+        if self.knees is None or self.is_upright(stature):
+            return False
+        # A straight body that points partly away from the camera reaches less far across.
+        bones = math.dist(self.shoulders, self.hips) + math.dist(self.hips, self.knees)
+        is_straight = math.dist(self.shoulders, self.knees) > 0.95 * bones
+        return abs(self.knees.x - self.shoulders.x) > (0.18 if is_straight else 0.38) * stature
 
 
 def stances(frames: Keypoints) -> Iterator[Stance | None]:
