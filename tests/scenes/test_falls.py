@@ -123,6 +123,16 @@ class TestImperfectFootage:
         assert not falls_in(*acted([STANDING, (1.6, under_it)], fps))
 
 
+@pytest.mark.parametrize("fps", [5, 10, 30])
+def test_getting_down_on_all_fours_towards_the_camera_is_no_fall(fps):
+    """In the picture the shoulders go as far down as in a fall, but at an even pace."""
+    points, times = acted([STANDING, (1, STANDING)], fps)
+    down = np.clip(times - START, 0, 1)[:, None]
+    points[:, [5, 6], 1] += 130 * down
+    points[:, [11, 12], 1] += 70 * down
+    assert not falls_in(points, times)
+
+
 def test_a_second_fall_is_told_after_getting_up():
     fall, rest = (0.8, ON_THE_FLOOR), (2, ON_THE_FLOOR)
     script = [STANDING, fall, rest, (2, STANDING), (1.5, STANDING), fall]

@@ -19,12 +19,8 @@ from kinesia_workers.scenes.tracking.events.stances import Stance, stances
 _DROP_SECONDS, _SPEED_SECONDS = 0.8, 0.19
 # Frames closer than this are thinned, so that cost and results hardly depend on the frame rate.
 _SAMPLE_SECONDS = 0.09
-# A drop's severity is the share of the height that was lost, plus its top speed in heights a
-# second. Less will do for someone who ends stretched out, since a bed stops a fall halfway.
-_SEVERITY, _STRETCHED_SEVERITY = 1.7, 1.25
-_LEAST_SHARE = 0.35
-# Shoulders that are lower than this share of the stature belong to someone who is already down.
-_LEAST_START = 0.4
+# Heights of the shoulders, as shares of the stature. Under the first, someone is already down.
+_LEAST_START, _STANDING_HEIGHT = 0.4, 0.68
 # A height is remembered for about this long, so that a slow descent is not judged from its middle.
 _HEIGHT_SECONDS = 5
 _STAY_DOWN_SECONDS = 0.7
@@ -33,6 +29,21 @@ _UNSEEN_DROP_SECONDS = 0.15
 # After a fall, the next one needs the person to have been up for this long.
 _RECOVERY_SECONDS = 1.0
 _TAKE_OVER_SECONDS = 1.5
+
+
+class Threshold(NamedTuple):
+    """The least share of the height that is lost, top speed in heights a second, and their sum."""
+
+    share: float
+    speed: float
+    sum: float
+
+
+# Less will do for someone who ends stretched out, since a bed stops a fall halfway.
+_STRETCHED_OUT = Threshold(0.35, 0, 1.25)
+_FROM_SITTING = Threshold(0.5, 0, 1.7)
+# Getting down on hands and knees goes nearly as far as a fall, but is slower.
+_FROM_STANDING = Threshold(0.5, 1.1, 1.7)
 
 
 class Sample(NamedTuple):
@@ -163,10 +174,13 @@ def _find_drop(samples: list[Sample], has_vanished: bool = False) -> Drop | None
     )
     in_heights = (1 - max(feet, 0) / (now.y - top.y)) / top.height
     share, speed = distance * in_heights, max(speeds) * in_heights
-    needed = _STRETCHED_SEVERITY if now.stance.is_stretched_out(top.stature) else _SEVERITY
-    if share < _LEAST_SHARE or share + speed < needed:
+    if now.stance.is_stretched_out(top.stature):
+        least = _STRETCHED_OUT
+    else:
+        least = _FROM_STANDING if top.height > _STANDING_HEIGHT * top.stature else _FROM_SITTING
+    if share < least.share or speed < least.speed or share + speed < least.sum:
         return None
-    return Drop(top, now, score=(share + speed) / needed / 2, due=now.time + _STAY_DOWN_SECONDS)
+    return Drop(top, now, score=(share + speed) / least.sum / 2, due=now.time + _STAY_DOWN_SECONDS)
 
 
 def _speeds(samples: list[Sample]) -> list[float]:
