@@ -34,6 +34,10 @@ class Outcome(NamedTuple):
         return None if fell is None else next((t - fell for t in self.told if t >= fell), None)
 
 
+def is_for_tuning(clip: Path) -> bool:
+    return int(clip.stem[-2:]) // 4 % 2 == 0
+
+
 def falls_told(client: Kinesia, video: Path, fps: float, quality: Quality) -> list[float]:
     told, time = [], 0.0
     with client.streams.open(quality=quality) as stream, Footage(video, 10**8) as footage:
@@ -47,7 +51,7 @@ def outcomes(
 ) -> Iterator[Outcome]:
     for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
         clip = folder / row["clip"]
-        if (int(clip.stem[-2:]) // 4 % 2 == 0) == tuning:
+        if is_for_tuning(clip) == tuning:
             fell = float(row["start_s"]) if row["label"] == "fall" else None
             yield Outcome(clip.stem, fell, falls_told(client, clip, fps, quality))
 

@@ -1,18 +1,21 @@
 """Posture's accuracy and speed, and what a running job costs pose."""
 
+import csv
 import json
 import statistics
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import click
 import msgspec
 import numpy as np
 
+from benchmarks.falls import is_for_tuning
 from benchmarks.load import run_load
 from kinesia_client import Kinesia
+from kinesia_workers.perception.footage import Footage
 from tools.stack import Stack, wait_for
 
 CLASSES = ["standing", "bending", "crouching"]
@@ -56,6 +59,27 @@ def on_photos(client: Kinesia, folder: Path) -> str:
     return "; ".join(f"COCO, {group}: {dict(counts)}" for group, counts in said.items())
 
 
+def around_falls(client: Kinesia, folder: Path) -> str:
+    """What /v1/pose says before and after the falls that nothing was tuned on.
+
+    Those with odd numbers begin from standing, and the others from a chair.
+    """
+    said: dict[str, Counter[str | None]] = defaultdict(Counter)
+    for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
+        clip = folder / row["clip"]
+        if row["label"] != "fall" or is_for_tuning(clip):
+            continue
+        before = "standing" if int(clip.stem[-2:]) % 2 else "sitting"
+        with Footage(clip, 10**8) as footage:
+            for pixels, seconds in footage.stills(0, None, 10):
+                if float(row["start_s"]) - 0.2 < seconds < float(row["end_s"]) + 0.2:
+                    continue
+                truth = before if seconds < float(row["start_s"]) else "lying"
+                labels = [p.posture and p.posture.label for p in client.pose(pixels).people]
+                said[truth][labels[0] if labels else "nobody found"] += 1
+    return "; ".join(f"Falls, {truth}: {dict(counts)}" for truth, counts in said.items())
+
+
 def crowds(client: Kinesia, folder: Path, photos: list[bytes]) -> dict[str, bytes]:
     rows = np.loadtxt(folder / "X_train.txt", delimiter=",", max_rows=CROWD)
     scored = np.dstack([rows.reshape(CROWD, -1, 2), np.full((CROWD, 18), 0.9)])
@@ -78,6 +102,7 @@ def main(data: Path, keras: bool) -> None:
     with Stack() as stack, Kinesia(stack.url) as client, tempfile.TemporaryDirectory() as scratch:
         click.echo(accuracy(client, folder, "builtin-postures"))
         click.echo(on_photos(client, data / "coco"))
+        click.echo(around_falls(client, data / "falls/urfd"))
         (names := Path(scratch, "labels.txt")).write_text("\n".join(CLASSES))
         started = time.perf_counter()
         dataset = client.datasets.create([*folder.glob("?_train.txt"), names], kind="postures")

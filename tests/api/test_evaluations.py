@@ -35,12 +35,12 @@ def moved(person, x):
 
 def test_the_builtin_is_scored_on_what_it_gets_right_and_wrong(client, tmp_path):
     labels = {"standing": "standing", "crouching": "crouching", "bending": "standing"}
-    dataset = upload(client, tmp_path, json_lines(labels | {"lying": "crouching"}, 10) + "{\n")
+    dataset = upload(client, tmp_path, json_lines(labels | {"kneeling": "crouching"}, 10) + "{\n")
     job = client.evaluations.create(dataset)
     report = job.wait()
     assert (job.result["model"], job.result["dataset"]) == ("builtin-postures", dataset.id)
     assert (report.accuracy, report.test_examples, len(report.rejected)) == (0.5, 40, 1)
-    assert report.notes == ["The model has no class for 1 of the labels: lying."]
+    assert report.notes == ["The model has no class for 1 of the labels: kneeling."]
     assert {"report.json", "confusion_matrix.png"} <= {*job.artifacts}
 
 

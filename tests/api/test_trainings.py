@@ -211,7 +211,10 @@ def assert_export_agrees(client, name, to, folder):
     joints = job.result["preprocessing"].split("The joints are ")[1].split(".")[0].split(", ")
     rng = np.random.default_rng(1)
     bodies = np.array([figure(pose, rng, wobble=40) for pose in list(POSES.values()) * 5])
+    bodies[0] = figure("lying")  # like nothing that was taught
     bodies[::2, COCO17.index["left_wrist"]] = 0
+    bodies[1, COCO17.index["left_shoulder"] :] = 0
+    bodies[2:5, COCO17.index["left_knee"] :] = 0
     named = dict(zip(COCO17.joints, bodies.transpose(1, 2, 0), strict=True))
     named["neck"] = (named["left_shoulder"] + named["right_shoulder"]) / 2
     named["head"] = (named["left_ear"] + named["right_ear"]) / 2
@@ -220,8 +223,12 @@ def assert_export_agrees(client, name, to, folder):
 
     labels = (folder / "labels.txt").read_text().splitlines()
     for row, person in zip(exported, client.posture(bodies, model=name).people, strict=True):
+        if not (person.posture and person.posture.label):
+            assert not row.any()
+            continue
         for choice in person.posture.alternatives:
             assert row[labels.index(choice.label)] == pytest.approx(choice.score, abs=5e-4)
+    assert 0 < exported.any(axis=1).sum() < len(bodies)
 
 
 @pytest.mark.parametrize("to", RUNNERS)

@@ -20,7 +20,7 @@ from kinesia.formats.skeletons import OPENPOSE18, Skeleton
 
 NO_SIZE = (
     "The joints seem to be fractions of a picture whose size is not given, so they have no "
-    "angles, and a stretched body may be misjudged. Add its `width` and `height`, or "
+    "angles, nor a posture that depends on its shape. Add its `width` and `height`, or "
     "`space=pixels` if x and y are in one unit."
 )
 

@@ -15,6 +15,7 @@ Matrix = Any
 
 class Ops(Protocol):
     def maximum(self, one: Matrix, other: Matrix) -> Matrix: ...
+    def at_least(self, values: Matrix, least: Matrix) -> Matrix: ...  # 1 where it is, and else 0
     def sqrt(self, values: Matrix) -> Matrix: ...
     def sigmoid(self, values: Matrix) -> Matrix: ...
     def softmax(self, rows: Matrix) -> Matrix: ...
@@ -28,6 +29,9 @@ Graph = Callable[[Ops, Matrix], Matrix]
 class _NumPy:
     def maximum(self, one: Matrix, other: Matrix) -> Matrix:
         return np.maximum(one, other)
+
+    def at_least(self, values: Matrix, least: Matrix) -> Matrix:
+        return (values >= np.float32(least)).astype(np.float32)
 
     def sqrt(self, values: Matrix) -> Matrix:
         return np.sqrt(values)

@@ -66,6 +66,11 @@ class _Onnx:
     def maximum(self, one: Matrix, other: Matrix) -> Matrix:
         return self.node("Max", one, other)
 
+    def at_least(self, values: Matrix, least: Matrix) -> Matrix:
+        return self.node(
+            "Cast", self.node("GreaterOrEqual", values, least), to=onnx.TensorProto.FLOAT
+        )
+
     def sqrt(self, values: Matrix) -> Matrix:
         return self.node("Sqrt", values)
 
@@ -97,6 +102,9 @@ class _TensorFlow:
 
     def maximum(self, one: Matrix, other: Matrix) -> Matrix:
         return self._tf.maximum(one, other)
+
+    def at_least(self, values: Matrix, least: Matrix) -> Matrix:
+        return self._tf.cast(values >= least, self._tf.float32)
 
     def sqrt(self, values: Matrix) -> Matrix:
         return self._tf.sqrt(values)

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from functools import cache, cached_property
+from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from kinesia.contracts.common import Prediction
 from kinesia.contracts.models import ModelIds
@@ -26,11 +25,16 @@ from kinesia_workers.postures.features import (
     TRUNK_AND_LEGS,
     BodyLengthFeatures,
     LimbFeatures,
-    as_rows,
+    scored_rows,
+    seen_rows,
 )
 
 # People at a time. More would leave the processor's cache, and be slower.
 _GROUP = 128
+# Without one of the parts that a model can spare, its best class must be this likely.
+_SURE = 0.75
+# Joints in fractions may be of a picture from 9:16 to 16:9, and a posture must hold for each.
+_ASPECTS = (9 / 16, 16 / 9)
 
 
 class Design(msgspec.Struct, frozen=True):
@@ -40,6 +44,17 @@ class Design(msgspec.Struct, frozen=True):
     needs: list[str]  # It answers only when it sees one of each of these, such as a `knee`.
     twins: list[int] | None = None  # The class of each class's mirror image, if it has learnt them.
     activation: Activation = "relu"
+    # Of its `needs`, it has learnt to do without any one of these, where it is sure. Such a model
+    # is also not shown legs that may be guesses.
+    spares: list[str] = []
+
+
+class Verdict(NamedTuple):
+    """For each person. `decides` and `fits` are one column each, of 1 or 0."""
+
+    probabilities: Matrix
+    decides: Matrix  # The joints in view are enough.
+    fits: Matrix  # The body is like some that the model was taught.
 
 
 FEATURES: dict[str, LimbFeatures | BodyLengthFeatures] = {
@@ -56,11 +71,20 @@ def reflections(skeleton: Skeleton) -> tuple[Floats, Floats]:
     return flip, np.kron(np.eye(3, dtype=np.float32), identity[skeleton.mirror])
 
 
-def parts_seen(rows: Floats, skeleton: Skeleton, parts: list[str]) -> NDArray[np.bool_]:
-    """(people, parts): whether the left or the right one is in view."""
-    seen = rows[:, 2 * len(skeleton) :] > 0
-    left, right = ([skeleton.index[f"{side}_{p}"] for p in parts] for side in ("left", "right"))
-    return seen[:, left] | seen[:, right]
+def parts_seen(ops: Ops, rows: Matrix, skeleton: Skeleton, parts: Sequence[str]) -> Matrix:
+    """(people, parts): 1 if the left or the right one is in view, and else 0."""
+    return ops.at_least(rows @ _part_columns(skeleton, tuple(parts)), 1.0)
+
+
+@cache
+def _part_columns(skeleton: Skeleton, parts: tuple[str, ...]) -> Floats:
+    is_part = [[j in (f"left_{p}", f"right_{p}") for p in parts] for j in skeleton.joints]
+    return np.vstack([np.zeros((2 * len(skeleton), len(parts))), is_part], dtype=np.float32)
+
+
+def costs_of_lacking(needs: list[str], spares: list[str]) -> Floats:
+    """A body whose missing parts cost more than 1 in all gets no posture."""
+    return np.array([1 if part in spares else 2 for part in needs], np.float32)
 
 
 def any_of(parts: list[str]) -> str:
@@ -106,37 +130,65 @@ class PostureModel:
         shown, answered = zip(*views, strict=True)
         return np.hstack(shown), np.vstack(answered) / len(views)
 
-    def probabilities(self, ops: Ops, rows: Matrix) -> Matrix:
-        shown, averaged = self._views
-        features = FEATURES[self.design.features](ops, ops.reshape(rows @ shown, len(shown)))
-        return ops.reshape(self.network(ops, features), len(averaged)) @ averaged
+    def _verdict(self, ops: Ops, scored: Matrix) -> Verdict:
+        (shown, averaged), features = self._views, FEATURES[self.design.features]
+        rows = seen_rows(ops, scored, self.skeleton, doubts_legs=bool(self.design.spares))
+        views = ops.reshape(rows @ shown, len(shown))
+        of_each_view = self.network(ops, features(ops, views))
+        probabilities = ops.reshape(of_each_view, len(averaged)) @ averaged
+        is_sure = ops.at_least(probabilities, _SURE) @ _ones(len(self.labels))
+        decides = ops.at_least(is_sure - self._shortfall(ops, rows), 0.0)
+        if self.familiar is None or not isinstance(features, LimbFeatures):
+            return Verdict(probabilities, decides, decides)
+        count = shown.shape[1] // len(shown)
+        matches = ops.reshape(self.familiar.matches(ops, stances(ops, features, views)), count)
+        return Verdict(probabilities, decides, ops.at_least(matches @ _ones(count), 1.0))
+
+    def _shortfall(self, ops: Ops, rows: Matrix) -> Matrix:
+        """(people, 1): the cost of the parts that each lacks. Being sure makes up for 1."""
+        needs = self.design.needs
+        lacks = parts_seen(ops, rows, self.skeleton, needs) * -1.0 + 1.0
+        return lacks @ costs_of_lacking(needs, self.design.spares)[:, None]
+
+    def graph(self, ops: Ops, scored: Matrix) -> Matrix:
+        """The whole model, for exports: all zeros for someone whom the service gives no label."""
+        probabilities, decides, fits = self._verdict(ops, scored)
+        return probabilities * decides * fits
 
     def classify(self, bodies: Keypoints) -> list[Prediction | None]:
         """An answer for each body, or None where the joints in view cannot decide."""
         groups = (bodies[start : start + _GROUP] for start in range(0, len(bodies), _GROUP))
-        return [one for group in groups for one in self._answers(as_rows(group, self.skeleton))]
+        in_fractions = bodies.space == "fractions"
+        answer = self._answers_at_any_aspect if in_fractions else self._answers
+        return [one for group in groups for one in answer(scored_rows(group, self.skeleton))]
 
     def classify_each(self, bodies: Sequence[Keypoints]) -> list[Prediction | None]:
-        """The same for bodies that are not one array."""
-        rows = [as_rows(body, self.skeleton) for body in bodies]
+        """The same for bodies in pixels that are not one array."""
+        rows = [scored_rows(body, self.skeleton) for body in bodies]
         return self._answers(np.array(rows)) if rows else []
 
-    def _answers(self, rows: Floats) -> list[Prediction | None]:
-        decidable = parts_seen(rows, self.skeleton, self.design.needs).min(axis=1).tolist()
-        if not any(decidable):
-            return [None] * len(rows)
-        rows = rows[decidable]
-        answers = iter(predictions(self.labels, self.probabilities(NUMPY, rows), self._fits(rows)))
-        return [next(answers) if can else None for can in decidable]
+    def _answers(self, scored: Floats) -> list[Prediction | None]:
+        # Portraits are common, and need no network.
+        if (self._shortfall(NUMPY, np.ceil(scored)) > 1).all():
+            return [None] * len(scored)
+        probabilities, decides, fits = self._verdict(NUMPY, scored)
+        answers = predictions(self.labels, probabilities, (fits[:, 0] > 0).tolist())
+        return [one if can else None for one, can in zip(answers, decides[:, 0], strict=True)]
 
-    def _fits(self, rows: Floats) -> list[bool] | None:
-        features = FEATURES[self.design.features]
-        if self.familiar is None or not isinstance(features, LimbFeatures):
-            return None
-        shown, _ = self._views
-        views = stances(features, (rows @ shown).reshape(-1, len(shown)))
-        fits: list[bool] = self.familiar.fits(views).reshape(len(rows), -1).max(axis=1).tolist()
-        return fits
+    def _answers_at_any_aspect(self, rows: Floats) -> list[Prediction | None]:
+        answers = self._answers(rows)
+        for aspect in _ASPECTS:
+            stretch = np.repeat(np.array([aspect, 1, 1], np.float32), len(self.skeleton))
+            answers = [
+                one if one and other and one.label == other.label else None
+                for one, other in zip(answers, self._answers(rows * stretch), strict=True)
+            ]
+        return answers
+
+
+def _ones(count: int) -> Floats:
+    """The column that adds up a row of so many."""
+    return np.ones((count, 1), np.float32)
 
 
 def posture_model(settings: Settings, models: ModelIds) -> PostureModel:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinesia.formats.keypoints import Floats
-from kinesia_workers.models.graphs import NUMPY
+from kinesia_workers.models.graphs import NUMPY, Matrix, Ops
 from kinesia_workers.postures.features import LimbFeatures
 
 _BONES = 6  # The trunk's sides, the thighs and the shins come first among a skeleton's bones.
@@ -21,10 +21,11 @@ _MOST_KEPT = 192
 _LONELY_SHARE = 0.02
 
 
-def stances(features: LimbFeatures, rows: Floats) -> Floats:
-    """(people, 3, bones): each bone's direction across and down, and whether it is in view."""
-    bones = features.measure(NUMPY, rows)
-    return np.stack([bones.across, bones.down, bones.whole], axis=1)[..., :_BONES]
+def stances(ops: Ops, features: LimbFeatures, rows: Matrix) -> Matrix:
+    """For each person: the bones' directions across, then down, then whether each is in view."""
+    bones = features.measure(ops, rows)
+    first = np.eye(len(features.skeleton.bones), _BONES, dtype=np.float32)
+    return ops.concatenate([part @ first for part in (bones.across, bones.down, bones.whole)])
 
 
 def _far_apart(gaps: Floats, count: int) -> list[int]:
@@ -37,7 +38,7 @@ def _far_apart(gaps: Floats, count: int) -> list[int]:
 
 class Familiar:
     def __init__(self, kept: Floats) -> None:
-        self.kept = kept
+        self.kept = kept.reshape(-1, 3, _BONES)
 
     @classmethod
     def of(cls, examples: Floats, targets: NDArray[np.intp]) -> "Familiar":
@@ -45,7 +46,7 @@ class Familiar:
         classes = np.unique(targets)
         kept = []
         for members in (examples[targets == target][:1000] for target in classes):
-            gaps = cls(members).gaps(members)
+            gaps = cls(members).gaps(NUMPY, members)
             # Not to the very nearest, which may be the next frame of the same mistake.
             loneliness = np.sort(gaps, axis=1)[:, len(members) // 100]
             usual = loneliness <= np.quantile(loneliness, 1 - _LONELY_SHARE) + 1e-4
@@ -54,17 +55,23 @@ class Familiar:
         return cls(np.concatenate(kept))
 
     @cached_property
-    def _terms(self) -> tuple[Floats, Floats]:
+    def _terms(self) -> tuple[Floats, Floats, Floats]:
+        """The squared gap is a² - 2ab + b², so it is linear in a stance and in its square."""
         across, down, whole = self.kept.transpose(1, 2, 0)
-        return np.vstack([whole, across**2 + down**2, -2 * across, -2 * down]), whole.copy()
+        none = np.zeros_like(whole)
+        return (
+            np.vstack([whole, whole, none]),
+            np.vstack([-2 * across, -2 * down, across**2 + down**2]),
+            np.vstack([none, none, whole]),
+        )
 
-    def gaps(self, others: Floats) -> Floats:
+    def gaps(self, ops: Ops, others: Matrix) -> Matrix:
         """(others, kept): the mean squared gap over the bones that both show."""
-        across, down, whole = others.transpose(1, 0, 2)
-        squares, shown = self._terms
-        total = np.hstack([across**2 + down**2, whole, across, down]) @ squares
-        gaps: Floats = total / np.maximum(whole @ shown, 1)
-        return gaps
+        of_squares, of_values, shared = self._terms
+        total = (others * others) @ of_squares + others @ of_values
+        return total / ops.maximum(others @ shared, 1.0)
 
-    def fits(self, others: Floats) -> NDArray[np.bool_]:
-        return np.asarray(self.gaps(others).min(axis=1) < _RADIUS**2)
+    def matches(self, ops: Ops, others: Matrix) -> Matrix:
+        """(others, 1): how many of the kept examples each is near."""
+        is_near = ops.at_least(self.gaps(ops, others) * -1.0, -(_RADIUS**2))
+        return is_near @ np.ones((len(self.kept), 1), np.float32)

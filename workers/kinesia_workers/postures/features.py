@@ -3,17 +3,19 @@
 The input has a row for each person: every joint's x, then every y, then 1 or 0 for seen or not.
 """
 
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.keypoints import SEEN_SCORE, Floats, Keypoints
 from kinesia.formats.skeletons import OPENPOSE18, Skeleton
 from kinesia_workers.models.graphs import Matrix, Ops
 
 _SIDES = ("left", "right")
 _TINY = 1e-18
+# Networks place hidden legs and hips too, and a few of those score nearly this much.
+_CLEAR_LEG, _CLEAR_HIP = 0.45, 0.6
 
 
 def _skeleton(name: str, links: str) -> Skeleton:
@@ -34,11 +36,57 @@ TRUNK_AND_LEGS = _skeleton("trunk_and_legs", _STANCE)
 LIMBS = _skeleton("limbs", f"{_STANCE} shoulder-elbow elbow-wrist shoulder-head")
 
 
-def as_rows(bodies: Keypoints, skeleton: Skeleton) -> Floats:
-    xy = bodies.seen().to(skeleton).xy
-    seen = ~np.isnan(xy[..., 0])
-    xy = np.where(seen[..., None], xy, np.float32(0))
-    return np.concatenate([xy[..., 0], xy[..., 1], seen], axis=-1, dtype=np.float32)
+def scored_rows(bodies: Keypoints, skeleton: Skeleton) -> Floats:
+    """Rows that end in each joint's score, as an exported model takes them."""
+    joints = bodies.seen().to(skeleton)
+    xy = np.where(np.isnan(joints.xy), np.float32(0), joints.xy)
+    return np.concatenate([xy[..., 0], xy[..., 1], joints.scores], axis=-1, dtype=np.float32)
+
+
+def seen_rows(ops: Ops, scored: Matrix, skeleton: Skeleton, doubts_legs: bool) -> Matrix:
+    """Rows that say which joints are seen, from `scored_rows`.
+
+    Below an upright trunk, networks make up the legs that a desk or the picture's edge hides. With
+    `doubts_legs`, those count only if a knee or an ankle is clear, and the hips if they or the legs
+    are. Someone who lies down scores low all over, and is not doubted.
+    """
+    table = _guess_table(skeleton)
+    scores = scored @ table.scores
+    seen = ops.at_least(scores, SEEN_SCORE)
+    rows = seen @ table.thrice * (scored * table.is_coordinate + (1 - table.is_coordinate))
+    if not doubts_legs:
+        return rows
+    # Each side's trunk from the shoulder to the hip, or nothing where either is unseen.
+    whole = ops.at_least(seen @ table.trunk_ends, 2.0)
+    across, down = (rows @ axis * whole for axis in (table.across, table.down))
+    # It is positive for a trunk that leans by more than 45°.
+    lean = (across * across - down * ops.maximum(down, 0.0)) @ np.ones((2, 1), np.float32)
+    vouched = ops.at_least(scores, table.clear_scores) @ table.vouchers + table.needs_none
+    return rows * (ops.at_least(vouched + ops.at_least(lean, _TINY), 1.0) @ table.thrice)
+
+
+class _GuessTable:
+    """The constant matrices of `seen_rows`."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        x, y, self.scores = np.hsplit(np.eye(3 * len(skeleton), dtype=np.float32), 3)
+        self.thrice, self.is_coordinate = (x + y + self.scores).T, (x + y).sum(axis=1)
+        shoulders, hips = (
+            _Columns(skeleton).pick([f"{side}_{part}" for side in _SIDES])
+            for part in ("shoulder", "hip")
+        )
+        self.across, self.down = x @ (hips - shoulders), y @ (hips - shoulders)
+        self.trunk_ends = shoulders + hips
+        is_leg = np.array([joint.endswith(("knee", "ankle")) for joint in skeleton.joints])
+        is_hip = hips.any(axis=1)
+        # Row by row, the joints for which a clear joint vouches.
+        vouchers = np.outer(is_leg, is_leg | is_hip) | np.outer(is_hip, is_hip)
+        self.vouchers = vouchers.astype(np.float32)
+        self.clear_scores = np.where(is_hip, _CLEAR_HIP, _CLEAR_LEG).astype(np.float32)
+        self.needs_none = (~is_leg & ~is_hip).astype(np.float32)
+
+
+_guess_table = cache(_GuessTable)
 
 
 class _Columns:

@@ -1,5 +1,7 @@
 """What the workers do for `/v1/posture`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kinesia.contracts.postures import (
@@ -24,12 +26,16 @@ def classify_postures(worker: Worker, request: PostureRequest) -> PostureResult:
     points = np.frombuffer(request.points, np.float32).reshape(-1, len(OPENPOSE_WITH_FEET), 3)
     scores = np.frombuffer(request.scores, np.float32).reshape(-1, len(OPENPOSE_WITH_FEET))
     bodies = Keypoints(OPENPOSE_WITH_FEET, points, scores)
-    postures = posture_model(worker.settings, request.models).classify(bodies.to(OPENPOSE18))
+    model, in_fractions = posture_model(worker.settings, request.models), request.in_fractions
+    postures = model.classify(bodies.to(OPENPOSE18))
+    unsized = model.classify(replace(bodies[in_fractions].to(OPENPOSE18), space="fractions"))
+    for at, posture in zip(in_fractions, unsized, strict=True):
+        postures[at] = posture
     angles = joint_angles(bodies).round(1)
-    angles[request.in_fractions] = np.nan
+    angles[in_fractions] = np.nan
     frames: list[int | None] = [*request.frames] or [None] * len(postures)
     people = [
         PersonPosture(posture, dict(zip(ANGLE_NAMES, degrees, strict=True)), frame)
         for posture, degrees, frame in zip(postures, angles.tolist(), frames, strict=True)
     ]
-    return PostureResult(people, [NO_SIZE] if request.in_fractions else [])
+    return PostureResult(people, [NO_SIZE] if in_fractions else [])

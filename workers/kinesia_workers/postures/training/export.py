@@ -10,4 +10,4 @@ from kinesia_workers.postures.classifier import PostureModel
 
 def export(bundle: Bundle, to: ExportFormat, path: Path) -> None:
     model = PostureModel.load(bundle)
-    export_graph(model.probabilities, 3 * len(model.skeleton), bundle.card, to, path)
+    export_graph(model.graph, 3 * len(model.skeleton), bundle.card, to, path)

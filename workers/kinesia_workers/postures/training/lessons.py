@@ -10,8 +10,9 @@ from kinesia.formats.examples import Example
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.posture_sets import Body
 from kinesia.formats.skeletons import OPENPOSE18, Skeleton
-from kinesia_workers.postures.classifier import PostureModel, any_of, parts_seen
-from kinesia_workers.postures.features import LIMBS, as_rows
+from kinesia_workers.models.graphs import NUMPY
+from kinesia_workers.postures.classifier import PostureModel, any_of, costs_of_lacking, parts_seen
+from kinesia_workers.postures.features import LIMBS, scored_rows, seen_rows
 from kinesia_workers.postures.training.evaluation import score
 from kinesia_workers.postures.training.photos import with_joints
 from kinesia_workers.training.recipes import Trained, Training
@@ -32,10 +33,12 @@ class Lessons:
     targets: Indices
     split: Split
     needs: list[str]
+    spares: list[str]
 
     def rows(self, chosen: Indices, skeleton: Skeleton) -> tuple[Floats, Indices]:
         chosen = chosen[self.targets[chosen] >= 0]
-        return as_rows(self.bodies[chosen], skeleton), self.targets[chosen]
+        scored = scored_rows(self.bodies[chosen], skeleton)
+        return seen_rows(NUMPY, scored, skeleton, bool(self.spares)), self.targets[chosen]
 
     def result(self, tested: PostureModel, final: PostureModel) -> Trained:
         """`final`, with the scores of `tested`."""
@@ -57,7 +60,8 @@ def prepare(run: Training[Body], wanted: list[str]) -> Lessons:
         np.array([e.data.scores for e in examples], np.float32).reshape(-1, len(OPENPOSE18)),
     )
     targets = np.array([labels.index(e.label) if e.label in labels else -1 for e in examples], int)
-    seen = parts_seen(as_rows(bodies, LIMBS), LIMBS, ["shoulder", *wanted])
+    rows = seen_rows(NUMPY, scored_rows(bodies, LIMBS), LIMBS, doubts_legs=bool(wanted))
+    seen = parts_seen(NUMPY, rows, LIMBS, ["shoulder", *wanted]) > 0
     taught = np.array([not example.held_out for example in examples], bool)
     taught |= not taught.any()
     usual = np.ones(seen.shape[1], bool)
@@ -65,13 +69,15 @@ def prepare(run: Training[Body], wanted: list[str]) -> Lessons:
         usual[1:] &= seen[taught & (targets == target), 1:].mean(axis=0) >= _USUALLY_SEEN
     needs = [part for part, is_usual in zip(["shoulder", *wanted], usual, strict=True) if is_usual]
 
-    unusable = taught & ~seen[:, usual].all(axis=1)
+    # The hips with either the trunk or the thighs may still decide.
+    spares = ["shoulder", "knee"] if {"hip", "knee"} <= {*needs} else []
+    unusable = taught & (~seen[:, usual] @ costs_of_lacking(needs, spares) > 1)
     for at in np.flatnonzero(unusable):
         run.reject(examples[at].item, f"It lacks {any_of(needs)}. Show more of the body.")
     kept = np.flatnonzero(~unusable)
     examples, bodies = [examples[at] for at in kept], bodies[kept]
     split = run.split(examples, _shapes(bodies), near=_NEAR)
-    return Lessons(examples, bodies, targets[kept], split, needs)
+    return Lessons(examples, bodies, targets[kept], split, needs, spares)
 
 
 def _shapes(bodies: Keypoints) -> Floats:
@@ -89,8 +95,9 @@ def _preprocessing(model: PostureModel) -> str:
     head = "The head is midway between the ears, or else the nose. " * ("head" in joints)
     return (
         f"The input is float32, (people, {3 * len(joints)}): the x of each joint, then the y of "
-        "each, in pixels with y down, then 1 for each that is seen (it scores 0.3 or more) and 0 "
-        f"for the others, whose x and y are 0. The joints are {', '.join(joints)}. {head}"
-        "The network centres and scales them itself. The output is (people, labels) probabilities. "
-        f"Ignore it for a person who lacks {any_of(model.design.needs)}."
+        "each, in pixels with y down, then the score of each, or 1 if you have none. An unknown "
+        f"joint is 0 in all three. The joints are {', '.join(joints)}. {head}"
+        "The network centres and scales them itself, and leaves out those that are guesses. The "
+        "output is (people, labels) probabilities. They are all 0 for a person whom the service "
+        "gives no label: the joints in view cannot decide, or the body is like none that it learnt."
     )

@@ -22,6 +22,9 @@ _TILT_RADIANS = 0.03
 _STRETCH = 0.04
 _JITTER = 0.03
 _HIDDEN_SHARE = 0.03
+# To do without a part, the model sees this share of its examples without it and what hangs from it.
+_SPARED_SHARE = 0.04
+_SPARED_JOINTS = {"knee": ("knee", "ankle"), "shoulder": ("shoulder", "elbow", "wrist", "head")}
 
 
 def train(run: Training[Body], options: PostureOptions) -> Trained:
@@ -29,7 +32,9 @@ def train(run: Training[Body], options: PostureOptions) -> Trained:
     lessons = prepare(run, ["hip", "knee"])
     split, labels = lessons.split, run.labels
     learnt = lessons.rows(split.train, skeleton)
-    design = Design(skeleton.name, lessons.needs, _twins(labels, skeleton, *learnt))
+    design = Design(
+        skeleton.name, lessons.needs, _twins(labels, skeleton, *learnt), spares=lessons.spares
+    )
     if design.twins is None:
         run.note("A mirror changes what some classes mean, so mirroring was left off.")
     record = run.on_epoch("training", 0.35, 0.65 if split.test_is_ours else 0.95, options.epochs)
@@ -57,6 +62,12 @@ def fit(
 
     def draw(chosen: Indices, rng: np.random.Generator) -> Rows:
         varied, classes = _varied(rows[chosen], rng), targets[chosen]
+        spared = rng.random(len(chosen)) // _SPARED_SHARE
+        for at, part in enumerate(design.spares):
+            is_kept = [
+                not joint.endswith(_SPARED_JOINTS[part]) for joint in features.skeleton.joints
+            ]
+            varied[spared == at] *= np.tile(is_kept, 3)
         if design.twins:
             flipped, swapped = rng.random((2, len(chosen))) < 0.5
             swapped = swapped if design.twins == sorted(design.twins) else flipped
@@ -68,7 +79,7 @@ def fit(
     watch = watched and (features(NUMPY, watched[0]), watched[1])
     network = fit_mlp(draw, targets, len(labels), options, watch=watch, on_epoch=on_epoch)
     shuffled = np.random.default_rng(options.seed).permutation(len(rows))
-    familiar = Familiar.of(stances(features, rows[shuffled]), targets[shuffled])
+    familiar = Familiar.of(stances(NUMPY, features, rows[shuffled]), targets[shuffled])
     return PostureModel(labels, design, network, familiar)
 
 
