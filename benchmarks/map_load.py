@@ -19,6 +19,7 @@ import msgspec
 import numpy as np
 from websockets.asyncio.client import connect
 
+from kinesia.contracts.faces import EMBEDDING_SIZE
 from kinesia_client import Kinesia
 from tools.lenses import Lens
 from tools.stack import Stack
@@ -64,10 +65,10 @@ class _Run:
         return await asyncio.open_connection(host, port, limit=2**22)
 
 
-def add_camera(client: Kinesia, number: int, feet_only: bool) -> _Camera:
+def add_camera(client: Kinesia, number: int, feet_only: bool, faces: bool = False) -> _Camera:
     room, name = number // 2, f"camera-{number}"
     middle = np.array([12.0 * (room % 5), 12.0 * (room // 5)])
-    x, y = Lens(*middle, 90 * (number % 2)).spot(-5)
+    x, y = Lens(middle[0], middle[1], 90 * (number % 2)).spot(-5)
     lens = Lens(x, y, 90 * (number % 2), 70, 25, 2.5, noise=2, random=np.random.default_rng(number))
     client.cameras.put(name, **lens.placement, room=f"room-{room}")
     marks = [(mark["pixel"], mark["floor"]) for mark in lens.floor_calibration()["points"]]
@@ -80,6 +81,9 @@ def add_camera(client: Kinesia, number: int, feet_only: bool) -> _Camera:
         if not feet_only:
             seen["ankles"] = [lens.pixel(np.append(spot + side, 0.08)) for side in (-0.07, 0.07)]
             seen["hips"] = lens.pixel(np.append(spot, 0.9))
+        if faces:
+            embedding = np.random.default_rng([room, track]).normal(size=EMBEDDING_SIZE)
+            seen["embedding"] = (embedding / np.linalg.norm(embedding)).round(5).tolist()
         return seen
 
     frames = [
@@ -175,10 +179,14 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=10)
     parser.add_argument("--api-processes", type=int, default=1)
     parser.add_argument("--feet-only", action="store_true", help="as an older edge device sends")
+    parser.add_argument("--faces", action="store_true", help="send everyone's embedding too")
     given = parser.parse_args()
     settings = {"api_key": _OWNER, "api_processes": given.api_processes, "max_sockets": 1000}
     with Stack(**settings) as stack, Kinesia(stack.url, _OWNER) as client:
-        cameras = [add_camera(client, number, given.feet_only) for number in range(given.cameras)]
+        cameras = [
+            add_camera(client, number, given.feet_only, given.faces)
+            for number in range(given.cameras)
+        ]
         feeds = [client.keys.create("feed", scopes=["map"]).secret for _ in range(given.feeds)]
         cases = {
             "No frames, no feed": ([], None, []),

@@ -3,16 +3,14 @@ import time
 from itertools import islice
 
 import pytest
-import redis
 from PIL import Image
 
 from kinesia.cli.edge import Uplink
 from kinesia.cli.feed import Feed
 from kinesia.cli.sources import RETRY_SECONDS, Picture, pictures_from
-from kinesia.stores.map import KEYS
 from kinesia_client import ConflictError, InvalidRequestError, NotFoundError
 from tests.footage import video
-from tests.places.conftest import promptly
+from tests.places.conftest import in_redis, promptly
 from tools.lenses import Lens
 
 LENSES = {"west": Lens(-2, 0, 0), "south": Lens(0, -2, 90), "high": Lens(5, 0, 180, 70, 25, 2.5)}
@@ -25,24 +23,10 @@ def desk(cameras, photo):
     return cameras.calibrate_face("desk", photo, distance=1)
 
 
-@pytest.fixture
-def eileen(client, photo):
-    yield client.identities.create("Eileen", photo, consent=True, on_map=True)
-    for identity in list(client.identities.list()):
-        client.identities.erase(identity)
-
-
 @pytest.fixture(scope="module")
 def embedding(client, photo):
     with client.streams.open(include=["faces"], embeddings=True) as stream:
         return stream.send(photo).faces[0].embedding
-
-
-def in_redis(stack):
-    """All that the map has stored: its frames that wait, and the rest."""
-    reading = redis.Redis.from_url(stack.redis_url).pipeline()
-    frames, rest = reading.lrange(KEYS[0], 0, -1).mget(KEYS[1:]).execute()
-    return b"".join(filter(None, frames + rest))
 
 
 def test_three_cameras_and_two_people_make_two_dots(

@@ -1,5 +1,8 @@
 """What edge devices send in place of pictures."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import msgspec
@@ -21,6 +24,9 @@ from kinesia.stores.identities import IdentityStore
 
 resource = Resource("cameras", "map")
 
+_turn = threading.Lock()
+_TURN_SECONDS = 0.15
+
 
 class SightingsBody(bodies.JsonBody):
     """No larger than it could be on the socket."""
@@ -36,11 +42,13 @@ def send_sightings(name: str, frame: Annotated[Sightings, SightingsBody()]) -> R
     Each embedding is compared with those who enrolled, and then discarded.
     """
     caller().require("map", camera=name)
-    camera = camera_store().for_frames(name)
+    with _in_turn():
+        camera = camera_store().for_frames(name)
     if len({person.track for person in frame.people}) < len(frame.people):
         raise InvalidError("Two people have the same `track`. Give each their own.")
     matches = _match(frame) if camera.identify else {}
-    return CameraMonitor(service().redis, service().settings).observe(camera, frame, matches)
+    with _in_turn():
+        return CameraMonitor(service().redis, service().settings).observe(camera, frame, matches)
 
 
 @resource.get("/v1/cameras/<name>/socket", scopes=("map", "camera"), **SOCKET)
@@ -58,6 +66,20 @@ def open_camera_socket(name: str) -> Response:
         return msgspec.json.encode(send_sightings(name, bodies.decode_json(data, Sightings)))
 
     return converse(answer, lambda _: True)
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """This is for speed alone: threads that all pass the GIL around cost a fifth more for a frame.
+
+    One that has waited long goes ahead, so a slow database or Redis does not hold up the rest.
+    """
+    has_turn = _turn.acquire(timeout=_TURN_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turn.release()
 
 
 def _match(frame: Sightings) -> dict[int, str | None]:

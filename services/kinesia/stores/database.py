@@ -17,7 +17,6 @@ from sqlalchemy import (
     URL,
     DateTime,
     Dialect,
-    Executable,
     MetaData,
     Select,
     String,
@@ -186,11 +185,10 @@ class Database:
             session.connection().exec_driver_sql(turn)
             yield session
 
-    def fetch(self, query: str | Executable, **values: object) -> list[Any]:
+    def fetch(self, sql: str, **values: object) -> list[Any]:
         """The rows of a fixed query, at a tenth of a session's cost, for use on every request."""
         with _explained(), self.engine.connect() as connection:
-            statement = _parsed(query) if isinstance(query, str) else query
-            return list(connection.execute(statement, values).all())
+            return list(connection.execute(_parsed(sql), values).all())
 
     def scrub(self, table: type[Table]) -> None:
         """Remove a table's deleted rows from its files. Call it after the commit."""

@@ -2,15 +2,16 @@
 
 import hashlib
 import secrets
+from functools import lru_cache
 from typing import Any
 
 import msgspec
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from kinesia.contracts.common import Page, PageQuery
 from kinesia.contracts.keys import IssuedKey, Key, NewKey
-from kinesia.stores.database import Record, Store, find, newest
+from kinesia.stores.database import Database, Record, Store, find, newest
 from kinesia.stores.removals import record_removal
 
 # It lets people and secret scanners tell what a leaked key opens.
@@ -34,9 +35,6 @@ class KeyRow(Record):
         return msgspec.convert(self, Key, from_attributes=True)
 
 
-_WITH_DIGEST = select(KeyRow.__table__).filter_by(digest=bindparam("digest"))
-
-
 class KeyStore(Store):
     def create(self, new: NewKey) -> IssuedKey:
         secret = SECRET_PREFIX + secrets.token_urlsafe(32)
@@ -47,8 +45,10 @@ class KeyStore(Store):
         return IssuedKey(**msgspec.structs.asdict(row.describe()), secret=secret)
 
     def with_digest(self, digest: str) -> Key | None:
-        rows = self.database.fetch(_WITH_DIGEST, digest=digest)
-        return msgspec.convert(rows[0], Key, from_attributes=True) if rows else None
+        """A key never changes, so each request asks only whether it still exists."""
+        if self.database.fetch("SELECT 1 FROM keys WHERE digest = :digest", digest=digest):
+            return _describe(self.database, digest)
+        return None
 
     def revoked_among(self, digests: set[str]) -> frozenset[str]:
         rows = self.database.fetch("SELECT digest FROM keys") if digests else []
@@ -63,3 +63,10 @@ class KeyStore(Store):
         with self.database.write() as session:
             session.delete(find(session, KeyRow, key_id, lock=True))
             record_removal(session, key_id)
+
+
+@lru_cache(maxsize=4096)
+def _describe(database: Database, digest: str) -> Key | None:
+    with database.read() as session:
+        row = session.scalar(select(KeyRow).filter_by(digest=digest))
+        return row.describe() if row else None

@@ -89,8 +89,8 @@ class MapStore:
         """Take in the frames that wait. Whoever loses a race finds that the winner took them."""
         began = math.inf
         while True:
-            reading = self._redis.pipeline().mget(_DOTS, _VERSION, _LAST_TRACK)
-            replies: Any = reading.lrange(_FRAMES, 0, -1).time().execute()
+            reading: Any = self._redis.pipeline().mget(_DOTS, _VERSION, _LAST_TRACK)
+            replies = reading.lrange(_FRAMES, 0, -1).time().execute()
             (stored, version, last_track), waiting, (seconds, microseconds) = replies
             now = seconds + microseconds / 1e6
             began = min(began, now)
