@@ -89,7 +89,7 @@ def row(name: str, found: Iterable[Sample]) -> str:
 
 def footage_rows(scenes: Sequence[Scene], feet_only: bool) -> Iterator[str]:
     names = list(scenes[0].cameras)
-    groups = {name: [(name,)] for name in names}
+    groups: dict[str, list[tuple[str, ...]]] = {name: [(name,)] for name in names}
     groups |= {f"any {size}": list(itertools.combinations(names, size)) for size in (2, 3, 4)}
     bystander = []
     for label, combinations in groups.items():
@@ -105,15 +105,15 @@ def footage_rows(scenes: Sequence[Scene], feet_only: bool) -> Iterator[str]:
         yield row(f"The bystander, {label}", (one for name, one in bystander if name == label))
 
 
-def mocap_rows(file: Path, held_out: bool, feet_only: bool) -> Iterator[str]:
+def mocap_rows(data: Path, joint: str, held_out: bool, feet_only: bool) -> Iterator[str]:
     cases = {"alone": {}, "on a 30 cm step": {"lift": 0.3}, "two, 60 cm apart": {"apart": 0.6}}
     for case, options in cases.items():
-        scenes = list(mocap(file, held_out, **options))
+        scenes = list(mocap(data, joint, held_out, **options))
         for names in ("a", "ab", "abc"):
             found = (one for scene in scenes for one in samples(scene, names, 0, feet_only))
             yield row(f"Mocap, {case}, {len(names)} of the cameras", found)
     for apart in (0.6, 1, 1.5):
-        pairs = map(one_for_each_camera, mocap(file, held_out, apart=apart))
+        pairs = map(one_for_each_camera, mocap(data, joint, held_out, apart=apart))
         found = (one for scene in pairs for one in samples(scene, "ab", 0, feet_only))
         yield row(f"Mocap, two, {apart} m apart, each seen by another camera", found)
 
@@ -141,19 +141,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds four_cameras/ and mocap/cmu.npz")
     parser.add_argument("--quality", choices=PRESETS, default="fast")
+    parser.add_argument("--truth", choices=("hip", "ankle"), default="hip")
     parser.add_argument("--feet-only", action="store_true", help="as an older edge device sends")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the joints between runs")
     parser.add_argument("--draw", type=Path, metavar="FILE")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         footage = given.data / "four_cameras", given.cache or Path(folder), given.quality
-        scenes = [four_cameras(*footage, seed) for seed in range(_REPEATS)]
+        scenes = [four_cameras(*footage, given.truth, seed) for seed in range(_REPEATS)]
     if given.draw:
         draw(scenes[0], given.draw)
     print("| Case | n | Median error | Median uncertainty | Within twice it | Split | Merged |")
     print("|---|---|---|---|---|---|---|")
     print(*footage_rows(scenes, given.feet_only), sep="\n", flush=True)
-    print(*mocap_rows(given.data / "mocap/cmu.npz", True, given.feet_only), sep="\n")
+    print(*mocap_rows(given.data, given.truth, True, given.feet_only), sep="\n")
 
 
 if __name__ == "__main__":

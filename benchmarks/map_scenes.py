@@ -1,6 +1,7 @@
 """Scenes for `benchmarks.map_accuracy`: what each camera saw, and where everyone truly was.
 
-Someone's true place is the point of the floor under the middle of their hips.
+Someone's true place is the point of the floor under the middle of their hips, or of their ankles.
+The map aims midway between the two, which are up to 25 cm apart while a leg is lifted.
 """
 
 import math
@@ -21,10 +22,11 @@ from kinesia.contracts.streams import FrameResult, TrackedPerson
 from kinesia.formats.keypoints import Floats
 from kinesia_client import Kinesia
 from tools.lenses import Lens
+from tools.mocap import FPS as MOCAP_FPS
+from tools.mocap import read_clips
 from tools.stack import Stack
 
-_HIPS = ("left_hip", "right_hip")
-_FOOTAGE_FPS, _MOCAP_FPS = 60, 30
+_FOOTAGE_FPS = 60
 # Four spots on the treadmill, in metres, which every camera of the footage sees.
 _MARKS = np.array([[-1.6, -0.4, 0], [0.1, -0.4, 0], [0.1, 0.4, 0], [-1.6, 0.4, 0]])
 # A user's clicks are this many pixels off, and so are the joints that are projected from mocap.
@@ -45,7 +47,7 @@ class Scene(NamedTuple):
     fps: int
 
 
-class _QualisysCamera:
+class QualisysCamera:
     def __init__(self, element: ElementTree.Element) -> None:
         self.name = element.attrib["serial"]
         given = {key: float(value) for part in element for key, value in part.attrib.items()}
@@ -62,9 +64,8 @@ class _QualisysCamera:
 
     def pixels(self, points: Floats) -> Floats:
         ahead, still = (points - self.centre) @ self.rotation.T, np.zeros(3)
-        return np.asarray(cv2.projectPoints(ahead, still, still, self.matrix, self.distortion)[0])[
-            :, 0
-        ]
+        projected, _ = cv2.projectPoints(ahead, still, still, self.matrix, self.distortion)
+        return np.asarray(projected[:, 0], float)
 
     def ray(self, pixel: Floats) -> Floats:
         [[flat]] = cv2.undistortPoints(pixel.reshape(1, 1, 2), self.matrix, self.distortion)
@@ -91,16 +92,19 @@ class _QualisysCamera:
         return Recording(placement, measurements, frames)
 
 
-def four_cameras(folder: Path, cache: Path, quality: Quality, seed: int = 0) -> Scene:
+def read_calibration(folder: Path) -> list[QualisysCamera]:
+    return list(map(QualisysCamera, ElementTree.parse(folder / "Calib.qca.txt").iter("camera")))
+
+
+def four_cameras(folder: Path, cache: Path, quality: Quality, joint: str, seed: int) -> Scene:
     """Pose2Sim's demo: a man who balances on a beam, and a bystander whom two cameras see.
 
     The truth is triangulated from the joints of `accurate`, with the laboratory's calibration.
     """
-    elements = ElementTree.parse(folder / "Calib.qca.txt").iter("camera")
-    cameras = [_QualisysCamera(element) for element in elements]
+    cameras = read_calibration(folder)
     names = [camera.name for camera in cameras]
     best, seen = (_results(folder, cache, names, each) for each in ("accurate", quality))
-    truth = [_triangulate(cameras, frames) for frames in zip(*best, strict=True)]
+    truth = [triangulate(cameras, frames, joint) for frames in zip(*best, strict=True)]
     recordings = {
         camera.name: camera.as_a_user_would(frames, seed * len(cameras) + at)
         for at, (camera, frames) in enumerate(zip(cameras, seen, strict=True))
@@ -123,8 +127,8 @@ def _results(
     return msgspec.json.decode(file.read_bytes(), type=list[list[FrameResult]])
 
 
-def _triangulate(
-    cameras: Sequence[_QualisysCamera], frames: Sequence[FrameResult], joints: Sequence[str] = _HIPS
+def triangulate(
+    cameras: Sequence[QualisysCamera], frames: Sequence[FrameResult], joint: str
 ) -> Floats:
     """The man is each camera's first track, and the bystander the second of the first two."""
     places = np.full((2, 3), np.nan)
@@ -132,7 +136,7 @@ def _triangulate(
         across, centres = [], []
         for camera, frame in zip(cameras[:viewers], frames, strict=False):
             for person in (one for one in frame.people if one.track == rank + 1):
-                points = [(k.x, k.y) for k in person.keypoints if k.name in joints]
+                points = [(k.x, k.y) for k in person.keypoints if k.name.endswith(joint)]
                 ray = camera.ray(np.array(points, float).mean(axis=0))
                 across.append(np.eye(3) - np.outer(ray, ray))
                 centres.append(across[-1] @ camera.centre)
@@ -142,7 +146,7 @@ def _triangulate(
 
 
 def mocap(
-    file: Path, held_out: bool, *, apart: float | None = None, lift: float = 0
+    data: Path, joint: str, held_out: bool, *, apart: float | None = None, lift: float = 0
 ) -> Iterator[Scene]:
     """CMU's motion capture, projected into three cameras that are 2 to 3 m high and 4 to 6 m away.
 
@@ -150,24 +154,26 @@ def mocap(
     metres away. With `lift`, everyone is on a platform of that height. Every other group of clips
     is `held_out` from tuning.
     """
-    data = np.load(file)
-    xyz, starts, joints = data["xyz"], data["start"], data["joints"].tolist()
-    groups = np.unique(data["group"], return_inverse=True)[1]
-    for clip in np.flatnonzero(groups % 2 == held_out):
-        random, middle = np.random.default_rng(clip), (starts[clip] + starts[clip + 1]) // 2
-        span = slice(max(middle - 45, starts[clip]), min(middle + 45, starts[clip + 1]))
-        whole = xyz[starts[clip] : starts[clip + 1]]
-        ankles = whole[:, [joints.index("left_ankle"), joints.index("right_ankle")], 1]
+    clips = read_clips(data)
+    groups = sorted({clip.group for clip in clips})
+    for number, clip in enumerate(clips):
+        if groups.index(clip.group) % 2 != held_out:
+            continue
+        random, joints = np.random.default_rng(number), list(clip.joints.skeleton.joints)
+        whole = clip.joints.points[..., [2, 0, 1]].astype(float)
+        ankles = whole[:, [joints.index("left_ankle"), joints.index("right_ankle")], 2]
         # The clips do not agree on the floor's height, and a standing ankle is about 8 cm up.
-        ground = np.percentile(ankles.min(axis=1), 20) / 1000 - 0.08
-        body = xyz[span][..., [2, 0, 1]] / 1000 + (0, 0, lift - ground)
+        ground, middle = np.percentile(ankles.min(axis=1), 20) - 0.08, len(whole) // 2
+        body = whole[max(middle - 45, 0) : middle + 45] + np.array([0, 0, lift - ground])
         body[..., :2] -= body[:, 0, :2].mean(axis=0)
         angle = random.uniform(0, 2 * np.pi)
         offsets = [0, apart * np.array([np.cos(angle), np.sin(angle), 0])] if apart else [0]
         bodies = np.stack([body + offset for offset in offsets], axis=1)
-        truth = bodies[:, :, [joints.index(hip) for hip in _HIPS], :2].mean(axis=2)
+        truth = bodies[
+            :, :, [joints.index(f"{side}_{joint}") for side in ("left", "right")], :2
+        ].mean(axis=2)
         cameras = {name: _film(bodies, joints, random) for name in "abc"}
-        yield Scene(cameras, truth, _MOCAP_FPS)
+        yield Scene(cameras, truth, MOCAP_FPS)
 
 
 def _film(bodies: Floats, joints: list[str], random: np.random.Generator) -> Recording:
@@ -179,13 +185,14 @@ def _film(bodies: Floats, joints: list[str], random: np.random.Generator) -> Rec
     wanted = [at for at, name in enumerate(joints) if name.endswith(("hip", "ankle"))]
 
     def person(track: int, body: Floats) -> TrackedPerson:
-        points = [Keypoint(joints[at], *camera.pixel(body[at]), None, 1) for at in wanted]
+        pixels = {joints[at]: camera.pixel(body[at]) for at in wanted}
+        points = [Keypoint(name, x, y, None, 1) for name, (x, y) in pixels.items()]
         return TrackedPerson(Box(0, 0, 1, 1), 1, "coco17", points, {}, track=track)
 
     frames = [
         FrameResult(
             frame=at,
-            time=at / _MOCAP_FPS,
+            time=at / MOCAP_FPS,
             image=size,
             people=[person(track, body) for track, body in enumerate(everyone, 1)],
             hands=[],

@@ -15,6 +15,8 @@ from kinesia.contracts.cameras import Measurements, Placement, Sightings
 from kinesia.errors import InvalidError
 from kinesia.places.floor import floor_camera
 from kinesia.places.geometry import Optics
+from kinesia.places.tracker import CameraFrame, MapTracker
+from kinesia.places.tracks import CameraTrack
 from tools.lenses import Lens
 
 
@@ -46,16 +48,16 @@ def test_face_and_feet_give_the_true_place_at_any_frame_size(lens, size, ahead, 
     spot, later = lens.spot(ahead, left), replace(lens, size=size)
     by_face = located(calibrated(lens, lens.face_calibration()), later, box=later.face(spot))
     by_feet = located(calibrated(lens, lens.floor_calibration()), later, feet=later.feet(spot))
-    assert math.dist(by_face[:2], spot) < 1e-3
-    assert math.dist(by_feet[:2], spot) < 1e-3
+    assert math.dist(by_face.point, spot) < 1e-3
+    assert math.dist(by_feet.point, spot) < 1e-3
 
 
 def test_left_in_the_frame_is_anticlockwise_unless_it_is_mirrored():
     lens = Lens(0, 0, heading=90, field_of_view=90)
     optics = calibrated(lens, lens.face_calibration())
     box = {"x": 320 - 24, "y": 360 - 24, "width": 48, "height": 48}
-    assert located(optics, lens, box=box)[:2] == pytest.approx((-1, 2))
-    assert located(optics, lens, mirrored=True, box=box)[:2] == pytest.approx((1, 2))
+    assert located(optics, lens, box=box).point == pytest.approx((-1, 2))
+    assert located(optics, lens, mirrored=True, box=box).point == pytest.approx((1, 2))
 
 
 def test_feet_above_the_horizon_are_nowhere():
@@ -109,17 +111,18 @@ def test_a_floor_tells_where_its_camera_is(lens):
 
 
 @given(lenses, st.floats(3, 7))
-def test_a_leg_that_is_lifted_to_the_side_leaves_someone_where_they_stand(lens, ahead):
+def test_a_leg_that_is_lifted_to_the_side_moves_someone_by_a_quarter_of_its_reach(lens, ahead):
     spot, aside = lens.spot(ahead), np.subtract(lens.spot(0, 0.8), lens.spot(0))
     place = seen_by(lens, spot, left=(0, 0, 0), right=(*aside, 0.4)).position()
-    assert math.dist(place[:2], spot) < min(place.uncertainty, 0.1)
+    assert math.dist(place[:2], spot + aside / 4) < 0.1
+    assert math.dist(place[:2], spot) < 2 * place.uncertainty
 
 
 @pytest.mark.parametrize("height", [0.5, 0.9, 2.5])
 @pytest.mark.parametrize("hips", [0.5, 0.9])
 def test_hips_of_any_height_are_placed_by_a_camera_of_any_height(height, hips):
     place = seen_by(Lens(0, 0, 0, tilt=5, height=height), (4, 0.5), hips=hips)
-    assert math.dist(place[:2], (4, 0.5)) < 0.03
+    assert math.dist(place.point, (4, 0.5)) < 0.03
 
 
 @given(st.floats(-0.5, 0.5), st.floats(-0.5, 0.5))
@@ -127,7 +130,7 @@ def test_a_ceiling_camera_places_someone_right_under_it(x, y):
     lens = Lens(0, 0, 0, 100, tilt=89.9, height=3)
     points = [{"pixel": lens.feet(at), "floor": at} for at in ([1, 1], [1, -1], [-1, -1], [-1, 1])]
     place = located(calibrated(lens, lens.frame(points=points)), lens, **legs(lens, (x, y)))
-    assert math.dist(place[:2], (x, y)) < 0.11
+    assert math.dist(place.point, (x, y)) < 0.11
 
 
 def test_two_cameras_see_through_a_step():
@@ -135,7 +138,7 @@ def test_two_cameras_see_through_a_step():
         seen_by(lens, (0, 0), floor=0.3)
         for lens in (Lens(-5, 0, 0, tilt=25, height=2.5), Lens(0, -4, 90, tilt=20, height=2))
     )
-    assert math.dist(a[:2], b[:2]) > 0.9
+    assert math.dist(a.point, b.point) > 0.9
     assert a.mahalanobis(b) < 2
     assert math.hypot(*a.fused(b).position()[:2]) < 0.05
 
@@ -156,7 +159,7 @@ def test_a_floor_that_was_stored_without_its_marks_still_places_people():
     stored = msgspec.to_builtins(calibrated(lens, lens.floor_calibration()))
     stored["floor"] = {key: stored["floor"][key] for key in ("homography", "error")}
     place = located(msgspec.convert(stored, Optics), lens, **legs(lens, (5, 1)))
-    assert place[:2] == pytest.approx((5, 1), abs=0.03)
+    assert place.point == pytest.approx((5, 1), abs=0.03)
 
 
 def marks(lens, spots, wrong=None, by=(0, 0)):
@@ -191,8 +194,17 @@ def test_a_face_of_an_impossible_width_is_refused(distance, words):
 
 @pytest.mark.parametrize("feet_only", [False, True])
 def test_real_movements_are_within_twice_the_uncertainty(test_data, feet_only):
-    scenes = islice(mocap(test_data / "mocap/cmu.npz", held_out=True), 0, 40, 4)
+    scenes = islice(mocap(test_data, "hip", held_out=True), 0, 40, 4)
     found = [one for scene in scenes for one in samples(scene, "ab", feet_only=feet_only)]
     assert np.mean([one.error <= 2 * one.uncertainty for one in found]) > 0.9
-    assert np.median([one.uncertainty for one in found]) < 0.2
+    assert np.median([one.uncertainty for one in found]) < (0.25 if feet_only else 0.15)
     assert np.mean([one.extra_dots != 0 for one in found]) < 0.03
+
+
+def test_a_face_that_stays_3_m_away_does_not_seem_to_walk():
+    lens, tracker = Lens(0, 0, 0, noise=2, random=np.random.default_rng(0)), MapTracker()
+    optics = calibrated(lens, lens.face_calibration())
+    for step in range(600):
+        seen = CameraTrack(1, None, located(optics, lens, box=lens.face((3, 0))))
+        tracker.update([CameraFrame(step / 10, "a", [seen])])
+    assert [dot.moved for dot in tracker.dots] == [0]

@@ -10,6 +10,9 @@ The 2×2 algebra is written out, which is some twenty times faster than NumPy at
 import math
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 # The prior of the elevation, as the weights and standard deviations in metres of two Gaussians:
 # most floors are nearly flat, and now and then someone is on a step or in the air.
 _ELEVATIONS = ((0.9, 0.04), (0.1, 0.2))
@@ -25,7 +28,7 @@ class Position(NamedTuple):
     uncertainty: float
 
 
-class Estimate(NamedTuple):
+class Estimate(Struct, array_like=True, frozen=True, gc=False):
     """Metres, and the covariance of the error that is each camera's own."""
 
     x: float
@@ -42,18 +45,20 @@ class Estimate(NamedTuple):
     elevation_precision: float = 0
     elevation_evidence: float = 0
 
+    @property
+    def point(self) -> tuple[float, float]:
+        return self.x, self.y
+
     def shifted(self, dx: float, dy: float) -> "Estimate":
-        return Estimate(self.x + dx, self.y + dy, *self[2:])
+        return replace(self, x=self.x + dx, y=self.y + dy)
 
     def with_error(self, metres: float) -> "Estimate":
         """With one more source of error, which has this standard deviation in each direction."""
-        x, y, xx, xy, yy = self[:5]
-        return Estimate(x, y, xx + metres * metres, xy, yy + metres * metres, *self[5:])
+        return replace(self, xx=self.xx + metres * metres, yy=self.yy + metres * metres)
 
     def with_error_along(self, dx: float, dy: float) -> "Estimate":
         """With one more source of error, whose standard deviation is this vector."""
-        x, y, xx, xy, yy = self[:5]
-        return Estimate(x, y, xx + dx * dx, xy + dx * dy, yy + dy * dy, *self[5:])
+        return replace(self, xx=self.xx + dx * dx, xy=self.xy + dx * dy, yy=self.yy + dy * dy)
 
     def position(self) -> Position:
         """The mean and the spread over all elevations, each weighted by how likely it is."""
@@ -81,7 +86,8 @@ class Estimate(NamedTuple):
         xx, xy, yy = self._inverse_of_sum(other)
         dx, dy = other.x - self.x, other.y - self.y
         squared = xx * dx * dx + 2 * xy * dx * dy + yy * dy * dy
-        squared += _explained(*self[-2:]) + _explained(*other[-2:])
+        squared += _explained(self.elevation_precision, self.elevation_evidence)
+        squared += _explained(other.elevation_precision, other.elevation_evidence)
         return math.sqrt(max(squared - _explained(*self._elevation(other, xx, xy, yy)), 0))
 
     def fused(self, other: "Estimate") -> "Estimate":

@@ -19,6 +19,8 @@ Row = tuple[float, float, float]
 
 # Standard deviations: of any point in a frame, and in metres of a mark's measured place.
 PIXEL_ERROR, _TAPE_ERROR = 2 / 1280, 0.01
+# The fit's error changes slowly over the floor, so it is worked out once for each square this wide.
+_CELL = 0.5
 
 
 class Floor(Struct, frozen=True):
@@ -116,7 +118,7 @@ class FloorCamera:
         """The place at this offset from the nadir, with the errors of the pixel and of the fit."""
         x, y = self.nadir[0] + dx, self.nadir[1] + dy
         if self._fit_error:
-            (xx, xy), (_, yy) = self._fit_error.at(x, y).tolist()
+            xx, xy, yy = _error_in_cell(self._fit_error, round(x / _CELL), round(y / _CELL))
         else:
             xx, xy, yy = self._floor.error**2 / 2, 0, self._floor.error**2 / 2
         place = Estimate(x, y, xx, xy, yy, -dx / self.height, -dy / self.height)
@@ -127,6 +129,12 @@ class FloorCamera:
                 step * (to_x[axis] - x * to_w[axis]), step * (to_y[axis] - y * to_w[axis])
             )
         return place
+
+
+@lru_cache(maxsize=20_000)
+def _error_in_cell(fit_error: FitError, column: int, row: int) -> Row:
+    (xx, xy), (_, yy) = fit_error.at(column * _CELL, row * _CELL).tolist()
+    return xx, xy, yy
 
 
 floor_camera = lru_cache(maxsize=1024)(FloorCamera)

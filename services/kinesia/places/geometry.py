@@ -85,7 +85,7 @@ class Optics(Struct):
         return face.with_error(_LEAN_ERROR).fused(legs) if face and legs else face or legs
 
     def _within_range(self, place: Estimate | None) -> Estimate | None:
-        return place if place and math.dist(place[:2], self._place) < _MAX_DISTANCE else None
+        return place if place and math.dist(place.point, self._place) < _MAX_DISTANCE else None
 
     def _on_floor(self, person: Sighting, frame: Sightings) -> Estimate | None:
         if self.floor is None:

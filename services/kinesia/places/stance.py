@@ -1,10 +1,12 @@
-"""From someone's legs in a picture to the point of the floor under their hips.
+"""From someone's legs in a picture to the floor under them, midway between hips and feet.
 
 Lengths are metres, and errors are standard deviations.
 """
 
 import math
 from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from kinesia.places.estimates import Estimate
 from kinesia.places.floor import FloorCamera, Point
@@ -13,12 +15,12 @@ _ANKLE_HEIGHT, _HIP_HEIGHT, _TALL_HIP_HEIGHT = 0.08, 0.9, 0.95
 _LONGEST_LEG, _LYING_ERROR = 1.3, 0.35
 # Of a joint that a network finds: what is each camera's own, and what all of them share.
 _JOINT_ERROR, _SHARED_JOINT_ERROR = 0.04, 0.04
-# Without the hips: from the feet to under the hips, and of the height of the feet as they step.
-_STANCE_ERROR, _STEP_HEIGHT_ERROR = 0.13, 0.06
+# Without the hips: from the feet to the body's middle, and of the height of the feet as they step.
+_STANCE_ERROR, _STEP_HEIGHT_ERROR = 0.17, 0.08
 # A foot counts half if it is this far to the side of the hips, or seems this far beyond the other.
 _HALF_WEIGHT = 0.2
-# The error of the distance, for each metre of a stride and for each that low hips could explain.
-_STRIDE_ERROR, _LOW_HIPS_ERROR = 0.1, 0.5
+# The error for each metre between the feet, and for each metre that low hips could explain.
+_STRIDE_ERROR, _LOW_HIPS_ERROR = 0.1, 0.7
 # Where the other foot may be, if only one is seen.
 _UNSEEN_STRIDE = 1.5
 
@@ -31,39 +33,49 @@ def by_feet(camera: FloorCamera, feet: Point, height: float = 0) -> Estimate | N
     place = place.with_error_along(
         _STEP_HEIGHT_ERROR * place.x_slope, _STEP_HEIGHT_ERROR * place.y_slope
     )
-    return place._replace(shared=_STANCE_ERROR**2)
+    return replace(place, shared=_STANCE_ERROR**2)
 
 
 def by_legs(camera: FloorCamera, ankles: Sequence[Point], hips: Point | None) -> Estimate | None:
-    """The hips give the bearing from the camera, at any height, and the ankles the distance."""
-    between = sum(u for u, _ in ankles) / len(ankles), sum(v for _, v in ankles) / len(ankles)
-    offsets = [offset for ankle in ankles if (offset := camera.offset(ankle, _ANKLE_HEIGHT))]
-    if hips is None or len(offsets) < len(ankles):
+    """A joint's bearing from the camera holds at any height, but only a foot that is on the floor
+    gives the distance. There are one or two ankles.
+    """
+    first, second = ankles[0], ankles[-1]
+    between = (first[0] + second[0]) / 2, (first[1] + second[1]) / 2
+    one, other = camera.offset(first, _ANKLE_HEIGHT), camera.offset(second, _ANKLE_HEIGHT)
+    if not (hips and one and other):
         return by_feet(camera, between, _ANKLE_HEIGHT)
     x, y, down = camera.ray(hips)
     bearing = math.atan2(y, x)
-    cos, sin, drop = math.cos(bearing), math.sin(bearing), down / max(math.hypot(x, y), 1e-9)
-    ahead = [dx * cos + dy * sin for dx, dy in offsets]
-    aside = [dy * cos - dx * sin for dx, dy in offsets]
-    # A raised foot seems farther than it is, and is seldom under the hips.
-    weights = [
-        1 / (1 + (math.hypot(side, along - min(ahead)) / _HALF_WEIGHT) ** 2)
-        for along, side in zip(ahead, aside, strict=True)
-    ]
-    distance, lean = (
-        sum(weight * value for weight, value in zip(weights, values, strict=True)) / sum(weights)
-        for values in (ahead, aside)
-    )
-    hip_height = camera.height - drop * distance
+    cos, sin = math.cos(bearing), math.sin(bearing)
+    near, far = sorted([(dx * cos + dy * sin, dy * cos - dx * sin) for dx, dy in (one, other)])
+    distance, lean = _support(near, far)
+    hip_height = camera.height - distance * down / max(math.hypot(x, y), 1e-9)
     if min(distance, hip_height) < 0 or max(hip_height, abs(lean)) > _LONGEST_LEG:
         # The hips are not over the feet. They lie, or the camera is right above them.
         feet = by_feet(camera, between, _ANKLE_HEIGHT)
         return feet and feet.with_error(_LYING_ERROR)
-    stride = max(ahead) - min(ahead) if len(ankles) > 1 else _UNSEEN_STRIDE
+    stride = far[0] - near[0] if len(ankles) > 1 else _UNSEEN_STRIDE
     # Hips that are to one side of the feet may be as far in front of them or behind.
     error = math.hypot(lean, _STRIDE_ERROR * stride, distance * _oddness(hip_height, camera.height))
-    place = camera.estimate(distance * cos, distance * sin, between).with_error(_JOINT_ERROR)
-    return place.with_error_along(error * cos, error * sin)._replace(shared=_SHARED_JOINT_ERROR**2)
+    # A raised foot's bearing is right though its distance is not, so it is brought back along it.
+    aside = sum(side * distance / max(along, distance, 1e-9) for along, side in (near, far)) / 4
+    place = camera.estimate(distance * cos - aside * sin, distance * sin + aside * cos, between)
+    place = place.with_error(_JOINT_ERROR).with_error_along(error * cos, error * sin)
+    spread = _STRIDE_ERROR * math.dist(near, far)
+    return replace(place, shared=_SHARED_JOINT_ERROR**2 + spread**2)
+
+
+def _support(near: Point, far: Point) -> Point:
+    """The point that bears the weight, from two ankles along and across the hips' bearing.
+
+    A raised foot seems farther than it is, and is seldom under the hips.
+    """
+    beyond = far[0] - near[0]
+    near_weight = 1 / (_HALF_WEIGHT**2 + near[1] ** 2)
+    far_weight = 1 / (_HALF_WEIGHT**2 + far[1] ** 2 + beyond**2)
+    share = far_weight / (near_weight + far_weight)
+    return near[0] + share * beyond, near[1] + share * (far[1] - near[1])
 
 
 def _oddness(hip_height: float, camera_height: float) -> float:

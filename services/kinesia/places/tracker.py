@@ -42,8 +42,8 @@ class MapTracker(Struct, array_like=True):
         unmeasured: defaultdict[int, set[str]] = defaultdict(set)
         for time, camera, people in frames:
             known = by_camera[camera]
-            for dot in known.values():
-                dot.cameras[camera].is_lost = True
+            for earlier in known.values():
+                earlier.cameras[camera].is_lost = True
             for seen in people:
                 seen.seen = seen.first_seen = seen.compared = time
                 if (dot := known.get(seen.track)) and _is_recent(dot.cameras[camera], time):

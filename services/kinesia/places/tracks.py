@@ -20,8 +20,8 @@ _VELOCITY_SECONDS = 0.3
 _DELAY_ERROR = 0.08
 # In metres a second: how far someone may stray from their predicted path.
 _STRAYING = 0.7
-# A shorter step is taken for noise, and is not added to `moved`.
-_MIN_STEP = 0.25
+# A step of fewer metres or standard deviations is taken for noise, and not added to `moved`.
+_MIN_STEP, _MIN_STEP_DEVIATIONS = 0.25, 2
 _NOWHERE = Position(0, 0, 0)
 
 
@@ -39,11 +39,11 @@ class CameraTrack(Struct, array_like=True):
     is_lost: bool = False  # the camera has sent a frame without them since
     velocity: tuple[float, float] = (0, 0)
 
-    def place_at(self, time: float) -> Estimate:
+    def place_at(self, time: float, delay_error: float = _DELAY_ERROR) -> Estimate:
         age, (vx, vy) = max(time - self.seen, 0), self.velocity
         ahead = min(age, _VELOCITY_SECONDS)
         place = self.place.shifted(ahead * vx, ahead * vy).with_error(_STRAYING * age)
-        return place.with_error_along(_DELAY_ERROR * vx, _DELAY_ERROR * vy)
+        return place.with_error_along(delay_error * vx, delay_error * vy)
 
     def follow(self, last: "CameraTrack") -> None:
         """Smooth away noise but not a real move. A track that jumps starts anew, unnamed."""
@@ -53,14 +53,15 @@ class CameraTrack(Struct, array_like=True):
         self.first_seen = last.first_seen
         if not self.is_compared and self.seen - last.compared < _NAME_SECONDS:
             self.identity, self.compared = last.identity, last.compared
-        elapsed, (vx, vy) = max(self.seen - last.seen, 0), last.velocity
-        dx, dy = new.x - last.place.x - elapsed * vx, new.y - last.place.y - elapsed * vy
-        span = elapsed + _VELOCITY_SECONDS
-        self.velocity = vx + dx / span, vy + dy / span
-        kept = max(
-            0.5 - new.mahalanobis(last.place.shifted(elapsed * vx, elapsed * vy)) ** 2 / 4, 0
-        )
+        dx, dy = new.x - last.place.x, new.y - last.place.y
+        kept = max(0.6 - new.mahalanobis(last.place) ** 2 / 4, 0)
         self.place = new.shifted(-kept * dx, -kept * dy)
+        elapsed, (vx, vy) = max(self.seen - last.seen, 0), last.velocity
+        span = elapsed + _VELOCITY_SECONDS
+        self.velocity = (
+            (_VELOCITY_SECONDS * vx + (1 - kept) * dx) / span,
+            (_VELOCITY_SECONDS * vy + (1 - kept) * dy) / span,
+        )
 
 
 class MapTrack(Struct, array_like=True):
@@ -83,15 +84,22 @@ class MapTrack(Struct, array_like=True):
         current = [seen for seen in self.cameras.values() if not seen.is_lost] or [self.latest]
         return next((seen.identity for seen in current if seen.identity), None)
 
-    def place_at(self, time: float) -> Estimate:
-        return reduce(Estimate.fused, (seen.place_at(time) for seen in self.cameras.values()))
+    def place_at(self, time: float, delay_error: float = _DELAY_ERROR) -> Estimate:
+        places = (seen.place_at(time, delay_error) for seen in self.cameras.values())
+        return reduce(Estimate.fused, places)
 
     def advance(self) -> None:
         """Move to where its cameras now put it. A change that their errors explain is no step."""
-        place = self.place_at(self.latest.seen)
-        self.position, self.last_step = place.position(), self.last_step or place
+        time = self.latest.seen
+        self.position = self.place_at(time).position()
+        # A camera's delay is the same at both ends of a step, so it is no error of the step.
+        self.last_step = self.last_step or self.place_at(time, delay_error=0)
         start = self.last_step.position()
-        dx, dy = self.position.x - start.x, self.position.y - start.y
-        if (length := math.hypot(dx, dy)) > _MIN_STEP and place.mahalanobis(self.last_step) > 2:
-            self.last_step, self.moved = place, self.moved + length
+        if math.hypot(self.position.x - start.x, self.position.y - start.y) < _MIN_STEP:
+            return
+        place = self.place_at(time, delay_error=0)
+        if place.mahalanobis(self.last_step) > _MIN_STEP_DEVIATIONS:
+            end = place.position()
+            dx, dy = end.x - start.x, end.y - start.y
+            self.last_step, self.moved = place, self.moved + math.hypot(dx, dy)
             self.heading = math.degrees(math.atan2(dy, dx))
