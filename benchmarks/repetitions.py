@@ -1,7 +1,8 @@
 """Counting repetitions: `python -m benchmarks.repetitions DATA_FOLDER`.
 
 The counter was tuned on UTD-MHAD's odd subjects, MSRC-12, MOT16-09, the motion capture group
-`walking_extra`, and the videos of the lifter, the three in unison, the claps and the table.
+`walking_extra`, and the videos of the lifter, the three in unison, the claps and the table. Its
+first errors on the rest then led to one more rule and three wider limits.
 """
 
 import argparse

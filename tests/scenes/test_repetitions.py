@@ -1,3 +1,4 @@
+from itertools import pairwise
 from typing import get_args
 
 import msgspec
@@ -11,13 +12,14 @@ from kinesia.contracts.streams import Exercise
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import COCO17
 from kinesia_workers.scenes.tracking.exercises import EXERCISES
+from kinesia_workers.scenes.tracking.measures import measure
 from kinesia_workers.scenes.tracking.repetitions import Counting, RepetitionCounter
 from tests.footage import dips, side_view, squats
 
 
-def count(frames, exercise="auto", fps=30):
+def count(frames, exercise="auto", fps=30, score=1):
     counter = RepetitionCounter(exercise, Counting(), track=1)
-    bodies = Keypoints.of(COCO17, np.asarray(frames))
+    bodies = Keypoints.of(COCO17, np.asarray(frames), score)
     return counter.follow(bodies, np.arange(len(bodies)) / fps) + counter.finish()
 
 
@@ -95,6 +97,18 @@ def test_a_squat_counts_from_the_front_where_the_knees_look_straight():
     assert len(count(frames)) == 2
 
 
+def test_hips_on_a_sensors_axis_are_not_taken_for_the_origin():
+    frames = squats(1)
+    frames = np.pad(frames - frames[0, COCO17.index["left_hip"]], [(0, 0), (0, 0), (0, 1)])
+    [body] = measure(Keypoints.of(COCO17, frames[:1] + np.array([0, 0, 700])))
+    assert body.hips == 0
+
+
+def test_two_dips_count_apart_although_the_top_between_them_is_cut_off():
+    angles = np.concatenate([np.linspace(*ends, 15) for ends in pairwise([175, 100, 125, 80, 175])])
+    assert len(count([side_view((a, a)) for a in [*angles, *[175] * 9]], "squat")) == 2
+
+
 def test_a_squat_counts_when_the_hips_are_the_origin():
     frames = squats(2)
     assert len(count(frames - frames[:, [COCO17.index["left_hip"]]])) == 2
@@ -120,6 +134,10 @@ def test_curls_count_at_a_desk_that_hides_the_hips():
     frames = curl()
     frames[:, COCO17.index["left_hip"] :] = np.nan
     assert len(count(frames)) == 1
+
+
+def test_a_limb_that_is_barely_seen_counts_only_when_the_exercise_is_named():
+    assert [len(count(curl(), name, score=0.4)) for name in ("arm_curl", "auto")] == [1, 0]
 
 
 def passing_by():

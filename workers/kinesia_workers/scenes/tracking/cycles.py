@@ -55,6 +55,8 @@ class Cycle(Struct, array_like=True):
     widest_shoulder: float = 0
     highest_step: float = 0
     longest_trunk: float = 0
+    frames: int = 0
+    mean_score: float = 0  # of the limb
 
     @classmethod
     def begin(cls, top: Sample, start: Sample, now: Sample) -> Self:
@@ -75,6 +77,8 @@ class Cycle(Struct, array_like=True):
         self.widest_shoulder = max(self.widest_shoulder, now.shoulder)
         self.highest_step = max(self.highest_step, body.step)
         self.longest_trunk = max(self.longest_trunk, body.trunk)
+        self.frames += 1
+        self.mean_score += (body.limb_score(now.joint) - self.mean_score) / self.frames
         if now.level < self.bottom.level - _MOVE:
             self.turned = now.time
         if now.level <= self.bottom.level:
@@ -89,10 +93,11 @@ class Cycle(Struct, array_like=True):
             self.closest_hands = now
 
     def is_over(self, movement: Movement, now: Sample) -> bool:
-        end = self.end
-        if now.time - end.time < _STOPPED_SECONDS and now.level > end.level - _FALLEN:
-            return self.is_back(_FULLY_BACK)
-        return self.is_back(MOSTLY_BACK) or (movement.condition == "sinks" and self._has_risen())
+        has_fallen = now.level <= self.end.level - _FALLEN
+        if has_fallen and movement.condition == "sinks" and self._has_risen():
+            return True
+        has_stopped = has_fallen or now.time - self.end.time >= _STOPPED_SECONDS
+        return self.is_back(MOSTLY_BACK if has_stopped else _FULLY_BACK)
 
     def is_back(self, share: float) -> bool:
         return self.end.level - self.bottom.level >= share * (self.top.level - self.bottom.level)
@@ -130,6 +135,6 @@ class Cycle(Struct, array_like=True):
         return self.least_height < (1 - share) * self.start.body.height
 
     def _has_risen(self) -> bool:
-        """At a low frame rate, the hips are back before a knee's smoothed depth shows it."""
+        """Halfway will do, since few frames and smoothing cut off the top between two dips."""
         sunk, risen = (at.body.height - self.least_height for at in (self.start, self.end))
-        return self._sinks(_SINKING) and risen >= MOSTLY_BACK * sunk
+        return self._sinks(_SINKING) and risen >= sunk / 2

@@ -28,12 +28,20 @@ class Measures(Struct, array_like=True):
     hands_apart: float
     # How far the left and the right wrist lie below their elbows.
     forearms: list[float]
+    # The least score among the joints of the left and the right arm, and of each leg.
+    arm_scores: list[float]
+    leg_scores: list[float]
+
+    def limb_score(self, joint: str) -> float:
+        side, _, part = joint.partition("_")
+        return (self.leg_scores if part in ("hip", "knee") else self.arm_scores)[side == "right"]
 
 
 def measure(bodies: Keypoints) -> list[Measures]:
     # Each is (sides, frames, xyz). Side on, only the near side may be known.
     joints = bodies.to(_JOINTS)
-    is_seen = (joints.scores >= SEEN_SCORE).reshape(len(bodies), -1, 2)
+    scores = joints.scores.reshape(len(bodies), -1, 2)
+    is_seen = scores >= SEEN_SCORE
     points = joints.points.reshape(len(bodies), -1, 2, 3).transpose(1, 2, 0, 3)
     shoulders, elbows, wrists, hips, knees, ankles = points
     neck, pelvis = _middle(shoulders), _middle(hips)
@@ -45,7 +53,7 @@ def measure(bodies: Keypoints) -> list[Measures]:
     trunk = np.hypot(spine[:, 0], spine[:, 1])
     height = np.fmax(*(ankles - hips)[..., 1])
     # Some tools put the hips at the origin in every frame. The feet then show how they move.
-    is_centred = np.hypot(pelvis[:, 0], pelvis[:, 1]) < 0.02 * trunk
+    is_centred = _length(pelvis) < 0.02 * trunk
     floor = np.where(is_centred, height, 0)
     hands, width = (np.hypot(*(left - right)[:, :2].T) for left, right in (wrists, shoulders))
     columns = (
@@ -59,6 +67,8 @@ def measure(bodies: Keypoints) -> list[Measures]:
         spine[:, 0] > spine[:, 1],
         hands / np.where(width > _FACING * trunk, width, np.nan),
         (wrists - elbows)[..., 1].T,
+        scores[:, :3].min(axis=1),
+        scores[:, 3:].min(axis=1),
     )
     return list(map(Measures, *(column.tolist() for column in columns)))
 

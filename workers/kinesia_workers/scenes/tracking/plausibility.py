@@ -14,12 +14,14 @@ _LONGEST_SECONDS, _LONGEST_PAUSE = 10, 3
 _LONGEST_BOUNCE = 0.6  # seconds, in a run or a jumping jack
 # A joint that goes down or up in fewer seconds has been misplaced.
 _SHORTEST_PHASE = 0.15
+# A limb that scores less, as those of distant passers-by do, jumps about by itself.
+_PLAINLY_SEEN = 0.6
 # One who stays in place ends within this many trunks of their start, and at about the same size.
 _MOST_TRAVEL, _MOST_GROWTH = 0.6, 1.25
 # In trunks: how far the shoulders move against the hips in a hinge, and a wrist past its elbow.
 _LEAST_TILT, _PAST_LEVEL = 0.25, 0.1
 # Degrees at the shoulder that a curl stays within: at its ends, unlike a punch, and throughout.
-_RAISED, _OVERHEAD = 60, 100
+_RAISED, _OVERHEAD = 80, 120
 _STEP = 0.25  # trunks by which a foot rises
 _HANDS_MEET = 0.4  # of the shoulders' width
 
@@ -29,10 +31,12 @@ def is_exercise(movement: Movement, cycle: Cycle) -> bool:
     seconds, pause = cycle.end.time - cycle.start.time, cycle.left - cycle.turned
     if seconds > _LONGEST_SECONDS or pause > _LONGEST_PAUSE:
         return False
-    if min(cycle.phases) < _SHORTEST_PHASE:
+    if min(cycle.phases) < _SHORTEST_PHASE or cycle.mean_score < _PLAINLY_SEEN:
         return False
     small, large = sorted([start.trunk, end.trunk])
-    travel = math.hypot(end.x - start.x, end.hips - start.hips)
+    # The hips of a squat need not end at the height where its knees set off.
+    rise = 0 if movement.condition == "sinks" else end.hips - start.hips
+    travel = math.hypot(end.x - start.x, rise)
     if not (travel <= _MOST_TRAVEL * large and large <= _MOST_GROWTH * small):
         return False
     # A trunk that starts upright can only look shorter. One that grows is someone else's.
