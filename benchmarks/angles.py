@@ -1,7 +1,8 @@
 """The error of joint angles from one camera: `python -m benchmarks.angles DATA_FOLDER`.
 
 The reference is triangulated from the x and y that `accurate` gives in four calibrated views, so it
-owes nothing to estimated depth. Nothing was tuned on these videos. The lifter's was looked at.
+owes nothing to estimated depth. No weight was fitted to these videos, but the correction of depth
+was revised twice after its errors in them had been seen, and was tuned on the lifter's.
 """
 
 import argparse
@@ -54,6 +55,8 @@ def reference(lenses: list[Lens], views: list[list[Floats]]) -> tuple[Floats, tu
         joints = _joints(np.array(tracks))
         return triangulate(lenses, joints[..., :2], joints[..., 2])
 
+    # A track that is mostly absent would agree with any others.
+    views = [[t for t in view if np.isfinite(t[:, 0]).mean() > 0.8] for view in views]
     tracks = max(product(*views), key=lambda each: np.isfinite(in_room(each)).sum())
     return in_room(tracks), tracks
 

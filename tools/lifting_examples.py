@@ -157,16 +157,18 @@ def _filmed(poses: Floats, random: Random) -> Examples:
 
 
 def _misread(poses: Floats, random: Random) -> Floats:
-    """BlazePose bends straight limbs, opens folded ones, and leans the trunk forwards."""
+    """BlazePose bends straight limbs, opens bent ones, and leans the trunk forwards."""
     n, poses = len(poses), poses.copy()
     knees, elbows = (random.normal(mean, 6, (n, 1)) for mean in (21, 18))
     forwards = _trunk_axes(poses)[:, 2:]
     for upper, lower, bend, way in ((THIGHS, SHINS, knees, 1), (UPPER_ARMS, FOREARMS, elbows, -1)):
         cosine = (poses[:, upper] * poses[:, lower]).sum(axis=-1, keepdims=True)
-        push = way * forwards * np.radians(bend)[..., None] * cosine.clip(0) ** 4
-        folded = poses[:, upper] * (-cosine).clip(0) * random.uniform(0, 0.5, (n, 1, 1))
-        poses[:, upper] = _unit(poses[:, upper] + 0.3 * push)
-        poses[:, lower] = _unit(poses[:, lower] - 0.7 * push + folded)
+        push = way * forwards * np.radians(bend)[..., None] * cosine.clip(0) ** 8
+        # A deeply bent knee is plain to see, but a folded elbow is not.
+        most = 0.7 * cosine.clip(0) if upper == THIGHS else 0.5
+        opening = (poses[:, upper] - poses[:, lower]) * most * random.random((n, 2, 1))
+        poses[:, upper] = _unit(poses[:, upper] + 0.3 * (push - opening))
+        poses[:, lower] = _unit(poses[:, lower] - 0.7 * (push - opening))
     poses[:, TRUNK] = _unit(poses[:, TRUNK] + forwards[:, 0] * random.normal(0.08, 0.06, (n, 1)))
     return poses
 

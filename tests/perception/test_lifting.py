@@ -48,6 +48,14 @@ def test_only_depth_changes_and_it_is_the_same_at_any_size(seed, scale):
     np.testing.assert_allclose(scaled.points / scale, corrected.points, atol=0.05)
 
 
+def test_a_bent_elbow_keeps_its_angle():
+    body, elbow = facing(0), ANGLE_NAMES.index("left_elbow")
+    body.points[BLAZEPOSE33.index["left_wrist"]] = body.joint("left_elbow") + np.array([3, 9, -48])
+    assert joint_angles(with_corrected_depth(body))[elbow] == pytest.approx(
+        joint_angles(body)[elbow], abs=0.01
+    )
+
+
 def test_guessed_joints_keep_their_depth():
     body = facing(0, 25)
     body.scores[:] = 0.1

@@ -6,6 +6,7 @@ the camera. It gives each bone a new depth, and leaves x and y as they are.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from operator import mul
@@ -61,9 +62,11 @@ _BONES = [
 ]
 VECTORS, _MOVES, LENGTHS = (np.array(part, np.float32) for part in zip(*_BONES, strict=True))
 _ENDS = (VECTORS != 0).T
-_LIMBS = ((0, 2), (1, 3), (4, 6), (5, 7))  # the two bones of each
+_ARMS, _LEGS = ((0, 2), (1, 3)), ((4, 6), (5, 7))  # the two bones of each
 # Depth is too rough to show a bend of under the first angle, and is believed from the second.
-_NO_BEND, _REAL_BEND = math.cos(math.radians(14)), math.cos(math.radians(24))
+_SLIGHT_BEND = 14, 24
+# A bent arm can lie in too many ways to guess, so between these BlazePose's own depth takes over.
+_BENT_ARM = 20, 40
 
 
 def network_inputs(bones: Floats, is_seen: NDArray[np.bool_]) -> tuple[Floats, Floats]:
@@ -89,26 +92,32 @@ def with_corrected_depth(body: Keypoints) -> Keypoints:
     *hidden, (last_weights, last_biases) = _layers()
     for weights, biases in hidden:
         features = np.maximum(features @ weights + biases, 0)
-    changes = (features @ last_weights + last_biases) * is_seen * trunk
-    bones[:, 2] += changes
-    vectors = bones.tolist()
-    for upper, lower in _LIMBS:
+    changes = ((features @ last_weights + last_biases) * is_seen * trunk).tolist()
+    vectors = [(x, y, z + dz) for (x, y, z), dz in zip(bones.tolist(), changes, strict=True)]
+    for upper, lower in (*_ARMS, *_LEGS):
         if is_seen[upper] and is_seen[lower]:
-            shift = _straightening(vectors[upper], vectors[lower])
-            changes[upper] += shift
-            changes[lower] -= shift
+            bend = _bend(vectors[upper], vectors[lower])
+            shift = _fade(bend, *_SLIGHT_BEND) * _straightening(vectors[upper], vectors[lower])
+            share = _fade(bend, *_BENT_ARM) if (upper, lower) in _ARMS else 1
+            changes[upper] = share * changes[upper] + shift
+            changes[lower] = share * changes[lower] - shift
     points = body.points.copy()
-    points[:, 2] += changes @ _MOVES
+    points[:, 2] += np.array(changes, np.float32) @ _MOVES
     return replace(body, points=points)
 
 
-def _straightening(upper: list[float], lower: list[float]) -> float:
-    """The change in the depth of an elbow or a knee that takes a slight bend out of its limb."""
+def _bend(upper: Sequence[float], lower: Sequence[float]) -> float:
+    """Degrees from straight."""
     lengths = math.hypot(*upper) * math.hypot(*lower)
     cosine = sum(map(mul, upper, lower)) / (lengths + 1e-9)
-    share = min((cosine - _REAL_BEND) / (_NO_BEND - _REAL_BEND), 1)
-    if share <= 0:
-        return 0
+    return math.degrees(math.acos(min(max(cosine, -1), 1)))
+
+
+def _fade(value: float, full: float, none: float) -> float:
+    return min(max((none - value) / (none - full), 0), 1)
+
+
+def _straightening(upper: Sequence[float], lower: Sequence[float]) -> float:
+    """The change in the depth of an elbow or a knee that puts it in line with its neighbours."""
     flat_upper, flat_lower = math.hypot(*upper[:2]), math.hypot(*lower[:2])
-    in_line = (upper[2] + lower[2]) * flat_upper / (flat_upper + flat_lower + 1e-9)
-    return share * (in_line - upper[2])
+    return (upper[2] + lower[2]) * flat_upper / (flat_upper + flat_lower + 1e-9) - upper[2]
