@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.triangulation import Lens, read_qualisys, triangulate
+from benchmarks.triangulation import Calibration, read_qualisys, triangulate
 from kinesia.contracts.presets import PRESETS, Quality
 from kinesia.formats.angles import ANGLE_NAMES, joint_angles
 from kinesia.formats.keypoints import Floats, Keypoints
@@ -48,12 +48,14 @@ def _angles(track: Floats) -> Floats:
     return track[:, 1 : 1 + len(ANGLE_NAMES)]
 
 
-def reference(lenses: list[Lens], views: list[list[Floats]]) -> tuple[Floats, tuple[Floats, ...]]:
+def reference(
+    calibrations: list[Calibration], views: list[list[Floats]]
+) -> tuple[Floats, tuple[Floats, ...]]:
     """The joints of the one person whom all the cameras see, and their track in each view."""
 
     def in_room(tracks: tuple[Floats, ...]) -> Floats:
         joints = _joints(np.array(tracks))
-        return triangulate(lenses, joints[..., :2], joints[..., 2])
+        return triangulate(calibrations, joints[..., :2], joints[..., 2])
 
     # A track that is mostly absent would agree with any others.
     views = [[t for t in view if np.isfinite(t[:, 0]).mean() > 0.8] for view in views]
@@ -70,12 +72,12 @@ def _nearest(tracks: list[Floats], wanted: Floats) -> Floats:
 
 def report_errors(client: Kinesia, folder: Path, qualities: list[Quality]) -> None:
     cameras = read_qualisys(folder / "Calib.qca.txt")
-    videos, lenses = [folder / f"{name}.mp4" for name in cameras], list(cameras.values())
+    videos, calibrations = [folder / f"{name}.mp4" for name in cameras], list(cameras.values())
     accurate = [tracks_in(client, video, "accurate") for video in videos]
-    points, chosen = reference(lenses, accurate)
+    points, chosen = reference(calibrations, accurate)
     # The trunk's lean is from the picture's vertical, so each camera has its own reference.
     truths = np.array(
-        [joint_angles(Keypoints.of(BLAZEPOSE33, points @ c.rotation.T)) for c in lenses]
+        [joint_angles(Keypoints.of(BLAZEPOSE33, points @ c.rotation.T)) for c in calibrations]
     )
     for quality in qualities:
         views = (
@@ -84,7 +86,7 @@ def report_errors(client: Kinesia, folder: Path, qualities: list[Quality]) -> No
         errors = np.array([_angles(track) for track in map(_nearest, views, chosen)]) - truths
         print(f"{quality}: mean error (that of the best and the worst camera), bias, readings")
         for kind in dict.fromkeys(_KINDS):
-            each = errors[..., np.array(_KINDS) == kind].reshape(len(lenses), -1)
+            each = errors[..., np.array(_KINDS) == kind].reshape(len(calibrations), -1)
             if by_camera := [np.nanmean(abs(row)) for row in each if np.isfinite(row).any()]:
                 print(
                     f"  {kind:10} {np.nanmean(abs(each)):4.1f}° ({min(by_camera):.1f} to "

@@ -14,7 +14,7 @@ _LEAST_VIEWS = 3
 _MOST_MISS = 0.04
 
 
-class Lens(NamedTuple):
+class Calibration(NamedTuple):
     matrix: Floats
     distortion: Floats
     # From the room's axes to the camera's: x to the right, y down and z away.
@@ -25,12 +25,13 @@ class Lens(NamedTuple):
         """The direction in the room in which each pixel lies."""
         flat = cv2.undistortPoints(pixels.reshape(-1, 1, 2), self.matrix, self.distortion)
         rays = np.column_stack([flat[:, 0], np.ones(len(flat))]) @ self.rotation
-        return (rays / np.linalg.norm(rays, axis=1, keepdims=True)).reshape(*pixels.shape[:-1], 3)
+        units: Floats = rays / np.linalg.norm(rays, axis=1, keepdims=True)
+        return units.reshape(*pixels.shape[:-1], 3)
 
 
-def read_qualisys(path: Path) -> dict[str, Lens]:
+def read_qualisys(path: Path) -> dict[str, Calibration]:
     """The cameras of a .qca.txt file, which has millimetres and 64ths of a pixel."""
-    lenses = {}
+    calibrations = {}
     for camera in ElementTree.parse(path).iter("camera"):
         at = {name: float(value) for part in camera for name, value in part.attrib.items()}
         matrix = np.diag([at["focalLengthU"], at["focalLengthV"], 64]) / 64
@@ -39,15 +40,21 @@ def read_qualisys(path: Path) -> dict[str, Lens]:
         # Its cameras have y up, and look along -z.
         rotation = np.array([[at[f"r{r}{c}"] for c in "123"] for r in "123"]) * [[1], [-1], [-1]]
         position = np.array([at[axis] for axis in "xyz"]) / 1000
-        lenses[camera.attrib["serial"]] = Lens(matrix, np.array(distortion), rotation, position)
-    return lenses
+        calibrations[camera.attrib["serial"]] = Calibration(
+            matrix, np.array(distortion), rotation, position
+        )
+    return calibrations
 
 
-def triangulate(lenses: list[Lens], pixels: Floats, scores: Floats) -> Floats:
+def triangulate(calibrations: list[Calibration], pixels: Floats, scores: Floats) -> Floats:
     """The points nearest to the rays of joints (cameras, ..., 2), or NaN where they disagree."""
-    rays = np.nan_to_num([lens.rays(seen) for lens, seen in zip(lenses, pixels, strict=True)])
+    rays = np.nan_to_num(
+        [camera.rays(seen) for camera, seen in zip(calibrations, pixels, strict=True)]
+    )
     weights = np.where(scores >= SEEN_SCORE, scores, 0)
-    origins = np.array([lens.position for lens in lenses]).reshape(-1, *[1] * (rays.ndim - 2), 3, 1)
+    origins = np.array([camera.position for camera in calibrations]).reshape(
+        -1, *[1] * (rays.ndim - 2), 3, 1
+    )
     across = np.eye(3) - rays[..., :, None] * rays[..., None, :]
     weighted = weights[..., None, None] * across
     points = np.linalg.pinv(weighted.sum(axis=0)) @ (weighted @ origins).sum(axis=0)

@@ -52,7 +52,7 @@ def mocap_poses(clips: list[Clip]) -> Floats:
 
 def draw_examples(mocap: Floats, count: int, random: Random) -> Examples:
     """The database has few squats, seats and raised arms, so half of the limbs are made up."""
-    poses = mocap[random.integers(len(mocap), size=count)]
+    poses: Floats = mocap[random.integers(len(mocap), size=count)]
     poses[::2] = poses[::2][:, _MIRROR] * (-1, 1, 1)
     poses[::2, SHOULDERS:] *= -1
     for make_up in (_with_made_up_legs, _with_made_up_arms):
@@ -186,7 +186,8 @@ def _bend(poses: Floats, upper: slice, lower: slice, degrees: float) -> None:
 def _limbs(axes: str, *degrees: Floats) -> Floats:
     """The directions of a left and a right bone that hung down, and were turned about each axis."""
     hanging = np.tile(_DOWN, (degrees[0].size, 1, 1))
-    return _turned(hanging, axes, *map(np.ravel, degrees)).reshape(-1, 2, 3) * _SIDES
+    bones: Floats = _turned(hanging, axes, *map(np.ravel, degrees)).reshape(-1, 2, 3) * _SIDES
+    return bones
 
 
 def _trunk_axes(poses: Floats) -> Floats:
@@ -208,4 +209,5 @@ def _turned(bones: Floats, axes: str, *degrees: Floats) -> Floats:
 
 
 def _unit(vectors: Floats) -> Floats:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+    units: Floats = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+    return units

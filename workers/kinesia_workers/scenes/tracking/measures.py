@@ -48,7 +48,9 @@ def measure(bodies: Keypoints) -> list[Measures]:
     # At a desk the hips are out of the picture, so they are put where the arms' length suggests.
     upper_arm = np.fmax(*_length(elbows - shoulders))
     below_neck = neck + _TRUNK_IN_UPPER_ARMS * upper_arm[:, None] * (0, 1, 0)
-    pelvis = np.where(is_seen[:, _PARTS.index("hip")].any(axis=1)[:, None], pelvis, below_neck)
+    pelvis = np.where(
+        is_seen[:, _PARTS.index("hip")].any(axis=1, keepdims=True), pelvis, below_neck
+    )
     spine = np.abs(neck - pelvis)
     trunk = np.hypot(spine[:, 0], spine[:, 1])
     height = np.fmax(*(ankles - hips)[..., 1])
