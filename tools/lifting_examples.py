@@ -65,7 +65,7 @@ def draw_examples(mocap: Floats, count: int, random: Random) -> Examples:
 def _made_up_feet(poses: Floats, random: Random) -> Floats:
     """Most feet under an upright shin are flat on the floor."""
     shins, left, shape = poses[:, SHINS], poses[:, HIPS, None], (len(poses), 2, 1)
-    feet = _unit(np.cross(shins, left)) + shins * random.normal(0.3, 0.35, shape)
+    feet: Floats = _unit(np.cross(shins, left)) + shins * random.normal(0.3, 0.35, shape)
     feet = _unit(feet + left * _SIDES[:, :1] * random.normal(0.25, 0.25, shape))
     flat = _unit(feet * (1, 0, 1)) + _DOWN * random.normal(0.1, 0.08, shape)
     return np.where((shins[..., 1:2] < -0.75) & (random.random(shape) < 0.7), _unit(flat), feet)

@@ -19,7 +19,6 @@ from safetensors.numpy import load_file
 
 from kinesia.formats.keypoints import SEEN_SCORE, Floats, Keypoints
 from kinesia.formats.skeletons import BLAZEPOSE33
-from kinesia_workers.models.mlp import Mlp
 
 WEIGHTS = Path(__file__).with_suffix(".safetensors")
 
@@ -81,7 +80,7 @@ def network_inputs(bones: Floats, is_seen: NDArray[np.bool_]) -> tuple[Floats, F
 @cache
 def _layers() -> list[tuple[Floats, Floats]]:
     arrays = {name: array.astype(np.float32) for name, array in load_file(WEIGHTS).items()}
-    return Mlp.from_arrays(arrays).layers
+    return [(arrays[f"weights_{at}"], arrays[f"biases_{at}"]) for at in range(len(arrays) // 2)]
 
 
 def with_corrected_depth(body: Keypoints) -> Keypoints:
