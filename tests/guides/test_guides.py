@@ -13,15 +13,17 @@ import pytest
 from PIL import Image
 
 from kinesia_client import AccessError, Kinesia
-from tests.cameras.servers import MjpegCamera
+from tests.cameras.servers import MjpegCamera, needs_mediamtx
 from tests.faces.conftest import admiral  # noqa: F401
 from tests.figures import figure
 from tests.footage import dips, staged, video
 from tests.guides.pages import Page
-from tests.guides.scenery import squatter
+from tests.guides.scenery import squatter, toppler
 from tests.hands.drawn import hand_joints, hand_picture
 from tests.images import encode, side_by_side
 from tests.performers import as_log, perform
+from tools.cameras import Publisher, RtspServer, encode_clip
+from tools.receivers import WebhookReceiver
 from tools.stack import Stack, wait_for
 
 
@@ -129,6 +131,38 @@ def test_the_kiosk(read):
     assert page.run("kinesia watch") == "Turning the page\nOpening the till\n"
     page.names["camera_frames"] = lambda: zip(times, map(np.asarray, frames), strict=True)
     assert re.findall(r"(\w+), with", page.run("streams.open")) == ["next", "pay"]
+
+
+@needs_mediamtx
+def test_falls(read, owner, astronaut):
+    angles = [0] * 30 + [90 * (step / 8) ** 2 for step in range(8)] + [90] * 20
+    pictures = {angle: toppler(astronaut, angle) for angle in set(angles)}
+    clip = encode_clip([pictures[angle] for angle in angles], fps=10)
+    with (
+        RtspServer(login=("admin", "PASSWORD")) as server,
+        Publisher(server.url("stream"), clip),
+        WebhookReceiver() as receiver,
+    ):
+        places = {
+            "camera.local": f"127.0.0.1:{server.port}",
+            "https://example.org/hook": receiver.url,
+        }
+        page = read("docs/guides/falls.md", places)
+        try:
+            assert "PASSWORD" not in page.run("cameras put")
+            falls = wait_for(
+                lambda: [hook.alert for hook in receiver.received if hook.alert["type"] == "fall"],
+                "a fall's webhook",
+            )
+            assert falls[0]["camera"] == "bedroom"
+            page.run("cameras list", tries=20)
+            page.run("kinesia events")
+            page.run("cameras zone")
+            assert [rule.problem for rule in owner.alerts.list()] == [None] * 3
+        finally:
+            owner.cameras.delete("bedroom")
+            for rule in list(owner.alerts.list()):
+                owner.alerts.delete(rule)
 
 
 def test_the_lab_map(read, service, owner, stack, astronaut, photo):
