@@ -30,7 +30,7 @@ CAMERA = "get_camera send_sightings open_camera_socket"
 ADMITTED = {
     "infer": f"""{ANYONE} {STREAMS} {JOBS} estimate_pose classify_posture find_hands find_gestures
         find_faces verify_faces analyze draw_overlay create_video start_game get_game end_game
-        list_models get_model list_skeletons""",
+        list_videos list_models get_model list_skeletons""",
     "names": ANYONE,
     "identities": f"""{ANYONE} create_identity add_photos list_identities get_identity
         update_identity erase_identity export_identities import_identities""",
