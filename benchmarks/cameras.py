@@ -91,6 +91,15 @@ def describe(first: Sample, last: Sample, cameras: int) -> str:
     )
 
 
+def memory(stack: Stack) -> str:
+    """Proportional memory also moves when other programs load the same libraries."""
+    reader = sum(process.memory_info().rss for process in stack.processes("workers.cameras"))
+    return (
+        f"{stack.proportional_bytes() / MEBIBYTE:.0f} MiB proportional, "
+        f"{stack.resident_bytes() / MEBIBYTE:.0f} resident, {reader / MEBIBYTE:.0f} in the reader"
+    )
+
+
 def request_times(client: Kinesia, photo: bytes, seconds: float) -> list[float]:
     """Of a pose over HTTP, once a second."""
     times, end = [], time.monotonic() + seconds
@@ -136,7 +145,7 @@ def main() -> None:
         stack, server = running.enter_context(Stack()), running.enter_context(RtspServer())
         client = running.enter_context(Kinesia(stack.url))
         receiver = running.enter_context(WebhookReceiver())
-        print(f"With no camera: {stack.proportional_bytes() / MEBIBYTE:.0f} MiB", flush=True)
+        print("With no camera:", memory(stack), flush=True)
         client.alerts.create("fall", receiver.url, cooldown=0)
         publishers = {}
         for name in (f"camera-{number}" for number in range(options.cameras)):
@@ -147,7 +156,7 @@ def main() -> None:
             client.pose(photo)
 
         first = sample(stack, client)
-        time.sleep(7)
+        time.sleep(9)
         print("Empty rooms:", describe(first, sample(stack, client), options.cameras), flush=True)
 
         for number, publisher in enumerate(publishers.values()):
@@ -160,16 +169,15 @@ def main() -> None:
             waits += request_times(client, photo, 58 if options.minutes else options.seconds)
             previous, last = last, sample(stack, client)
             if options.minutes:
-                memory = stack.proportional_bytes() / MEBIBYTE
                 figures = describe(previous, last, options.cameras)
-                print(f"Minute {minute + 1}: {memory:.0f} MiB; {figures}", flush=True)
+                print(f"Minute {minute + 1}: {memory(stack)}; {figures}", flush=True)
         delays, missed = alert_delays(falls, publishers, receiver, time.time())
         print("Someone in every room:", describe(first, last, options.cameras))
-        print(f"Memory: {stack.proportional_bytes() / MEBIBYTE:.0f} MiB")
+        print("Memory:", memory(stack))
         print(
             f"From the start of a fall to its webhook: median {np.median(delays):.2f} s, "
-            f"longest {max(delays):.2f} s, over 3 s for {sum(delay > 3 for delay in delays)} of "
-            f"{len(delays)}; {missed} falls were missed"
+            f"longest {max(delays, default=np.nan):.2f} s, over 3 s for "
+            f"{sum(delay > 3 for delay in delays)} of {len(delays)}; {missed} falls were missed"
         )
         print(
             f"A pose over HTTP meanwhile: median {1000 * np.median(waits):.0f} ms, longest "
