@@ -75,7 +75,9 @@ def around_falls(client: Kinesia, folder: Path) -> str:
                 if float(row["start_s"]) - 0.2 < seconds < float(row["end_s"]) + 0.2:
                     continue
                 truth = before if seconds < float(row["start_s"]) else "lying"
-                labels = [p.posture and p.posture.label for p in client.pose(pixels).people]
+                labels = [
+                    p.posture.label if p.posture else None for p in client.pose(pixels).people
+                ]
                 said[truth][labels[0] if labels else "nobody found"] += 1
     return "; ".join(f"Falls, {truth}: {dict(counts)}" for truth, counts in said.items())
 
