@@ -87,7 +87,7 @@ def _body(variant: Variant, hanging: float, rng: np.random.Generator) -> dict[st
     head, upper_arm, forearm = rng.normal([0.19, 0.3, 0.26], [0.04, 0.035, 0.035])
     shoulders, hips, spread = rng.uniform([0.13, 0.07, -6], [0.2, 0.14, 24])
     neck = _limb(trunk, 180 - lean)
-    joints = {"nose": neck + _limb(head, 180 - lean - rng.uniform(-25, 55))}
+    joints: dict[str, Floats] = {"nose": neck + _limb(head, 180 - lean - rng.uniform(-25, 55))}
     arms = _ARMS[rng.choice(3, p=[hanging, 0.6 - hanging, 0.4])]
     for side, sign in (("left", 1), ("right", -1)):
         hip, shoulder = np.array([sign * hips, 0, 0]), neck + np.array([sign * shoulders, 0, 0])

@@ -34,7 +34,7 @@ def moved(person, x):
 
 
 def test_the_builtin_is_scored_on_what_it_gets_right_and_wrong(client, tmp_path):
-    labels = {"standing": "standing", "crouching": "crouching", "bending": "standing"}
+    labels = {"standing": "standing", "sitting": "sitting", "bending": "standing"}
     dataset = upload(client, tmp_path, json_lines(labels | {"kneeling": "crouching"}, 10) + "{\n")
     job = client.evaluations.create(dataset)
     report = job.wait()
