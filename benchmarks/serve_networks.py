@@ -120,7 +120,9 @@ def hands(arguments: argparse.Namespace) -> None:
     labels = sorted(folder.name for folder in arguments.data.iterdir() if folder.is_dir())
     record = json.loads(arguments.weights.with_suffix(".json").read_text())
     side, answers = record["side"], record["answers"]
-    network = with_softmax(ARCHITECTURES[arguments.recipe](len(labels), side, None))
+    network = with_softmax(
+        ARCHITECTURES[arguments.recipe](len(labels), side, None, record["paper"])
+    )
     network.load_state_dict(load_file(arguments.weights))
     onnx = to_onnx(network, side, "probabilities")
     run_alone(onnx, np.zeros((30, side, side, 3), np.uint8))

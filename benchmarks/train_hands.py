@@ -23,14 +23,15 @@ from safetensors.torch import save_file
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from benchmarks.side_by_side import parser_of, pretrained_in, run_all
-from kinesia.contracts.deep_training import HandAugmentations, SegmentedHandOptions
+from kinesia.contracts.deep_training import SegmentedHandOptions
 from kinesia_workers.hands.training.deep import fitting
 from kinesia_workers.hands.training.deep.batches import HandBatches
+from kinesia_workers.hands.training.deep.settings import with_epochs_for, with_paper_settings
 from kinesia_workers.training.deep.loop import Trainer
 from kinesia_workers.training.metrics import wilson_interval
 
 FOLDS = 4
-SIZE = SegmentedHandOptions().image_size
+SIZE = with_paper_settings(SegmentedHandOptions(paper=True)).image_size
 NETWORKS: dict[str, tuple[str, dict[str, object]]] = {
     "resnet50": ("hands-resnet50", {}),
     "resnet50-unaugmented": ("hands-resnet50", {"augment": None}),
@@ -39,17 +40,7 @@ NETWORKS: dict[str, tuple[str, dict[str, object]]] = {
     "mobilenet": ("hands-mobilenet", {}),
     "simple-cnn": ("hands-simple-cnn", {}),
 }
-SETTINGS: dict[str, dict[str, object]] = {
-    "few-photos": {
-        "epochs": 30,
-        "learning_rate": 3e-4,
-        "decay_epochs": None,
-        "decay_to": 0.01,
-        "patience": None,
-        "augment": dict.fromkeys(HandAugmentations.__struct_fields__, 0.5),
-    },
-    "defaults": {},
-}
+SETTINGS: dict[str, dict[str, object]] = {"defaults": {}, "paper": {"paper": True}}
 
 
 def read_crop(path: Path, size: int) -> NDArray[np.uint8]:
@@ -58,9 +49,9 @@ def read_crop(path: Path, size: int) -> NDArray[np.uint8]:
 
 
 def cut(arguments: argparse.Namespace) -> None:
-    """Write each hand's crop and mask, and an empty `.missed` for a photo without one."""
+    """Write each hand's crop, mask and joints, and an empty `.missed` for a photo without one."""
     from kinesia.settings import Settings
-    from kinesia_workers.hands.crops import crop_region
+    from kinesia_workers.hands.crops import crop_region, joints_in_crop
     from kinesia_workers.hands.training.deep.masks import draw_mask
     from kinesia_workers.perception.hands.search import find_hands
     from kinesia_workers.perception.pictures import Picture
@@ -78,6 +69,7 @@ def cut(arguments: argparse.Namespace) -> None:
             joints = hands[0].keypoints.xy
             cv2.imwrite(target, picture.crop(crop_region(joints), SIZE)[..., ::-1])
             cv2.imwrite(target.with_suffix(".png"), draw_mask(joints, SIZE))
+            np.save(target.with_suffix(".npy"), joints_in_crop(joints))
         else:
             target.with_suffix(".missed").touch()
 
@@ -85,19 +77,20 @@ def cut(arguments: argparse.Namespace) -> None:
 def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> None:
     recipe, given = NETWORKS[name]
     options = msgspec.convert(SETTINGS[setting] | arguments.options | given, SegmentedHandOptions)
+    options = with_paper_settings(options)
     paths = sorted(arguments.folders[0].glob("*/*.jpg"))
     labels = np.array([path.parent.name for path in paths])
     crops = np.stack([read_crop(path, options.image_size) for path in paths])
     seen, test = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(paths, labels))[
         fold
     ]
-    learnt, validated = train_test_split(
-        seen, test_size=options.validation, stratify=labels[seen], random_state=0
-    )
+    options = with_epochs_for(options, len(seen))
+    learnt, validated = train_test_split(seen, test_size=options.validation, random_state=0)
     trainer = Trainer(torch.tensor(learnt), torch.tensor(validated), arguments.device, seed=fold)
     classes = sorted({*labels})  # None of HaGRID's has a direction.
+    joints = np.stack([np.load(path.with_suffix(".npy")) for path in paths])
     batches = HandBatches(
-        crops, labels.tolist(), classes, classes, options.augment, arguments.device
+        crops, joints, labels.tolist(), classes, classes, options.augment, arguments.device
     )
     network = fitting.train(recipe, trainer, batches, options, pretrained_in(arguments.weights))
     answers = batches.predict(network, torch.tensor(test)).argmax(axis=1)
@@ -106,6 +99,7 @@ def train(arguments: argparse.Namespace, setting: str, name: str, fold: int) -> 
         "learnt": len(trainer.training_rows),
         "epochs": len(history),
         "side": options.image_size,
+        "paper": options.paper,
         "answers": {
             f"{labels[row]}/{paths[row].name}": batches.classes[answer]
             for row, answer in zip(test, answers, strict=True)

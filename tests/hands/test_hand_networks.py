@@ -7,6 +7,7 @@ from PIL import Image
 
 from kinesia.contracts.deep_training import (
     HandAugmentations,
+    MobileNetOptions,
     SegmentedHandOptions,
     SegmenterOptions,
 )
@@ -17,27 +18,30 @@ torch = pytest.importorskip("torch")
 from kinesia_workers.hands.training.deep import fitting  # noqa: E402
 from kinesia_workers.hands.training.deep.architectures import ARCHITECTURES  # noqa: E402
 from kinesia_workers.hands.training.deep.batches import HandBatches  # noqa: E402
+from kinesia_workers.hands.training.deep.settings import (  # noqa: E402
+    with_epochs_for,
+    with_paper_settings,
+)
 from kinesia_workers.training.deep.loop import Trainer  # noqa: E402
 
 CROPS = np.random.default_rng(0).integers(0, 256, (6, 32, 32, 4), np.uint8)
+JOINTS = np.random.default_rng(0).uniform(-0.5, 0.5, (6, 21, 2))
 AUGMENTATIONS = HandAugmentations.__struct_fields__
 LABELS = ["dislike", "no_gesture", "palm"]
 
 
 def augmented(labels, **chances):
     only = HandAugmentations(**dict.fromkeys(AUGMENTATIONS, 0) | chances)
-    batches = HandBatches(CROPS, labels, sorted({*labels}), ["a", "fist"], only, "cpu")
+    batches = HandBatches(CROPS, JOINTS, labels, sorted({*labels}), ["a", "fist"], only, "cpu")
     torch.manual_seed(0)
-    return torch.cat(batches(torch.arange(6), True), dim=1), torch.cat(
-        batches(torch.arange(6), False), dim=1
-    )
+    return (torch.cat(batches(torch.arange(6), on)[:2], dim=1) for on in (True, False))
 
 
 @pytest.mark.parametrize("name", [None, *AUGMENTATIONS])
 def test_each_augmentation_is_an_option_and_only_moves_change_the_mask(name):
     changed, plain = augmented(["a"] * 6, **({name: 1} if name else {}))
     differs = ((changed - plain).abs() > 0.05).any(dim=(0, 2, 3)).tolist()
-    assert differs == [name is not None] * 3 + [name in ("flip", "rotation", "crop")]
+    assert differs == [name is not None] * 3 + [name in ("flip", "jitter", "rotation", "crop")]
 
 
 def test_classes_with_a_direction_are_not_mirrored():
@@ -46,9 +50,29 @@ def test_classes_with_a_direction_are_not_mirrored():
     torch.testing.assert_close(changed[2], plain[2].flip(-1), atol=0.05, rtol=0)
 
 
+def test_the_joints_move_with_the_picture():
+    crops = np.zeros((6, 64, 64, 3), np.uint8)
+    crops[:, 20:24, 40:44] = 255
+    joints = np.full((6, 21, 2), (42 / 32 - 1, 22 / 32 - 1))
+    batches = HandBatches(crops, joints, ["a"] * 6, ["a"], ["a"], HandAugmentations(), "cpu")
+    torch.manual_seed(0)
+    images, _, moved = batches(torch.arange(6), True)
+    columns, rows = ((moved[:, 0] + 1) * 32).long().T
+    assert (images[torch.arange(6), 0, rows, columns] > 100).all()
+    assert len({*columns.tolist()}) > 3
+
+
+def test_the_papers_settings_yield_to_those_that_are_given():
+    options = with_paper_settings(MobileNetOptions(paper=True, image_size=64))
+    assert (options.image_size, options.learning_rate, options.joint_loss) == (64, 1e-5, 0)
+    assert with_epochs_for(options, 200).epochs == 50
+    plain = with_paper_settings(MobileNetOptions())
+    assert [with_epochs_for(plain, photos).epochs for photos in (40, 500, 25_000)] == [80, 40, 10]
+
+
 @pytest.mark.parametrize("recipe", ARCHITECTURES)
 def test_every_network_takes_the_papers_size(recipe):
-    network = ARCHITECTURES[recipe](19, 300, None).eval()
+    network = ARCHITECTURES[recipe](19, 300, None, True).eval()
     assert network(torch.zeros(1, 3, 300, 300)).shape == (1, 19)
 
 
@@ -62,7 +86,7 @@ def test_a_frozen_segmenter_does_not_change_while_the_classifier_learns(frozen):
             freeze_segmenter=frozen,
         )
         trainer = Trainer(torch.arange(4), torch.arange(4, 6), mixed_precision=False)
-        batches = HandBatches(CROPS, ["a", "b"] * 3, ["a", "b"], [], None, "cpu")
+        batches = HandBatches(CROPS, JOINTS, ["a", "b"] * 3, ["a", "b"], [], None, "cpu")
         network = fitting.train("hands-segmented", trainer, batches, options, None)
         return network[0].segmenter.state_dict().values()
 

@@ -27,6 +27,10 @@ Keep = Annotated[
     Literal["best", "last"],
     Meta(description="Keep the epoch with the lowest validation loss, or the last one."),
 ]
+WeightDecay = Annotated[float, Meta(ge=0, le=1, description="Decoupled, as in AdamW.")]
+Validation = Annotated[
+    float, Meta(ge=0.01, le=0.5, description="The share held out to choose the best epoch.")
+]
 Chance = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -40,7 +44,7 @@ class LoopOptions(Struct, kw_only=True, forbid_unknown_fields=True):
     decay_to: DecayTo = 0.01
     decay_epochs: DecayEpochs = None
     warmup_epochs: WarmupEpochs = 1
-    weight_decay: Annotated[float, Meta(ge=0, le=1, description="Decoupled, as in AdamW.")] = 0
+    weight_decay: WeightDecay = 0
     patience: Patience = None
     keep: Keep = "best"
 
@@ -48,9 +52,7 @@ class LoopOptions(Struct, kw_only=True, forbid_unknown_fields=True):
 class NetworkOptions(LoopOptions, kw_only=True):
     """What every torch recipe takes."""
 
-    validation: Annotated[
-        float, Meta(ge=0.01, le=0.5, description="The share held out to choose the best epoch.")
-    ] = 0.2
+    validation: Validation = 0.2
     mixed_precision: Annotated[
         bool, Meta(description="Compute in bfloat16 where that is faster.")
     ] = True
@@ -63,27 +65,38 @@ class NetworkOptions(LoopOptions, kw_only=True):
 class HandAugmentations(Struct, kw_only=True, forbid_unknown_fields=True):
     """The chance that each change is made to a training image."""
 
-    flip: Chance = 0.15
-    rotation: Chance = 0.15
-    brightness: Chance = 0.15
-    saturation: Chance = 0.15
-    sharpen: Chance = 0.15
-    blur: Chance = 0.15
-    crop: Chance = 0.15
+    flip: Chance = 0.5
+    jitter: Annotated[Chance, Meta(description="A small turn, zoom, shift and tint at once.")] = 1
+    rotation: Chance = 0
+    brightness: Chance = 0
+    saturation: Chance = 0
+    sharpen: Chance = 0
+    blur: Chance = 0
+    crop: Chance = 0
 
 
 class HandNetworkOptions(NetworkOptions, kw_only=True):
-    """What every hand network takes. The defaults are the paper's."""
+    """What every hand network takes."""
 
-    epochs: Epochs = 50
+    paper: Annotated[
+        bool,
+        Meta(description="Use the paper's network, and its value for each option at its default."),
+    ] = False
+    epochs: Annotated[  # type: ignore[assignment]
+        Epochs | None, Meta(description="Null gives from 10 to 80: the fewer photos, the more.")
+    ] = None
     batch_size: BatchSize = 16
-    learning_rate: LearningRate = 1e-5
-    decay: Decay = "linear"
-    decay_to: DecayTo = 0.3
-    decay_epochs: DecayEpochs = 40
-    warmup_epochs: WarmupEpochs = 0
-    patience: Patience = 3
-    image_size: Annotated[int, Meta(ge=32, le=512, description="The input's side.")] = 300
+    warmup_epochs: WarmupEpochs = 3
+    weight_decay: WeightDecay = 0.02
+    keep: Keep = "last"
+    validation: Validation = 0.03
+    label_smoothing: Annotated[Chance, Meta(description="The share of each target spread out.")] = (
+        0.1
+    )
+    joint_loss: Annotated[
+        float, Meta(ge=0, le=100, description="The weight of also learning where the joints are.")
+    ] = 8
+    image_size: Annotated[int, Meta(ge=32, le=512, description="The input's side.")] = 112
     augment: Annotated[
         HandAugmentations | None, Meta(description="Null trains on the images as they are.")
     ] = field(default_factory=HandAugmentations)

@@ -12,3 +12,10 @@ def crop_region(joints: Floats) -> Region:
     low, high = joints.min(axis=0), joints.max(axis=0)
     x, y = ((low + high) / 2).tolist()
     return Region(x, y, float(max(*(high - low), 1)) * PADDING)
+
+
+def joints_in_crop(joints: Floats) -> Floats:
+    """From -1 to 1 across that square."""
+    x, y, side, *_ = crop_region(joints)
+    inside: Floats = (joints - (x, y)) / (side / 2)
+    return inside

@@ -17,7 +17,7 @@ from kinesia_workers.training.deep.layers import (
 )
 
 
-def simple_cnn(classes: int, size: int, pretrained: Pretrained) -> nn.Module:
+def simple_cnn(classes: int, size: int, pretrained: Pretrained, paper: bool) -> nn.Module:
     widths = (3, 16, 32, 64, 128, 128)
     blocks = [
         nn.Sequential(nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2))
@@ -27,12 +27,15 @@ def simple_cnn(classes: int, size: int, pretrained: Pretrained) -> nn.Module:
     return nn.Sequential(Standardise(), *blocks, dense(features, 512, 256, classes, dropout=0.5))
 
 
-def mobilenet(classes: int, size: int, pretrained: Pretrained) -> nn.Module:
-    head = dense(1280, 512, 256, classes, dropout=0.5)
+def mobilenet(classes: int, size: int, pretrained: Pretrained, paper: bool) -> nn.Module:
+    """The paper's three dense layers need more photos than most users have."""
+    head = nn.Sequential(nn.Dropout(0.2), nn.Linear(1280, classes))
+    if paper:
+        head = dense(1280, 512, 256, classes, dropout=0.5)
     return nn.Sequential(Standardise(), backbone("mobilenet", pretrained), head)
 
 
-def resnet50(classes: int, size: int, pretrained: Pretrained) -> nn.Module:
+def resnet50(classes: int, size: int, pretrained: Pretrained, paper: bool) -> nn.Module:
     return nn.Sequential(Standardise(), backbone("resnet50", pretrained), nn.Linear(2048, classes))
 
 
@@ -56,10 +59,10 @@ class Segmenter(nn.Module):
 class Segmented(nn.Module):
     """MobileNet on a crop whose background the segmenter has blacked out."""
 
-    def __init__(self, classes: int, size: int, pretrained: Pretrained) -> None:
+    def __init__(self, classes: int, size: int, pretrained: Pretrained, paper: bool) -> None:
         super().__init__()
         self.segmenter = Segmenter(pretrained)
-        self.classifier = mobilenet(classes, size, pretrained)
+        self.classifier = mobilenet(classes, size, pretrained, paper)
 
     def forward(self, images: Tensor) -> Tensor:
         logits: Tensor = self.classifier(images * self.segmenter(images).sigmoid())
@@ -72,11 +75,20 @@ class Segmented(nn.Module):
         return self
 
 
+def keep_outputs(network: nn.Module, count: int) -> None:
+    """Cut off the outputs that served only for training."""
+    *_, last = (layer for layer in network.modules() if isinstance(layer, nn.Linear))
+    last.weight, last.bias = (
+        nn.Parameter(part[:count].clone()) for part in (last.weight, last.bias)
+    )
+    last.out_features = count
+
+
 def with_softmax(network: nn.Module) -> nn.Module:
     return nn.Sequential(network, nn.Softmax(dim=1)).eval()
 
 
-ARCHITECTURES: dict[str, Callable[[int, int, Pretrained], nn.Module]] = {
+ARCHITECTURES: dict[str, Callable[[int, int, Pretrained, bool], nn.Module]] = {
     "hands-simple-cnn": simple_cnn,
     "hands-mobilenet": mobilenet,
     "hands-resnet50": resnet50,

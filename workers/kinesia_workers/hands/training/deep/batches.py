@@ -1,9 +1,9 @@
-"""Hand crops with the paper's seven augmentations, made on the training device."""
+"""Hand crops with their augmentations, made on the training device."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
@@ -16,6 +16,7 @@ from kinesia_workers.training.deep.images import (
     blur,
     chosen,
     crop,
+    into_crop,
     sharpen,
     shift_saturation,
     shift_value,
@@ -31,10 +32,21 @@ _LEVELS = 50  # of brightness and saturation, out of 255
 _ZOOM = 0.2
 _SHIFT = 50 / 256  # the paper's 50 pixels, of half its 512-pixel photos
 _SHARPNESS = 3
+# The most that `jitter` does: degrees, a share of the side, and shares of all and of each colour.
+_JITTER_DEGREES, _JITTER_SHIFT, _JITTER_GAIN, _JITTER_TINT = 25, 0.1, 0.35, 0.12
+# It mostly zooms in, since beyond a crop there is only black.
+_JITTER_ZOOM, _JITTER_ZOOM_RANGE = 0.07, 0.15
+
+
+class Batch(NamedTuple):
+    images: Tensor
+    masks: Tensor  # from 0 to 1
+    joints: Tensor  # from -1 to 1 across an image
 
 
 class HandBatches:
     """`crops` is (N, size, size, 3), with a fourth channel where masks are needed.
+    `joints` is (N, 21, 2), from -1 to 1 across each crop.
 
     Only the `unsided` classes are ever flipped: a mirror would give the others a wrong label.
     """
@@ -42,6 +54,7 @@ class HandBatches:
     def __init__(
         self,
         crops: NDArray[np.uint8],
+        joints: Floats,
         labels: Sequence[str],
         classes: Sequence[str],
         unsided: Collection[str],
@@ -55,38 +68,49 @@ class HandBatches:
         self.targets = torch.tensor([position.get(label, -1) for label in labels], device=device)
         self._augment = augment
         self._crops = ImageBank(crops, device)
+        self._joints = torch.tensor(joints, dtype=torch.float32, device=device)
         self._may_flip = torch.tensor([label in unsided for label in labels], device=device)
 
-    def __call__(self, rows: Tensor, learning: bool) -> tuple[Tensor, Tensor]:
-        """Images, and their masks from 0 to 1."""
-        crops = self._crops[rows]
+    def __call__(self, rows: Tensor, learning: bool) -> Batch:
+        crops, joints = self._crops[rows], self._joints[rows]
         augment = self._augment if learning else None
         if augment:
-            crops = _moved(crops, augment, self._may_flip[rows])
+            windows = _windows(crops, augment, self._may_flip[rows])
+            crops, joints = crop(crops, windows, self.size), into_crop(joints, windows)
         images, masks = crops[:, :3], crops[:, 3:] / 255
-        return _retouched(images, augment) if augment else images, masks
+        return Batch(_retouched(images, augment) if augment else images, masks, joints)
 
     @torch.no_grad()
     def predict(self, network: nn.Module, rows: Tensor) -> Floats:
         batches = rows.to(self.targets.device).split(16)
-        return torch.cat([network(self(batch, False)[0]) for batch in batches]).cpu().numpy()
+        return torch.cat([network(self(batch, False).images) for batch in batches]).cpu().numpy()
 
 
-def _moved(crops: Tensor, chances: HandAugmentations, may_flip: Tensor) -> Tensor:
-    cropped = chosen(crops, chances.crop)
-    windows = window(
-        uniform(crops, _SHIFT, 2) * cropped[:, None],
-        1 - _ZOOM * cropped,
-        uniform(crops, _DEGREES) * chosen(crops, chances.rotation),
+def _windows(crops: Tensor, chances: HandAugmentations, may_flip: Tensor) -> Tensor:
+    cropped, jittered = chosen(crops, chances.crop), chosen(crops, chances.jitter)
+    shift = _SHIFT * cropped + _JITTER_SHIFT * jittered
+    zoom = _ZOOM * cropped + (_JITTER_ZOOM + uniform(crops, _JITTER_ZOOM_RANGE)) * jittered
+    degrees = _DEGREES * chosen(crops, chances.rotation) + _JITTER_DEGREES * jittered
+    return window(
+        uniform(crops, 1, 2) * shift[:, None],
+        1 - zoom,
+        uniform(crops, 1) * degrees,
         chosen(crops, chances.flip) & may_flip,
     )
-    return crop(crops, windows, crops.shape[-1])
 
 
 def _retouched(images: Tensor, chances: HandAugmentations) -> Tensor:
-    brighter = uniform(images, _LEVELS) * chosen(images, chances.brightness)
-    richer = uniform(images, _LEVELS) * chosen(images, chances.saturation)
-    radii = torch.randint(1, 4, [len(images)], device=images.device) * chosen(images, chances.blur)
-    images = shift_saturation(shift_value(images, brighter), richer)
-    images = sharpen(images, _SHARPNESS * chosen(images, chances.sharpen))
-    return blur(images, 2 * radii + 1)
+    """A change that has no chance is skipped, since each costs a pass over the pixels."""
+    if chances.jitter:
+        gains = uniform(images, _JITTER_GAIN, 1, 1, 1) + uniform(images, _JITTER_TINT, 3, 1, 1)
+        gains *= chosen(images, chances.jitter).view(-1, 1, 1, 1)
+        images = (images * (1 + gains)).clamp(0, 255)
+    for change, chance in (shift_value, chances.brightness), (shift_saturation, chances.saturation):
+        if chance:
+            images = change(images, uniform(images, _LEVELS) * chosen(images, chance))
+    if chances.sharpen:
+        images = sharpen(images, _SHARPNESS * chosen(images, chances.sharpen))
+    if chances.blur:
+        radii = torch.randint(1, 4, [len(images)], device=images.device)
+        images = blur(images, 2 * radii * chosen(images, chances.blur) + 1)
+    return images

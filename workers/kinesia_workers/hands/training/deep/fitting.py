@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, cast
 from torch import Tensor, nn
 from torch.nn import functional as F  # noqa: N812
 
+from kinesia.formats.skeletons import HAND21
 from kinesia_workers.hands.training.deep.architectures import (
     ARCHITECTURES,
     Segmented,
     Segmenter,
+    keep_outputs,
     with_softmax,
 )
 from kinesia_workers.hands.training.deep.batches import HandBatches
@@ -28,16 +30,29 @@ def train(
     options: HandNetworkOptions,
     pretrained: Pretrained,
 ) -> nn.Module:
-    """A network from crops to the probability of each of `batches.classes`."""
-    network = ARCHITECTURES[recipe](len(batches.classes), batches.size, pretrained)
+    """A network from crops to the probability of each of `batches.classes`.
+
+    A label alone says little about fingers. So the network also learns to place the joints, as the
+    hand finder saw them, which lets it learn from far fewer photos.
+    """
+    classes = len(batches.classes)
+    outputs = classes + (2 * len(HAND21) if options.joint_loss else 0)
+    network = ARCHITECTURES[recipe](outputs, batches.size, pretrained, options.paper)
     if isinstance(network, Segmented):
         _train_segmenter(network.segmenter, trainer, batches, cast("SegmentedHandOptions", options))
 
-    def cross_entropy(rows: Tensor, learning: bool) -> Tensor:
-        images, _ = batches(rows, learning)
-        return F.cross_entropy(network(images), batches.targets[rows])
+    def loss(rows: Tensor, learning: bool) -> Tensor:
+        images, _, joints = batches(rows, learning)
+        answers, targets = network(images), batches.targets[rows]
+        total = F.cross_entropy(
+            answers[:, :classes], targets, label_smoothing=options.label_smoothing
+        )
+        if options.joint_loss:
+            total += options.joint_loss * F.l1_loss(answers[:, classes:], joints.flatten(1))
+        return total
 
-    trainer.fit("classifier", network, cross_entropy, options)
+    trainer.fit("classifier", network, loss, options)
+    keep_outputs(network, classes)
     return with_softmax(network)
 
 
@@ -45,7 +60,7 @@ def _train_segmenter(
     segmenter: Segmenter, trainer: Trainer, batches: HandBatches, options: SegmentedHandOptions
 ) -> None:
     def cross_entropy(rows: Tensor, learning: bool) -> Tensor:
-        images, masks = batches(rows, learning)
+        images, masks, _ = batches(rows, learning)
         return F.binary_cross_entropy_with_logits(segmenter(images), masks)
 
     trainer.fit("segmenter", segmenter, cross_entropy, options.segmenter)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from kinesia.formats.keypoints import Floats
 from kinesia.formats.skeletons import HAND21
-from kinesia_workers.hands.crops import crop_region
+from kinesia_workers.hands.crops import joints_in_crop
 
 _PALM = [at for at, joint in enumerate(HAND21.joints) if joint.endswith(("wrist", "cmc", "mcp"))]
 _BONES = [[HAND21.index[joint] for joint in bone] for bone in HAND21.bones]
@@ -14,8 +14,7 @@ _BONES = [[HAND21.index[joint] for joint in bone] for bone in HAND21.bones]
 
 def draw_mask(joints: Floats, size: int) -> NDArray[np.uint8]:
     """A stand-in for the hand's outline in its crop: a palm and thick fingers."""
-    x, y, side, *_ = crop_region(joints)
-    points = np.round((joints - (x, y)) / side * size + (size - 1) / 2).astype(np.int32)
+    points = np.round((joints_in_crop(joints) * size + size - 1) / 2).astype(np.int32)
     palm = cv2.convexHull(points[_PALM])
     finger_width = max(1, round(cv2.arcLength(palm, closed=True) / 11))
     mask = np.zeros((size, size), np.uint8)

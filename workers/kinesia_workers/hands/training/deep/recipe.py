@@ -14,14 +14,16 @@ from kinesia.errors import InvalidError
 from kinesia.formats.bundles import builtin_bundle
 from kinesia.formats.examples import Example
 from kinesia.formats.hand_sets import HandJoints, HandPhoto, is_gesture
+from kinesia.formats.keypoints import Floats
 from kinesia_workers.hands.crop_model import vetoed
-from kinesia_workers.hands.crops import PADDING, crop_region
+from kinesia_workers.hands.crops import PADDING, crop_region, joints_in_crop
 from kinesia_workers.hands.gestures import gestures_of
 from kinesia_workers.hands.landmark_model import INPUT_DESCRIPTION, LandmarkModel
 from kinesia_workers.hands.training.borrowing import borrow
 from kinesia_workers.hands.training.deep import fitting
 from kinesia_workers.hands.training.deep.batches import HandBatches
 from kinesia_workers.hands.training.deep.masks import draw_mask
+from kinesia_workers.hands.training.deep.settings import with_epochs_for, with_paper_settings
 from kinesia_workers.hands.training.evaluation import score
 from kinesia_workers.hands.training.fitting import NEAR, fit
 from kinesia_workers.hands.training.lessons import Lesson, taught_gestures
@@ -42,16 +44,12 @@ from kinesia_workers.training.mirroring import mirror_notes
 from kinesia_workers.training.recipes import Trained, Training
 from kinesia_workers.training.subjects import main_hand
 
-_FEW_PHOTOS = 5000
-
 
 def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) -> Trained:
     gestures = taught_gestures(run)
     [recipe] = (r.name for r in declared(Recipe).values() if r.options is type(options))
-    stages: dict[str, LoopOptions] = {"classifier": options}
-    if isinstance(options, SegmentedHandOptions):
-        stages["segmenter"] = options.segmenter
-    cutter = _Cutter(run, options.image_size, with_masks="segmenter" in stages)
+    options = with_paper_settings(options)
+    cutter = _Cutter(run, options.image_size, with_masks=isinstance(options, SegmentedHandOptions))
     crops = spool(
         run.usable(cutter.cut, until=LOOP_STARTS, stage="finding the hands"),
         run.job.folder / "crops",
@@ -66,14 +64,13 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
             f"{cutter.masks_drawn} of {len(crops)} photos had no mask, so one was derived from the "
             "hand's landmarks: those masks are model-labelled."
         )
-    if len(crops) < _FEW_PHOTOS and options.learning_rate == HandNetworkOptions().learning_rate:
-        run.note(
-            "The default learning rate was chosen for tens of thousands of photos. With so few, "
-            "try 0.0003, or the default recipe."
-        )
 
     lesson = Lesson.of(cutter.hands, gestures)
     split = run.split(cutter.hands, lesson.shapes, near=NEAR)
+    options = with_epochs_for(options, len(split.train))
+    stages: dict[str, LoopOptions] = {"classifier": options}
+    if isinstance(options, SegmentedHandOptions):
+        stages["segmenter"] = options.segmenter
     trainer = trainer_for(run, options, stages, cutter.hands, split, lesson.shapes, NEAR)
     labels = [hand.label or "" for hand in cutter.hands]
     learnt = lesson[split.train]
@@ -81,7 +78,8 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
     twins = {one: twin for one, twin in pairs.items() if one == twin}
     twins |= {label: label for label in run.labels if not is_gesture(label)}
     run.notes += mirror_notes(run.labels, twins)
-    batches = HandBatches(crops, labels, run.labels, twins, options.augment, trainer.device)
+    joints = np.array(cutter.joints)
+    batches = HandBatches(crops, joints, labels, run.labels, twins, options.augment, trainer.device)
     weights = ImageNetWeights(run.job.settings)
     network = fitting.train(recipe, trainer, batches, options, weights)
 
@@ -119,6 +117,7 @@ class _Cutter:
     def __init__(self, run: Training[Any], size: int, *, with_masks: bool) -> None:
         self._run, self._size, self._with_masks = run, size, with_masks
         self.hands: list[Example[HandJoints]] = []
+        self.joints: list[Floats] = []
         self.masks_drawn = 0
 
     def cut(self, example: Example[Any]) -> Pixels:
@@ -139,4 +138,5 @@ class _Cutter:
             crop = np.dstack([crop, draw_mask(joints, self._size)])
             self.masks_drawn += 1
         self.hands.append(replace(example, data=HandJoints(joints, hand.rightness)))
+        self.joints.append(joints_in_crop(joints))
         return crop
