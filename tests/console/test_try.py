@@ -184,13 +184,14 @@ def test_a_video_stays_until_it_is_deleted(visit, owner, scene):
 
     def with_later_events(route):
         job = (reply := route.fetch()).json()
-        told = [{"type": kind, "label": kind, "track": 1, "start": 0} for kind in ("fly", "fall")]
+        kinds = [("posture", "sitting"), ("fly", "up"), ("fall", "fall"), ("posture", "lying")]
+        told = [{"type": kind, "label": label, "track": 1, "start": 0} for kind, label in kinds]
         route.fulfill(response=reply, json=job | {"result": job["result"] | {"events": told}})
 
     other = visit("try")
     other.route("**/v1/jobs/*", with_later_events)
     card(other, "Recent videos").get_by_text("<b>wave.gif").click()
-    expect(other.get_by_role("log").get_by_role("listitem")).to_have_text([re.compile("Fall")])
+    expect(other.get_by_role("log").locator("strong")).to_have_text(["lying", "Fall", "sitting"])
     expect(card(other, "Events")).to_contain_text("no medical device")
 
     press(page, "Delete <b>wave.gif")
@@ -281,6 +282,10 @@ def test_a_photo_is_shown_and_saved_with_strangers_blurred(visit, astronaut, tmp
 def test_the_webcam_tells_a_held_sign_once_and_warns_of_a_stall(visit, network, film, scene):
     film(scene)
     page = visit("try", url=network.url, refusals=[OUTAGE])
+    replies = []
+    page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda text: replies.append(text))
+    )
     page.get_by_label("Bodies").uncheck()
     press(page, "Turn on the webcam")
     expect(signs := page.get_by_role("log").get_by_text("peace")).to_have_count(1)
@@ -289,5 +294,7 @@ def test_the_webcam_tells_a_held_sign_once_and_warns_of_a_stall(visit, network, 
             expect(page.locator(".message")).to_contain_text(warning)
             expect(card(page, "In view")).to_contain_text("Not known")
             expect(page.locator(".bone")).to_have_count(0)
+        replies.clear()  # Twelve of the film's frames are long enough for a sign to be told.
+        wait_for(lambda: page.title() and len(replies) > 12, "more frames")
         expect(card(page, "In view")).to_contain_text("peace")
-    expect(signs).to_have_count(1)
+        assert signs.count() == 1
