@@ -15,7 +15,8 @@ from kinesia.contracts.cameras import Measurements, Placement, Sightings
 from kinesia.errors import InvalidError
 from kinesia.places.floor import floor_camera
 from kinesia.places.geometry import Optics
-from kinesia.places.tracker import CameraFrame, MapTracker
+from kinesia.places.similarity import Similarity
+from kinesia.places.tracker import CameraFrame, MapTracker, locate_people
 from kinesia.places.tracks import CameraTrack
 from tools.lenses import Lens
 
@@ -208,3 +209,22 @@ def test_a_face_that_stays_3_m_away_does_not_seem_to_walk():
         seen = CameraTrack(1, None, located(optics, lens, box=lens.face((3, 0))))
         tracker.update([CameraFrame(step / 10, "a", [seen])])
     assert [dot.moved for dot in tracker.dots] == [0]
+
+
+pixels = st.lists(st.floats(-1e9, 1e9) | st.floats(0, 720), min_size=2, max_size=2)
+anyone = st.fixed_dictionaries(
+    {"track": st.just(1)},
+    optional={"feet": pixels, "hips": pixels, "ankles": st.lists(pixels, max_size=2)},
+)
+
+
+@given(lenses, st.floats(5, 170), st.sampled_from([1e-7, 1e-3, 1, 100]), st.lists(anyone))
+def test_no_sighting_breaks_the_tracker(lens, field_of_view, scale, people):
+    optics = calibrated(replace(lens, field_of_view=field_of_view), lens.floor_calibration())
+    optics.transform(Similarity(scale, 0, 0))
+    tracker = MapTracker()
+    for at, person in enumerate(people):
+        seen = locate_people(optics, msgspec.convert(lens.frame(people=[person]), Sightings))
+        stored = msgspec.json.encode(CameraFrame(at / 1000, "abc"[at % 3], seen))
+        tracker.update([msgspec.json.decode(stored, type=CameraFrame)])
+    assert all(math.isfinite(dot.x + dot.uncertainty + dot.moved) for dot in tracker.people({}))

@@ -42,13 +42,16 @@ def send_sightings(name: str, frame: Annotated[Sightings, SightingsBody()]) -> R
     Each embedding is compared with those who enrolled, and then discarded.
     """
     caller().require("map", camera=name)
+    monitor = CameraMonitor(service().redis, service().settings)
     with _in_turn():
         camera = camera_store().for_frames(name)
-    if len({person.track for person in frame.people}) < len(frame.people):
-        raise InvalidError("Two people have the same `track`. Give each their own.")
-    matches = _match(frame) if camera.identify else {}
+        if len({person.track for person in frame.people}) < len(frame.people):
+            raise InvalidError("Two people have the same `track`. Give each their own.")
+        if not (camera.identify and any(person.embedding for person in frame.people)):
+            return monitor.observe(camera, frame, {})
+    matches = _match(frame)  # It waits for a worker, so others take their turns meanwhile.
     with _in_turn():
-        return CameraMonitor(service().redis, service().settings).observe(camera, frame, matches)
+        return monitor.observe(camera, frame, matches)
 
 
 @resource.get("/v1/cameras/<name>/socket", scopes=("map", "camera"), **SOCKET)
@@ -84,8 +87,6 @@ def _in_turn() -> Iterator[None]:
 
 def _match(frame: Sightings) -> dict[int, str | None]:
     faces = {person.track: person.embedding for person in frame.people if person.embedding}
-    if not faces:
-        return {}
     rows = np.array(list(faces.values()))
     if not are_embeddings(rows):
         raise InvalidError(

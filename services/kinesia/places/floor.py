@@ -5,6 +5,7 @@ frame size.
 """
 
 import math
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -95,7 +96,8 @@ class FloorCamera:
         self._fit_error = None
         if floor.marks:
             mark_error = math.hypot(_TAPE_ERROR, floor.misfit)
-            self._fit_error = FitError(homography, np.array(floor.marks), mark_error)
+            with suppress(np.linalg.LinAlgError):  # A plan was shrunk until the marks met.
+                self._fit_error = FitError(homography, np.array(floor.marks), mark_error)
 
     def ray(self, pixel: Point) -> Row:
         """The direction in which a pixel looks: along x, along y, and down."""

@@ -80,12 +80,17 @@ class Optics(Struct):
         return Calibration("face", round(error, 3), round(metres, 3))
 
     def locate(self, person: Sighting, frame: Sightings) -> Estimate | None:
-        face = self._within_range(self._by_face(person.box, frame) if person.box else None)
-        legs = self._within_range(self._on_floor(person, frame))
+        face = self._if_usable(self._by_face(person.box, frame) if person.box else None)
+        legs = self._if_usable(self._on_floor(person, frame))
         return face.with_error(_LEAN_ERROR).fused(legs) if face and legs else face or legs
 
-    def _within_range(self, place: Estimate | None) -> Estimate | None:
-        return place if place and math.dist(place.point, self._place) < _MAX_DISTANCE else None
+    def _if_usable(self, place: Estimate | None) -> Estimate | None:
+        """A place that is absurdly far or vague could overflow in the tracker, which all share."""
+        if place is None or not math.dist(place.point, self._place) < _MAX_DISTANCE:
+            return None
+        vagueness = place.xx + place.yy + place.x_slope**2 + place.y_slope**2
+        is_covariance = place.xx > 0 and place.xx * place.yy > place.xy**2
+        return place if is_covariance and vagueness < _MAX_DISTANCE**2 else None
 
     def _on_floor(self, person: Sighting, frame: Sightings) -> Estimate | None:
         if self.floor is None:

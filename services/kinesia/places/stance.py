@@ -21,6 +21,8 @@ _STANCE_ERROR, _STEP_HEIGHT_ERROR = 0.17, 0.08
 _HALF_WEIGHT = 0.2
 # The error for each metre between the feet, and for each metre that low hips could explain.
 _STRIDE_ERROR, _LOW_HIPS_ERROR = 0.1, 0.7
+# How far a dot is on the way from under the hips to between the feet.
+_FEET_SHARE = 0.5
 # Where the other foot may be, if only one is seen.
 _UNSEEN_STRIDE = 1.5
 
@@ -59,7 +61,8 @@ def by_legs(camera: FloorCamera, ankles: Sequence[Point], hips: Point | None) ->
     # Hips that are to one side of the feet may be as far in front of them or behind.
     error = math.hypot(lean, _STRIDE_ERROR * stride, distance * _oddness(hip_height, camera.height))
     # A raised foot's bearing is right though its distance is not, so it is brought back along it.
-    aside = sum(side * distance / max(along, distance, 1e-9) for along, side in (near, far)) / 4
+    sides = [side * distance / max(along, distance, 1e-9) for along, side in (near, far)]
+    aside = (sides[0] + sides[1]) / 2 * _FEET_SHARE
     place = camera.estimate(distance * cos - aside * sin, distance * sin + aside * cos, between)
     place = place.with_error(_JOINT_ERROR).with_error_along(error * cos, error * sin)
     spread = _STRIDE_ERROR * math.dist(near, far)
