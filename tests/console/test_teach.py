@@ -183,6 +183,8 @@ def test_uploads_outlast_an_outage_and_a_visit_elsewhere_and_train_waits(
     page.get_by_label("Label").fill("bull")
     page.get_by_label("Who is shown").fill("Ann")
     page.get_by_label("Name of the model").fill("patient")
+    page.get_by_text("Options").click()
+    page.get_by_label("Epochs").fill("2")
     with network.stall():
         drop(page, page.locator(".drop"), folder)
         expect(card(page, "Examples")).to_contain_text("Uploading 4 files")

@@ -105,7 +105,7 @@ export function createCameraView(first, { onSaved, onRemoved }, signal) {
     refill(state, stateOf(camera));
     refill(facts, [camera.source, activityOf(camera)].filter(Boolean).join(" · "));
     refill(mapLink, isPlaced(camera) ? "See it on the map" : "Put it on the map");
-    feeder.hidden = camera.source !== null;
+    feeder.hidden = camera.source !== null || camera.health.state === "uncalibrated";
     naming.show(camera);
     zones.show(camera);
     drawZones();
