@@ -82,17 +82,15 @@ class HandNetworkOptions(NetworkOptions, kw_only=True):
         bool,
         Meta(description="Use the paper's network, and its value for each option at its default."),
     ] = False
-    epochs: Annotated[  # type: ignore[assignment]
+    epochs: Annotated[
         Epochs | None, Meta(description="Null gives from 10 to 80: the fewer photos, the more.")
-    ] = None
+    ] = None  # type: ignore[assignment]
     batch_size: BatchSize = 16
     warmup_epochs: WarmupEpochs = 3
     weight_decay: WeightDecay = 0.02
     keep: Keep = "last"
     validation: Validation = 0.03
-    label_smoothing: Annotated[Chance, Meta(description="The share of each target spread out.")] = (
-        0.1
-    )
+    label_smoothing: Annotated[Chance, Meta(description="The share of a target spread out.")] = 0.1
     joint_loss: Annotated[
         float, Meta(ge=0, le=100, description="The weight of also learning where the joints are.")
     ] = 8

@@ -1,6 +1,6 @@
 """What is drawn on a video's frames. No name ever is, since no erasure could take it back."""
 
-from kinesia.contracts.streams import Event, FrameResult
+from kinesia.contracts.streams import UNKNOWN_POSTURE, Event, FrameResult
 from kinesia_workers.perception.drawing import Canvas
 from kinesia_workers.pose.people import joints_asked_for
 from kinesia_workers.runtime.engine import Pixels
@@ -8,14 +8,14 @@ from kinesia_workers.scenes.blur.video import VideoBlur
 from kinesia_workers.scenes.drawing import draw_hands
 from kinesia_workers.scenes.scene import Scene
 
-_GESTURE_SECONDS = 1.5
+_CAPTION_SECONDS = 1.5
 
 
 class Overlay:
     def __init__(self, blur: VideoBlur | None = None, draws: bool = True) -> None:
         self._blur, self._draws = blur, draws
         # Each track's last event of each type, and when it was told.
-        self._latest: dict[tuple[int, str], tuple[Event, float]] = {}
+        self._latest: dict[tuple[int | None, str], tuple[Event, float]] = {}
 
     def draw(self, scene: Scene, result: FrameResult) -> Pixels:
         self._latest |= {(event.track, event.type): (event, result.time) for event in result.events}
@@ -35,11 +35,13 @@ class Overlay:
 
     def _caption(self, track: int, time: float) -> str:
         words = [f"#{track}"]
-        if posture := self._latest.get((track, "posture")):
+        posture = self._latest.get((track, "posture"))
+        if posture and posture[0].label != UNKNOWN_POSTURE:
             words.append(posture[0].label)
         if repetition := self._latest.get((track, "repetition")):
             words.append(f"{repetition[0].label} ×{repetition[0].count}")
-        gesture = self._latest.get((track, "gesture"))
-        if gesture and time - gesture[1] < _GESTURE_SECONDS:
-            words.append(gesture[0].label)
+        for kind in ("gesture", "fall"):
+            event = self._latest.get((track, kind))
+            if event and time - event[1] < _CAPTION_SECONDS:
+                words.append(event[0].label)
         return " ".join(words)

@@ -19,5 +19,6 @@ def export(bundle: Bundle, to: ExportFormat, path: Path) -> None:
     from kinesia_workers.training.deep.conversion import write_tflite
 
     card, side = bundle.card, bundle.config["side"]
-    network = ARCHITECTURES[str(card.recipe)](len(card.labels), side, None)
+    paper = bundle.config.get("paper", True)  # A model that does not say has the paper's layers.
+    network = ARCHITECTURES[str(card.recipe)](len(card.labels), side, None, paper)
     write_tflite(with_softmax(network), side, bundle.files[stored_onnx.ONNX_FILE], path)

@@ -104,7 +104,7 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
         "has a probability for each label. Multiply it by the sum of the outputs of the `veto` "
         "file, and leave out any column of `no_gesture` or `none`. Of that file: "
         + INPUT_DESCRIPTION,
-        config={"side": side} | veto.config(),
+        config={"side": side, "paper": options.paper} | veto.config(),
         arrays=veto.arrays(),
         files={ONNX_FILE: to_onnx(network, side, "probabilities")},
         credit="; ".join(filter(None, credits)) or None,
