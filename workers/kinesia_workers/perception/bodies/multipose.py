@@ -84,12 +84,16 @@ class MultiPose:
     def _next_level(self, search: _Search, depth: int) -> Level | None:
         if depth == len(search.levels) or len(search.levels[depth].tiles) > self.max_tiles:
             return None
-        (picture, options, smallest, _), level = search.query, search.levels[depth]
+        (picture, options, smallest, *_), level = search.query, search.levels[depth]
         small = self._small(depth, level) / search.levels[depth - 1].scale
         if options.min_height >= small:
             return None
         if smallest is not None:
-            return level if smallest < small else None
+            if smallest >= small:
+                return None
+            boxes = [box for box in search.query.expected if box.size < small]
+            is_few = depth == 1 and 0 < len(boxes) <= _MAX_ZOOMS
+            return zoomed(level, search.levels[0].shape, boxes) if is_few else level
         is_cheap = len(level.tiles) <= _FEW_TILES and level.scale <= _NATIVE_SCALE
         if self.is_exhaustive and (depth == 1 or is_cheap):
             return level

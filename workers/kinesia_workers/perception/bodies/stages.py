@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from kinesia.contracts.presets import PeopleOptions
 from kinesia.formats.skeletons import Skeleton
-from kinesia_workers.perception.landmarks import Figure
+from kinesia_workers.perception.landmarks import Bounds, Figure
 from kinesia_workers.perception.pictures import Picture
 from kinesia_workers.runtime.engine import Engine
 from kinesia_workers.runtime.specs import ModelSpec
@@ -20,6 +20,8 @@ class Query(NamedTuple):
     smallest: float | None = None
     # Blur would rather have someone twice than lose a neighbour who was taken for a duplicate.
     with_duplicates: bool = False
+    # With `smallest`: where the tracker expects the people whom it seeks.
+    expected: Sequence[Bounds] = ()
 
 
 class Proposal(NamedTuple):

@@ -15,6 +15,9 @@ MAX_UNSEEN_SECONDS = 2.0
 # a track is lost.
 SEARCH_EVERY = (0.5, 15)
 SEARCH_FOR_LOST = (0.15, 4)
+# A slow stream's searches for people wait this many seconds or frames, or they would be most of
+# its cost.
+SEARCH_AT_MOST_EVERY = (0.75, 4)
 # Shares of a figure's size. A region that moves less than `STILL` stays put, so that still joints
 # are steady. A figure that moves more than `FAR` was too far off centre, and is read again.
 STILL, FAR = 0.03, 0.15

@@ -21,7 +21,12 @@ from kinesia_workers.perception.bodies.pipeline import Pipeline
 from kinesia_workers.perception.bodies.stages import Query
 from kinesia_workers.perception.landmarks import Figure
 from kinesia_workers.perception.pictures import Picture, View
-from kinesia_workers.perception.tracking.common import SEARCH_EVERY, SEARCH_FOR_LOST, follow
+from kinesia_workers.perception.tracking.common import (
+    SEARCH_AT_MOST_EVERY,
+    SEARCH_EVERY,
+    SEARCH_FOR_LOST,
+    follow,
+)
 from kinesia_workers.perception.tracking.person_tracks import PersonTracks
 from kinesia_workers.perception.tracking.smoothing import last_points
 from kinesia_workers.runtime.batches import pooled
@@ -98,9 +103,12 @@ def observe(pipeline: Pipeline, frames: Sequence[PersonFrame]) -> list[Observati
 
 def search_if_due(frame: PersonFrame) -> Query | None:
     """The full search. Only the clock decides, so it can be asked well ahead, once a frame."""
-    tracks, (seconds, frames) = frame.tracks, SEARCH_EVERY
+    tracks = frame.tracks
     tracks.frames_unsearched += 1
-    if frame.time - tracks.searched < seconds and tracks.frames_unsearched < frames:
+    if any(
+        frame.time - tracks.searched < seconds and tracks.frames_unsearched < frames
+        for seconds, frames in (SEARCH_EVERY, SEARCH_AT_MOST_EVERY)
+    ):
         return None
     tracks.searched, tracks.frames_unsearched = frame.time, 0
     return _query(frame)
@@ -149,7 +157,8 @@ def _query_if_needed(frame: PersonFrame, followed: Collection[int]) -> Query | N
     if not (is_urgent or (sought and time - tracks.detected >= SEARCH_FOR_LOST[0])):
         return None
     tracks.detected = time
-    return _query(frame, min((track.motion.box.size for track in sought), default=math.inf))
+    query = _query(frame, min((track.motion.box.size for track in sought), default=math.inf))
+    return query._replace(expected=[track.predict(time).box for track in sought])
 
 
 def _covers(planned: Query | None, needed: Query) -> bool:
