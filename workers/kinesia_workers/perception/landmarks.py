@@ -1,7 +1,7 @@
 """From a region to the joints in it: the step that bodies, hands and faces share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -68,10 +68,13 @@ class Figure:
     box: Bounds
     # Where these joints say to look for it, in this picture or in the next frame.
     region: Region
+    # A tracked body's joints before smoothing, which takes much off a fast to-and-fro movement.
+    unsmoothed: Keypoints | None = field(default=None, kw_only=True)
 
     def sides_swapped(self) -> Self:
         """As it is named in a picture that is mirrored."""
-        return replace(self, keypoints=self.keypoints.sides_swapped())
+        unsmoothed = self.unsmoothed and self.unsmoothed.sides_swapped()
+        return replace(self, keypoints=self.keypoints.sides_swapped(), unsmoothed=unsmoothed)
 
 
 F = TypeVar("F", bound=Figure)

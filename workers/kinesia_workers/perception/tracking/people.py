@@ -141,12 +141,11 @@ def _finish(
     else:
         track.region = None
     track.was_followed = match.is_followed
-    joints = _with_steady_sides(track, person)
-    track.smoothing, joints = smooth(track.smoothing, joints, _CROP_SCALE * person.box.size)
+    seen = _with_steady_sides(track, person)
+    track.smoothing, joints = smooth(track.smoothing, seen, _CROP_SCALE * person.box.size)
     assert track.id is not None
-    return Tracked(
-        track.id, Figure(joints, track.score, person.box, person.region), match.is_followed
-    )
+    figure = Figure(joints, track.score, person.box, person.region, unsmoothed=seen)
+    return Tracked(track.id, figure, match.is_followed)
 
 
 def _with_steady_sides(track: PersonTrack, person: Figure) -> Keypoints:

@@ -77,7 +77,12 @@ class SceneFrame:
         faces = _tracked(TrackedFace, analysis.faces, self.faces)
         times = np.array([self.now])
         seen = {
-            person.track: TrackFrames(body.keypoints.to(BLAZEPOSE33)[None], times, [person.posture])
+            person.track: TrackFrames(
+                body.keypoints.to(BLAZEPOSE33)[None],
+                times,
+                [person.posture],
+                body.unsmoothed and body.unsmoothed[None],
+            )
             for person, body in zip(people, self.scene.bodies, strict=True)
         }
         events = self.named + tracker.detect_events(seen, self.now)

@@ -25,6 +25,9 @@ class TrackFrames(NamedTuple):
     joints: Keypoints
     times: Floats
     postures: Sequence[Prediction | None]
+    unsmoothed: Keypoints | None = (
+        None  # the joints as they were found, if the tracker smoothed them
+    )
 
 
 class EventDetector(Struct, array_like=True, tag=True):
