@@ -20,6 +20,12 @@ CROUCH = dict.fromkeys(("leg", "other_leg"), ((0, -1, -0.6), (0, -1, 0.6))) | {"
 # point (x is away from the body, and z behind it), and how far the body rises.
 GESTURES = {
     "wave": [{"arm": [LIFTED, hand]} for hand in (UP_IN, UP_OUT, UP_IN, UP_OUT, UP_IN)],
+    "wave_both": [
+        dict.fromkeys(("arm", "other_arm"), (LIFTED, hand)) for hand in (UP_IN, UP_OUT) * 3
+    ],
+    "wave_overhead": [
+        dict.fromkeys(("arm", "other_arm"), (way, way)) for way in ((1, 0.6, 0), (0, 1, 0)) * 3
+    ],
     "punch": [TUCKED, {"arm": [AHEAD, AHEAD]}, TUCKED],
     "clap": [APART, TOGETHER, APART, TOGETHER, APART, TOGETHER],
     "flick_left": [OUT, {"arm": [AHEAD, AHEAD]}, ACROSS],

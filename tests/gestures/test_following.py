@@ -10,7 +10,7 @@ from kinesia.formats.bundles import builtin_bundle
 from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.sequences import Recording
 from kinesia.formats.skeletons import KINECT20
-from kinesia_workers.gestures.model import Following, GestureModel
+from kinesia_workers.gestures.model import GestureModel, GestureState
 from tests.performers import perform
 
 SHOWN = ["clap", "flick_right", "squat", "clap"]
@@ -23,9 +23,9 @@ def model():
 
 def in_pieces(model, joints, times, cuts):
     """The gestures, the frame on which each was given out, and the largest stored state."""
-    stored, gestures, given_at, largest = msgspec.msgpack.encode(Following()), [], [], 0
+    stored, gestures, given_at, largest = msgspec.msgpack.encode(GestureState()), [], [], 0
     for piece in np.split(np.arange(len(times)), cuts):
-        state = msgspec.msgpack.decode(stored, type=Following)
+        state = msgspec.msgpack.decode(stored, type=GestureState)
         for gesture in model.follow(state, joints[piece], times[piece]):
             gestures.append(gesture)
             given_at.append(piece[-1])
@@ -83,10 +83,19 @@ def test_a_wave_that_never_stops_is_still_cut_and_bounds_the_state(model):
     assert largest < 30_000
 
 
+def test_one_shoulder_and_after_a_pause_only_the_other_give_a_real_score(model):
+    frames = perform(["clap"], fps=15)[0][:20]
+    frames[:10, KINECT20.index["left_shoulder"]] = np.nan
+    frames[10:, KINECT20.index["right_shoulder"]] = np.nan
+    times = np.arange(20) / 15 + 0.7 * (np.arange(20) >= 10)
+    (gesture,) = model.name_whole(Recording(Keypoints.of(KINECT20, frames, space="world"), times))
+    assert 0 <= gesture.score <= 1
+
+
 def test_empty_frames_end_a_gesture_without_waiting_for_the_person_to_return(model):
     frames, (clap,) = perform(["clap"])
     frames = np.concatenate([frames[: clap["end"]], np.full((45, 20, 3), np.nan)])
-    joints, state = Keypoints.of(KINECT20, frames, space="world"), Following()
+    joints, state = Keypoints.of(KINECT20, frames, space="world"), GestureState()
     found = model.follow(state, joints, np.arange(len(frames)) / 30)
     assert [gesture.label for gesture in found] == ["clap"]
     assert model.finish(state) == []

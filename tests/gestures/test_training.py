@@ -1,8 +1,10 @@
 import gzip
 from statistics import mean
 
+import numpy as np
 import pytest
 
+from kinesia.formats.skeletons import KINECT20
 from kinesia_client import JobError
 from tests.figures import zipped
 from tests.performers import as_line, as_log, filmed, perform
@@ -55,6 +57,30 @@ def test_a_direction_that_one_arm_taught_holds_for_the_other(client, tmp_path):
     assert labels(client, model, perform(names, seed=99)[0]) == ["next", "back"]
     # In a mirror, the flick to the right goes left.
     assert labels(client, model, perform(names, seed=99, left_handed=True)[0]) == ["back", "next"]
+
+
+def test_gestures_that_differ_only_in_the_hand_are_told_apart(client, tmp_path):
+    wrist, hand = (KINECT20.index[f"right_{part}"] for part in ("wrist", "hand"))
+
+    def shown(name, seed):
+        frames = clip("wave" if name == "wave" else "reach", seed)
+        if name == "flap":
+            frames[:, hand, 0] = frames[:, wrist, 0] + 0.06 * np.sin(np.arange(len(frames)) / 2)
+        return frames
+
+    names = ["flap", "reach", "wave"]
+    lines = [as_line(shown(name, seed), label=name) for name in names for seed in range(5)]
+    dataset = upload(client, tmp_path, "clips.jsonl", "".join(lines))
+    model = client.trainings.create(dataset, name="own-hands").wait()
+    for name in names:
+        assert labels(client, model, shown(name, 99)) == [name]
+        assert labels(client, model, filmed(shown(name, 99), "kinect20")) == [name]
+    with client.streams.open(include=["gestures"], models=[model.name]) as stream:
+        pieces = np.array_split(np.concatenate([shown("flap", 99), shown("reach", 99)]), 9)
+        events = [event for piece in pieces for event in stream.send_joints(piece, fps=30).events]
+    assert next(event.label for event in events if event.type == "gesture") == "flap"
+    # A layout with no hands still serves for the gestures that need none.
+    assert labels(client, model, filmed(shown("wave", 99), "coco17")) == ["wave"]
 
 
 def test_runs_from_a_webcam_teach_cuts_and_mirror_images_stay_apart(client, tmp_path):
@@ -142,4 +168,4 @@ def test_five_examples_a_class_leave_most_other_movements_unnamed(client, test_d
         else:
             unknown.append(gesture.label is None)
     assert mean(known) >= 0.9
-    assert mean(unknown) > 0.5
+    assert mean(unknown) > 0.6

@@ -58,6 +58,10 @@ class ConvolutionOptions(TrainingOptions, kw_only=True):
     """Random convolutions over time, for any layout, with or without depth. The most accurate."""
 
     mirror: Annotated[bool, Meta(description="Also learn each gesture with the other hand.")] = True
+    all_joints: Annotated[
+        bool,
+        Meta(description="Also read the hands, feet, head and spine, where a layout has them."),
+    ] = True
 
 
 class PaperOptions(TrainingOptions, kw_only=True):

@@ -1,14 +1,17 @@
-"""The twelve joints that every layout shares, and what they say of a pose whatever the sensor.
+"""Any layout's joints in one form, and what they say of a pose whatever the sensor.
 
-A body is (2, 6, 3): left and right; shoulder, elbow, wrist, hip, knee and ankle; x towards the
-right hand of someone who faces the camera, y up, and z away from the camera.
+A body is (2, joints, 3): left and right; the six joints that every layout has, and then the
+`EXTRAS` if the model reads them; x towards the right hand of someone who faces the camera, y up,
+and z away from the camera.
 """
 
-from typing import Any, Literal
+from functools import cache
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from kinesia.formats.keypoints import Floats, Keypoints
+from kinesia.formats.skeletons import Skeleton, mirror_name
 
 Depth = Literal["measured", "estimated", "none"]
 
@@ -16,6 +19,22 @@ _PARTS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _JOINTS = [f"{side}_{part}" for side in ("left", "right") for part in _PARTS]
 SHOULDER, ELBOW, WRIST, HIP, KNEE, ANKLE = range(6)
 LEFT, RIGHT = 0, 1
+SHARED = len(_PARTS)
+_TRUNK = slice(SHOULDER, HIP + 1, HIP)
+
+# The joints that only some layouts have, in groups, each with the shared joint that it hangs from.
+# An extra joint is the mean of those in its group that are seen.
+EXTRAS = (
+    (WRIST, "left_hand left_hand_tip left_index left_pinky"),
+    (WRIST, "left_thumb"),
+    (ANKLE, "left_foot left_foot_index left_big_toe left_small_toe"),
+    (ANKLE, "left_heel"),
+    (SHOULDER, "head nose left_ear left_eye left_eye_inner left_eye_outer mouth_left"),
+    (SHOULDER, "neck thorax left_clavicle"),
+    (HIP, "mid_hip spine chest"),
+)
+# For each joint of a body, itself if it is shared, and else the one that it hangs from.
+ANCHORS = np.array([*range(SHARED), *(anchor for anchor, _ in EXTRAS)])
 
 _UP = np.array([0, 1, 0], np.float32)
 _FROM_PIXELS = np.array([-1, -1, 1], np.float32)
@@ -33,24 +52,47 @@ def depth_of(keypoints: Keypoints) -> Depth:
     return "measured" if keypoints.space == "world" else "estimated"
 
 
-def to_bodies(keypoints: Keypoints, depth: Depth) -> Floats:
-    """Frames in any body layout as bodies. z is NaN unless it is of the kind asked for."""
-    joints = [keypoints.skeleton.index[name] for name in _JOINTS]
-    bodies: Floats = keypoints.seen().points[:, joints].reshape(-1, 2, 6, 3).astype(np.float32)
-    measured = keypoints.space == "world"
-    if not measured:
-        bodies *= _FROM_PIXELS
-    if depth != ("measured" if measured else "estimated"):
-        bodies[..., 2] = np.nan
-    return bodies
+class BodyForm(NamedTuple):
+    """What a model reads of a layout."""
+
+    depth: Depth  # the kind that it learnt; any other is ignored
+    all_joints: bool
+
+    @property
+    def joints(self) -> int:
+        return len(ANCHORS) if self.all_joints else SHARED
+
+    def read(self, keypoints: Keypoints) -> Floats:
+        """Frames in any body layout as bodies."""
+        points = keypoints.seen().points.astype(np.float32)
+        joints = [keypoints.skeleton.index[name] for name in _JOINTS]
+        bodies: Floats = points[:, joints].reshape(-1, 2, SHARED, 3)
+        if self.all_joints:
+            members, known = _members(keypoints.skeleton), ~np.isnan(points)
+            sums, counts = members @ np.where(known, points, 0)[:, None], members @ known[:, None]
+            bodies = np.concatenate([bodies, sums / np.where(counts, counts, np.nan)], axis=2)
+        measured = keypoints.space == "world"
+        if not measured:
+            bodies *= _FROM_PIXELS
+        if self.depth != ("measured" if measured else "estimated"):
+            bodies[..., 2] = np.nan
+        return bodies
+
+
+@cache
+def _members(skeleton: Skeleton) -> Floats:
+    """(2, extras, the layout's joints): 1 where a joint belongs to an extra's group."""
+    left = [names.split() for _, names in EXTRAS]
+    right = [[mirror_name(name) for name in group] for group in left]
+    return np.array([[np.isin(skeleton.joints, g) for g in side] for side in (left, right)], "f4")
 
 
 def with_whole_trunk(bodies: Floats) -> Floats:
     """Side on, the far shoulder and hip are unknown because they lie behind the near ones."""
-    unknown = np.isnan(bodies[:, :, ::HIP, :1])
+    unknown = np.isnan(bodies[:, :, _TRUNK, :1])
     if unknown.any():
         bodies = bodies.copy()
-        np.copyto(bodies[:, :, ::HIP], bodies[:, ::-1, ::HIP], where=unknown)
+        np.copyto(bodies[:, :, _TRUNK], bodies[:, ::-1, _TRUNK], where=unknown)
     return bodies
 
 
@@ -100,7 +142,7 @@ def facing_front(bodies: Floats) -> Floats:
     bodies = solid(bodies)
     # Told at the ends, so that a turn within the gesture is kept.
     ends = bodies[[0, -1]]
-    across = np.nansum(ends[:, RIGHT, ::HIP] - ends[:, LEFT, ::HIP], axis=(0, 1))
+    across = np.nansum(ends[:, RIGHT, _TRUNK] - ends[:, LEFT, _TRUNK], axis=(0, 1))
     yaw = np.arctan2(across[2], abs(across[0]))
     cos, sin = np.cos(yaw), np.sin(yaw)
     x, y, z = np.moveaxis(bodies, -1, 0)
@@ -115,7 +157,7 @@ def bones(bodies: Floats, size: Floats | np.floating[Any], bridge: bool = True) 
     bodies = solid(bodies) / np.reshape(size, (-1, 1, 1, 1))
     result = np.empty((len(bodies), 2, 5, 3), np.float32)
     result[:, :, :2] = bodies[:, :, ELBOW:HIP] - bodies[:, :, :WRIST]
-    result[:, :, 2:4] = bodies[:, :, KNEE:] - bodies[:, :, HIP:ANKLE]
+    result[:, :, 2:4] = bodies[:, :, KNEE:SHARED] - bodies[:, :, HIP:ANKLE]
     result[:, LEFT, 4] = (bodies[:, :, SHOULDER] - bodies[:, :, HIP]).sum(axis=1) / 2
     result[:, RIGHT, 4] = bodies[:, RIGHT, SHOULDER] - bodies[:, LEFT, SHOULDER]
     unseen = np.isnan(result[..., :1])
@@ -129,6 +171,11 @@ def bones(bodies: Floats, size: Floats | np.floating[Any], bridge: bool = True) 
         latest = np.maximum.accumulate(seen * np.arange(len(seen))[:, None, None, None])
         result = np.take_along_axis(result, np.maximum(latest, seen.argmax(axis=0)), axis=0)
     return np.where(np.isnan(result[..., :1]), _AT_REST, result)
+
+
+def offsets(bodies: Floats) -> Floats:
+    """From each extra joint's anchor to that joint."""
+    return bodies[:, :, SHARED:] - bodies[:, :, ANCHORS[SHARED : bodies.shape[2]]]
 
 
 def directions(vectors: Floats) -> Floats:

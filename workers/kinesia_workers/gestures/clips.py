@@ -1,23 +1,28 @@
 """One gesture's ticks, described for a classifier."""
 
+from typing import Any
+
 import numpy as np
 
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.bodies import (
     LEFT,
     RIGHT,
+    SHARED,
     bones,
     directions,
     facing_front,
     lengths,
     necks,
+    offsets,
     resampled,
     sizes,
     solid,
 )
 
 STEPS = 32
-CHANNELS = 53
+CHANNELS = 53  # of the shared joints; those of any extra joints follow
+_EXTRA_GAIN = 5  # Extra joints move far less about their anchors than limbs do.
 ENDS = slice(30, 42)  # the channels that place each side's wrist and ankle
 
 
@@ -43,7 +48,7 @@ def moving_part(bodies: Floats) -> slice:
 
 
 def describe(bodies: Floats) -> Floats:
-    """(STEPS, CHANNELS): where the bones point, and where the hands, feet and neck are."""
+    """(STEPS, channels): where the bones point, and where the wrists, ankles and neck are."""
     bodies = facing_front(bodies[moving_part(bodies)])
     size = np.median(sizes(bodies))
     parts = bones(bodies, size)
@@ -58,9 +63,24 @@ def describe(bodies: Floats) -> Floats:
     moved = np.concatenate([[0], lengths(np.diff(channels, axis=0)).cumsum()])
     progress = moved / (moved[-1] + 1e-6) + np.linspace(0, 1, len(moved))
     at = np.interp(np.linspace(0, progress[-1], STEPS), progress, np.arange(len(moved)))
+    if bodies.shape[2] > SHARED:
+        channels = np.concatenate([channels, _extra_channels(bodies, size)], axis=1)
     return resampled(channels, at)
+
+
+def _extra_channels(bodies: Floats, size: np.floating[Any]) -> Floats:
+    """How the extra joints move about their anchors, and 0 where they are unknown.
+
+    Where they lie on average is left out, since each layout puts a head or a hand elsewhere.
+    """
+    hanging = np.clip(offsets(bodies) / size, -1, 1)
+    known = ~np.isnan(hanging[..., :1])
+    hanging = np.where(known, hanging, 0)
+    moving = (hanging - hanging.sum(axis=0) / np.maximum(known.sum(axis=0), 1, dtype="f4")) * known
+    channels: Floats = _EXTRA_GAIN * moving.reshape(len(bodies), -1)
+    return channels
 
 
 def outline(bodies: Floats) -> Floats:
     """A short vector that is near another only for a movement much like it."""
-    return describe(bodies)[2::4].ravel()
+    return describe(bodies[:, :, :SHARED])[2::4].ravel()

@@ -1,6 +1,7 @@
 """Frames at any rate, with holes, turned into bodies at one steady rate."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,18 @@ from numpy.typing import NDArray
 
 from kinesia.formats.keypoints import Floats
 from kinesia.formats.sequences import MAX_GAP_SECONDS
-from kinesia_workers.gestures.bodies import SMALLEST, sizes, with_whole_trunk
+from kinesia_workers.gestures.bodies import LEFT, SHOULDER, SMALLEST, sizes, with_whole_trunk
 
 RATE = 15  # ticks a second
 _HOLD_SECONDS = 0.5  # how long a joint that is lost stays where it was
 
-# `frame` is the fractional number of the frame that a tick falls on.
-TICK = np.dtype([("time", "f8"), ("frame", "f8"), ("body", "f4", (2, 6, 3))])
 Ticks = NDArray[Any]
+
+
+@cache
+def tick_type(joints: int) -> np.dtype[Any]:
+    """`frame` is the fractional number of the frame that a tick falls on."""
+    return np.dtype([("time", "f8"), ("frame", "f8"), ("body", "f4", (2, joints, 3))])
 
 
 class Clock(Struct, array_like=True):
@@ -28,21 +33,22 @@ class Clock(Struct, array_like=True):
     last_time: float = 0
     last_frame: int = 0
     last_body: bytes = b""  # empty between stretches
-    seen: bytes = bytes(2 * 6 * 8)
+    seen: bytes = b""  # when each joint last was
 
     def advance(self, bodies: Floats, times: Floats) -> Iterator[tuple[Ticks, bool]]:
         """The new ticks, stretch by stretch, each with whether a break in time ended it."""
         usable = (sizes(with_whole_trunk(bodies)) > SMALLEST).tolist()
         missing = np.isnan(bodies[..., 0])
         complete = (missing.sum(axis=(1, 2)) == 0).tolist()
-        last = (
-            np.frombuffer(self.last_body, np.float32).reshape(2, 6, 3) if self.last_body else None
-        )
-        seen = np.frombuffer(self.seen).reshape(2, 6).copy()
+        joints = bodies.shape[2]
+        last, seen = None, np.zeros((2, joints))
+        if self.last_body:
+            last = np.frombuffer(self.last_body, np.float32).reshape(2, joints, 3)
+            seen[:] = np.frombuffer(self.seen).reshape(2, joints)
         rows: list[tuple[float, float, Floats]] = []
         for at, time in enumerate(times.tolist()):
             if last is not None and not 0 <= time - self.last_time <= MAX_GAP_SECONDS:
-                yield _as_ticks(rows), True
+                yield _as_ticks(rows, joints), True
                 rows, last = [], None
             if not usable[at] or (last is not None and time == self.last_time):
                 continue
@@ -62,7 +68,7 @@ class Clock(Struct, array_like=True):
             last, self.last_time, self.last_frame = body, time, frame
         self.frames += len(bodies)
         self.last_body, self.seen = b"" if last is None else last.tobytes(), seen.tobytes()
-        yield _as_ticks(rows), False
+        yield _as_ticks(rows, joints), False
 
     def _ticks_until(
         self, time: float, frame: int, body: Floats, last: Floats
@@ -74,11 +80,12 @@ class Clock(Struct, array_like=True):
             self.ticks += 1
 
 
-def _as_ticks(rows: list[tuple[float, float, Floats]]) -> Ticks:
+def _as_ticks(rows: list[tuple[float, float, Floats]], joints: int) -> Ticks:
     """The trunk is made whole only now: a shoulder that is lost for a moment must not jump."""
-    ticks = np.array(rows, TICK)
+    ticks = np.array(rows, tick_type(joints))
     ticks["body"] = with_whole_trunk(ticks["body"])
-    return ticks
+    # Between a frame with only one shoulder and a frame with only the other, neither is known.
+    return np.compress(~np.isnan(ticks["body"][:, LEFT, SHOULDER, 0]), ticks)
 
 
 def all_ticks(bodies: Floats, times: Floats) -> Ticks:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 from msgspec import Struct, field
@@ -15,31 +15,35 @@ from kinesia.formats.bundles import Bundle
 from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.sequences import Recording
 from kinesia.settings import Settings
-from kinesia_workers.gestures.bodies import Depth, to_bodies
+from kinesia_workers.gestures.bodies import BodyForm
 from kinesia_workers.gestures.clips import extent
-from kinesia_workers.gestures.clock import TICK, Clock, Ticks, all_ticks
+from kinesia_workers.gestures.clock import Clock, Ticks, all_ticks, tick_type
 from kinesia_workers.gestures.convolutions import Convolutions
+from kinesia_workers.gestures.linear_convolutions import LinearConvolutions
 from kinesia_workers.gestures.paper import Linear
-from kinesia_workers.gestures.segmenter import Cutting, Segmenter
+from kinesia_workers.gestures.segmenter import Segmenter, SegmenterState
 from kinesia_workers.models.mlp import Mlp
 from kinesia_workers.models.predictions import predictions
 from kinesia_workers.models.served import served
 
 _FRAMES_AT_ONCE = 2048
 
+# Each gives every label's probability, and last that of none.
+Classifier = Convolutions | LinearConvolutions | Linear
 
-class Following(Struct, array_like=True):
-    """All that is remembered of one person. msgspec stores it as a few kilobytes of MessagePack."""
+
+class GestureState(Struct, array_like=True):
+    """All that is remembered of one person. msgspec stores it as some kilobytes of MessagePack."""
 
     clock: Clock = field(default_factory=Clock)
-    cutting: Cutting = field(default_factory=Cutting)
+    segmenter: SegmenterState = field(default_factory=SegmenterState)
 
 
 @dataclass(frozen=True)
 class Namer:
     labels: list[str]
-    classifier: Convolutions | Linear  # gives each label's probability, and last that of none
-    depth: Depth  # the kind that it learnt; any other is ignored
+    classifier: Classifier
+    form: BodyForm
     least_extent: float  # A smaller movement is no gesture.
 
     def name(self, bodies: Floats) -> Prediction:
@@ -53,7 +57,7 @@ class GestureModel:
     namer: Namer
     segmenter: Segmenter
 
-    def follow(self, state: Following, frames: Keypoints, times: Floats) -> list[Gesture]:
+    def follow(self, state: GestureState, frames: Keypoints, times: Floats) -> list[Gesture]:
         """The gestures that these frames complete. `state` is brought up to date.
 
         However a sequence is cut into pieces, the results are the same.
@@ -61,33 +65,33 @@ class GestureModel:
         gestures = []
         for at in range(0, len(frames), _FRAMES_AT_ONCE):
             piece = slice(at, at + _FRAMES_AT_ONCE)
-            bodies = to_bodies(frames[piece], self.namer.depth)
+            bodies = self.namer.form.read(frames[piece])
             for ticks, last in state.clock.advance(bodies, times[piece]):
                 if last or len(ticks):
                     gestures += self._push(state, ticks, last)
         return gestures
 
-    def finish(self, state: Following) -> list[Gesture]:
+    def finish(self, state: GestureState) -> list[Gesture]:
         """The gestures still pending when the person has gone. Frames go on being counted."""
         state.clock = Clock(state.clock.frames)
-        return self._push(state, np.empty(0, TICK), last=True)
+        return self._push(state, np.empty(0, tick_type(self.namer.form.joints)), last=True)
 
     def find(self, recording: Recording) -> list[Gesture]:
-        state = Following()
+        state = GestureState()
         return self.follow(state, recording.keypoints, recording.times) + self.finish(state)
 
     def name_whole(self, recording: Recording) -> list[Gesture]:
         """The recording as one gesture, unless it shows nobody."""
-        ticks = all_ticks(to_bodies(recording.keypoints, self.namer.depth), recording.times)
+        ticks = all_ticks(self.namer.form.read(recording.keypoints), recording.times)
         if not len(ticks):
             return []
         first, last = recording.times[[0, -1]].tolist()
         return [self._gesture(ticks, 0, len(recording.times), first, last)]
 
-    def _push(self, state: Following, ticks: Ticks, last: bool) -> list[Gesture]:
-        segments = self.segmenter.push(state.cutting, ticks, last)
+    def _push(self, state: GestureState, ticks: Ticks, last: bool) -> list[Gesture]:
+        segments = self.segmenter.push(state.segmenter, ticks, last)
         if last:
-            state.cutting = Cutting()
+            state.segmenter = SegmenterState()
         gestures = []
         for segment in segments:
             if extent(segment["body"]) >= self.namer.least_extent:
@@ -106,7 +110,8 @@ class GestureModel:
         """The `config` and `arrays` of its bundle."""
         namer, segmenter = self.namer, self.segmenter
         config = {
-            "depth": namer.depth,
+            "depth": namer.form.depth,
+            "all_joints": namer.form.all_joints,
             "least_extent": namer.least_extent,
             "longest_ticks": segmenter.longest,
         }
@@ -119,10 +124,15 @@ class GestureModel:
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
         config, arrays = bundle.config, bundle.arrays
-        kind = Convolutions if "classifier.kernels" in arrays else Linear
-        classifier = kind(*(arrays[f"classifier.{part.name}"] for part in fields(kind)))
+        needs = {
+            kind: [f"classifier.{part.name}" for part in fields(kind)]
+            for kind in get_args(Classifier)
+        }
+        kind = next(kind for kind, names in needs.items() if arrays.keys() >= set(names))
+        classifier = kind(*(arrays[name] for name in needs[kind]))
+        form = BodyForm(config["depth"], config.get("all_joints", False))
         return cls(
-            Namer(bundle.card.labels, classifier, config["depth"], config["least_extent"]),
+            Namer(bundle.card.labels, classifier, form, config["least_extent"]),
             Segmenter(Mlp.from_arrays(arrays), arrays["stance"], config["longest_ticks"]),
         )
 

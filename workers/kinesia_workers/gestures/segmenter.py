@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct, field
 
 from kinesia.formats.keypoints import Floats
-from kinesia_workers.gestures.clock import TICK, Ticks
+from kinesia_workers.gestures.clock import Ticks
 from kinesia_workers.gestures.stance import AFTER, BEFORE, observe
 from kinesia_workers.models.graphs import NUMPY
 from kinesia_workers.models.mlp import Mlp
@@ -35,7 +35,7 @@ def _at_rest(at: int = 0) -> list[Route]:
     return [Route(0, at, (0, 0))] + [Route(-1e9, at, (0, 0))] * PHASES
 
 
-class Cutting(Struct, array_like=True):
+class SegmenterState(Struct, array_like=True):
     """Where the cutting of one unbroken stretch has got to. Positions count its ticks."""
 
     ticks: bytes = b""  # those still needed, from position `kept`
@@ -52,9 +52,9 @@ class Segmenter:
     stance: Floats  # the training performers' neutral stance, from which each person's starts
     longest: int  # ticks, at which a segment is cut whatever it looks like
 
-    def push(self, state: Cutting, new: Ticks, last: bool) -> list[Ticks]:
+    def push(self, state: SegmenterState, new: Ticks, last: bool) -> list[Ticks]:
         """The gestures that these ticks complete. `last` ends the stretch, and `state` with it."""
-        ticks = np.frombuffer(state.ticks + new.tobytes(), TICK)
+        ticks = np.frombuffer(state.ticks + new.tobytes(), new.dtype)
         ready = state.kept + len(ticks) - (0 if last else AFTER)
         spans = []
         if ready > state.judged:
@@ -71,7 +71,7 @@ class Segmenter:
         state.ticks, state.kept = ticks[needed - state.kept :].tobytes(), needed
         return gestures
 
-    def _evidence(self, state: Cutting, ticks: Ticks, ready: int) -> list[list[float]]:
+    def _evidence(self, state: SegmenterState, ticks: Ticks, ready: int) -> list[list[float]]:
         window = np.arange(state.judged - BEFORE, ready + AFTER) - state.kept
         stance = np.frombuffer(state.stance, np.float32) if state.stance else self.stance
         bodies = ticks["body"].take(window, axis=0, mode="clip")
@@ -83,7 +83,7 @@ class Segmenter:
         evidence: list[list[float]] = np.log(NUMPY.softmax(sums[:, 0]) + 1e-3).tolist()
         return evidence
 
-    def _step(self, state: Cutting, evidence: list[float]) -> list[tuple[int, int]]:
+    def _step(self, state: SegmenterState, evidence: list[float]) -> list[tuple[int, int]]:
         """Extend the paths by a tick. Each stays in its state or comes from the one before."""
         at, (rest, *phases) = state.judged, state.paths
         ending = phases[-1]
@@ -103,7 +103,7 @@ class Segmenter:
             return self._cut_now(state)
         return self._cull(state, *best.before) if at - best.before[1] >= _PATIENCE else []
 
-    def _cut_now(self, state: Cutting) -> list[tuple[int, int]]:
+    def _cut_now(self, state: SegmenterState) -> list[tuple[int, int]]:
         """Take the best path as it stands. A gesture that has hardly begun is dropped."""
         best = max(state.paths)
         spans = self._cull(state, *best.before)
@@ -112,11 +112,11 @@ class Segmenter:
         state.paths = _at_rest(state.judged)
         return spans
 
-    def _cull(self, state: Cutting, start: int, end: int) -> list[tuple[int, int]]:
+    def _cull(self, state: SegmenterState, start: int, end: int) -> list[tuple[int, int]]:
         """The segment, unless it is too brief, or most of it has been given out already."""
         fresh = max(start, self._earliest(state))
         state.free = max(state.free, end)
         return [(fresh, end)] if end - fresh >= max(_SHORTEST, (end - start) / 2) else []
 
-    def _earliest(self, state: Cutting) -> int:
+    def _earliest(self, state: SegmenterState) -> int:
         return max(state.free, state.kept, state.judged - 2 * self.longest)

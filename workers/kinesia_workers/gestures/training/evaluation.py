@@ -8,7 +8,7 @@ from kinesia.formats.gesture_sets import Performance
 from kinesia_workers.gestures.model import GestureModel
 from kinesia_workers.gestures.training.examples import Examples, Gestures, usable_gestures
 from kinesia_workers.gestures.training.filmed import read_clips
-from kinesia_workers.gestures.training.takes import NONE, Span
+from kinesia_workers.gestures.training.recordings import NONE, Span
 from kinesia_workers.training.metrics import classification_report
 from kinesia_workers.training.recipes import Training
 
@@ -16,12 +16,12 @@ from kinesia_workers.training.recipes import Training
 def evaluate(run: Training[Performance], bundle: Bundle) -> Report:
     read_clips(run, until=0.9)
     model = GestureModel.load(bundle)
-    return score(model, *usable_gestures(run, model.namer.depth))
+    return score(model, *usable_gestures(run, model.namer.form))
 
 
 def score(model: GestureModel, examples: Examples, gestures: Gestures) -> Report:
     """Accuracy is of gestures as the examples cut them; `metrics` are of the model's own cuts."""
-    clips = (take.cut(span) if take.is_run else take for take, span in gestures)
+    clips = (labelled.cut(span) if labelled.is_run else labelled for labelled, span in gestures)
     answers = [model.namer.name(clip.bodies).label for clip in clips]
     truths = [None if example.label == NONE else example.label for example in examples]
     report = classification_report(model.namer.labels, truths, answers)

@@ -1,4 +1,4 @@
-"""From a dataset's examples to takes."""
+"""From a dataset's examples to labelled recordings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,14 +7,14 @@ import numpy as np
 
 from kinesia.formats.examples import Example
 from kinesia.formats.gesture_sets import Performance
-from kinesia_workers.gestures.bodies import Depth, depth_of, to_bodies
+from kinesia_workers.gestures.bodies import BodyForm, Depth, depth_of
 from kinesia_workers.gestures.clips import moving_part
 from kinesia_workers.gestures.clock import all_ticks
-from kinesia_workers.gestures.training.takes import NONE, Span, Take
+from kinesia_workers.gestures.training.recordings import NONE, LabelledRecording, Span
 from kinesia_workers.training.recipes import Training
 
 Examples = Sequence[Example[Performance]]
-Gestures = Sequence[tuple[Take, Span]]
+Gestures = Sequence[tuple[LabelledRecording, Span]]
 
 _FEWEST_TICKS = 3
 
@@ -24,10 +24,10 @@ def usual_depth(examples: Examples) -> Depth:
     return max(("none", "measured", "estimated"), key=lambda kind: (kind != "none") * kinds[kind])
 
 
-def usable_gestures(run: Training[Performance], depth: Depth) -> tuple[Examples, Gestures]:
+def usable_gestures(run: Training[Performance], form: BodyForm) -> tuple[Examples, Gestures]:
     """The examples that show a person, and their gestures. The report lists the others."""
     examples, gestures = [], []
-    for example, gesture in zip(run.examples, _to_gestures(run.examples, depth), strict=True):
+    for example, gesture in zip(run.examples, _to_gestures(run.examples, form), strict=True):
         if gesture:
             examples.append(example)
             gestures.append(gesture)
@@ -36,26 +36,26 @@ def usable_gestures(run: Training[Performance], depth: Depth) -> tuple[Examples,
     return examples, gestures
 
 
-def _to_gestures(examples: Examples, depth: Depth) -> list[tuple[Take, Span] | None]:
-    """Each example within its take, or None where too little of a person is seen."""
+def _to_gestures(examples: Examples, form: BodyForm) -> list[tuple[LabelledRecording, Span] | None]:
+    """Each example within its recording, or None where too little of a person is seen."""
     by_recording = defaultdict(list)
     for at, example in enumerate(examples):
         by_recording[id(example.data.recording)].append(at)
-    gestures: list[tuple[Take, Span] | None] = [None] * len(examples)
+    gestures: list[tuple[LabelledRecording, Span] | None] = [None] * len(examples)
     for members in by_recording.values():
         first = examples[members[0]].data
-        ticks = all_ticks(to_bodies(first.recording.keypoints, depth), first.recording.times)
-        take = Take(ticks["body"].copy(), [], is_run=first.frames is not None)
+        ticks = all_ticks(form.read(first.recording.keypoints), first.recording.times)
+        labelled = LabelledRecording(ticks["body"].copy(), [], is_run=first.frames is not None)
         for at in members if len(ticks) else ():
             if frames := examples[at].data.frames:
                 start, end = np.searchsorted(ticks["frame"], frames).tolist()
             else:
-                start, end, _ = moving_part(take.bodies).indices(len(ticks))
+                start, end, _ = moving_part(labelled.bodies).indices(len(ticks))
             if end - start >= _FEWEST_TICKS or (not frames and len(ticks) >= _FEWEST_TICKS):
-                take.spans.append(Span(start, end, examples[at].label or NONE))
-                gestures[at] = take, take.spans[-1]
+                labelled.spans.append(Span(start, end, examples[at].label or NONE))
+                gestures[at] = labelled, labelled.spans[-1]
     return gestures
 
 
-def takes_of(gestures: Gestures) -> list[Take]:
-    return list({id(take): take for take, _ in gestures}.values())
+def recordings_of(gestures: Gestures) -> list[LabelledRecording]:
+    return list({id(labelled): labelled for labelled, _ in gestures}.values())

@@ -63,6 +63,6 @@ def _performer(worker: Worker, clip: Path) -> Recording:
             "Nobody is in it. Film the performer from the head to the hips at least."
         )
     bodies = max(seen.values(), key=lambda frames: sum(body.box.area for body in frames.values()))
-    points = np.array([body.keypoints.points for body in bodies.values()])
-    scores = np.array([body.keypoints.scores for body in bodies.values()])
+    joints = [body.unsmoothed or body.keypoints for body in bodies.values()]
+    points, scores = np.array([j.points for j in joints]), np.array([j.scores for j in joints])
     return Recording(Keypoints(BLAZEPOSE33, points, scores), np.array([*bodies]))

@@ -15,16 +15,20 @@ from kinesia.contracts.gestures import (
 )
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.paper import Linear, features
-from kinesia_workers.gestures.training.takes import NONE, Take
+from kinesia_workers.gestures.training.recordings import NONE, LabelledRecording
 
 
 def fit_linear(
-    takes: list[Take],
+    recordings: list[LabelledRecording],
     labels: list[str],
     options: PaperOptions,
     warn: Callable[[str], None],
 ) -> Linear:
-    gestures = [(take.cut(span, 2, 2), span.label) for take in takes for span in take.spans]
+    gestures = [
+        (recording.cut(span, 2, 2), span.label)
+        for recording in recordings
+        for span in recording.spans
+    ]
     described = [features(clip.bodies) for clip, _ in gestures]
     rows = np.array([[*row.values()] for row in described], np.float64)
     classes = [*labels, NONE]

@@ -4,10 +4,11 @@ import numpy as np
 
 from kinesia.contracts.gestures import ConvolutionOptions, PaperOptions
 from kinesia.formats.gesture_sets import Performance
+from kinesia_workers.gestures.bodies import BodyForm
 from kinesia_workers.gestures.clips import outline
 from kinesia_workers.gestures.model import GestureModel
 from kinesia_workers.gestures.training.evaluation import score
-from kinesia_workers.gestures.training.examples import takes_of, usable_gestures, usual_depth
+from kinesia_workers.gestures.training.examples import recordings_of, usable_gestures, usual_depth
 from kinesia_workers.gestures.training.filmed import read_clips
 from kinesia_workers.gestures.training.namer import fit_namer
 from kinesia_workers.gestures.training.segmenter import EPOCHS, fit_segmenter
@@ -17,17 +18,18 @@ from kinesia_workers.training.recipes import RETRAINED, Trained, Training
 def train(run: Training[Performance], options: ConvolutionOptions | PaperOptions) -> Trained:
     read_clips(run, until=0.1)
     depth = usual_depth([example for example in run.examples if not example.held_out])
-    examples, gestures = usable_gestures(run, depth)
+    form = BodyForm(depth, isinstance(options, ConvolutionOptions) and options.all_joints)
+    examples, gestures = usable_gestures(run, form)
     # A run's gestures all have the run's outline, which keeps them on one side of the split.
-    outlines = {id(take): outline(take.bodies) for take in takes_of(gestures)}
-    split = run.split(examples, np.array([outlines[id(take)] for take, _ in gestures]))
+    outlines = {id(recording): outline(recording.bodies) for recording in recordings_of(gestures)}
+    split = run.split(examples, np.array([outlines[id(recording)] for recording, _ in gestures]))
     refit = split.test_is_ours
-    learnt = takes_of([gestures[at] for at in split.train])
-    everything = takes_of(gestures) if refit else learnt
+    learnt = recordings_of([gestures[at] for at in split.train])
+    everything = recordings_of(gestures) if refit else learnt
     tests_cuts = any(gestures[at][0].is_run for at in split.test)
 
     run.job.progress(0.1, "learning to name")
-    namer = fit_namer(learnt, depth, options, _ignore if refit else run.note)
+    namer = fit_namer(learnt, form, options, _ignore if refit else run.note)
     on_epoch = run.on_epoch("learning to cut", 0.4, 0.6, EPOCHS)
     segmenter = fit_segmenter(learnt if tests_cuts else everything, options.seed, on_epoch)
 
@@ -37,7 +39,7 @@ def train(run: Training[Performance], options: ConvolutionOptions | PaperOptions
 
     if refit:
         run.job.progress(0.65, "learning the rest")
-        namer = fit_namer(everything, depth, options, run.note)
+        namer = fit_namer(everything, form, options, run.note)
         if tests_cuts:
             segmenter = fit_segmenter(everything, options.seed, _ignore)
         run.note(RETRAINED)

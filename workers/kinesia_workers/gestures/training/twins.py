@@ -8,13 +8,13 @@ from scipy.spatial.distance import cdist
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.bodies import lengths, mirrored
 from kinesia_workers.gestures.clips import ENDS, STEPS, describe, outline
-from kinesia_workers.gestures.training.takes import NONE, Take
+from kinesia_workers.gestures.training.recordings import NONE, LabelledRecording
 from kinesia_workers.training.mirroring import Twins, twins_by_name, with_opposites
 
 _MOST_COMPARED = 30  # of each class
 
 
-def find_twins(clips: list[Take]) -> Twins:
+def find_twins(clips: list[LabelledRecording]) -> Twins:
     """The label of each class's mirror image: `flick_right` for `flick_left`, else its own.
 
     A class has none if its mirror image is as like another class as that one's examples are like

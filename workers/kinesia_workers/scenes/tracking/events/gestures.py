@@ -2,25 +2,26 @@
 
 from kinesia.contracts.gestures import Gesture
 from kinesia.contracts.streams import Event
-from kinesia_workers.gestures.model import Following, gesture_model
+from kinesia_workers.gestures.model import GestureState, gesture_model
 from kinesia_workers.scenes.tracking.events.base import EventDetector, Track, TrackFrames
 
 
 class GestureDetector(EventDetector):
-    following: Following | None = None
+    state: GestureState | None = None
 
     def follow(self, track: Track, frames: TrackFrames) -> list[Event]:
         if "gestures" not in track.setup.options.include:
             return []
-        self.following = self.following or Following()
+        self.state = self.state or GestureState()
         model = gesture_model(track.settings, track.setup.models)
-        return _named(track, model.follow(self.following, frames.joints, frames.times))
+        joints = frames.unsmoothed or frames.joints
+        return _named(track, model.follow(self.state, joints, frames.times))
 
     def finish(self, track: Track) -> list[Event]:
-        if self.following is None:
+        if self.state is None:
             return []
         model = gesture_model(track.settings, track.setup.models)
-        return _named(track, model.finish(self.following))
+        return _named(track, model.finish(self.state))
 
 
 def _named(track: Track, gestures: list[Gesture]) -> list[Event]:

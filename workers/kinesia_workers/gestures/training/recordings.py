@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,8 +10,10 @@ from scipy.spatial.transform import Rotation
 
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.bodies import (
+    ANCHORS,
     ELBOW,
     HIP,
+    SHARED,
     SHOULDER,
     flattened,
     has_depth,
@@ -31,7 +34,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Take:
+class LabelledRecording:
     """Bodies at the clock's rate, and the gestures among them."""
 
     bodies: Floats
@@ -39,7 +42,7 @@ class Take:
     is_run: bool = False  # Its gestures follow one another as they were performed.
 
     def cut(self, span: Span, before: int = 0, after: int = 0) -> Self:
-        """One gesture, with so many ticks around it. Past the take's ends, the pose is held."""
+        """One gesture, with so many ticks around it. Past either end, the pose is held."""
         ticks = np.arange(span.start - before, span.end + after)
         inside = Span(max(before, 0), len(ticks) - max(after, 0), span.label)
         return replace(self, bodies=self.bodies.take(ticks, axis=0, mode="clip"), spans=[inside])
@@ -54,15 +57,15 @@ class Take:
         ]
         return replace(self, bodies=self.bodies[first:last], spans=spans)
 
-    def varied(self, rng: np.random.Generator, flat: bool) -> Self:
+    def varied(self, rng: np.random.Generator, flat: bool, fastest: float = 1.57) -> Self:
         """At another pace, by another body, before another camera; `flat`, one without depth."""
-        pace = np.exp(rng.uniform(-0.45, 0.45))
+        pace = np.exp(rng.uniform(-0.45, np.log(fastest)))
         bodies = resampled(solid(self.bodies), np.arange(0, len(self.bodies), pace, dtype=float))
         bodies = (bodies - necks(bodies[:1])) / np.median(sizes(bodies))
-        bodies = bodies * rng.uniform(0.88, 1.12, 3) + rng.normal(0, 0.04, (2, 6, 3))
+        bodies = bodies * rng.uniform(0.88, 1.12, 3) + rng.normal(0, 0.04, bodies.shape[1:])
         bodies = _restyled(bodies, rng)
         bodies += rng.normal(0, rng.uniform(0, 0.02), bodies.shape)
-        slips = rng.random((len(bodies), 2, 6, 1)) < rng.choice([0, 0, 0.03])
+        slips = rng.random((*bodies.shape[:3], 1)) < rng.choice([0, 0, 0.03])
         bodies += slips * rng.normal(0, 0.2, bodies.shape)
         deep = has_depth(self.bodies)
         turn = rng.normal(0, [6, 12, 4]) * [deep, deep, 1]
@@ -70,9 +73,9 @@ class Take:
             side_on = rng.normal(90, 12) * rng.choice([-1, 1])
             turn[1] = side_on if rng.random() < 0.35 else rng.uniform(-90, 90)
         bodies = bodies @ Rotation.from_euler("xyz", turn, degrees=True).as_matrix()
-        if abs(turn[1]) > 55 and rng.random() < 0.6:
-            _hide_far_arm(bodies, rng.uniform(0.3, 1))
-        if rng.random() < 0.3 and np.ptp(bodies[:, :, HIP:, 1], axis=0).max() < 0.3:
+        if abs(turn[1]) > 55 and rng.random() < 0.7:
+            _lose_far_arm(bodies, rng)
+        if rng.random() < 0.3 and np.ptp(bodies[:, :, HIP:SHARED, 1], axis=0).max() < 0.3:
             # Legs that do nothing may be below the picture's edge, and so may hands at rest.
             bodies[:, :, ELBOW:][bodies[:, :, ELBOW:, 1] < rng.uniform(-1.7, -0.7)] = np.nan
         bodies = bodies.astype(np.float32)
@@ -80,18 +83,26 @@ class Take:
         return replace(self, bodies=bodies if deep and not flat else flattened(bodies), spans=spans)
 
 
-def _hide_far_arm(bodies: Floats, width: float) -> None:
-    """Side on, the trunk hides it until it reaches out by so many trunks."""
+def _lose_far_arm(bodies: Floats, rng: np.random.Generator) -> None:
+    """Side on, the trunk hides it until it reaches out. A pose network often takes whichever
+    arm reaches further for both.
+    """
     far = bodies[:, :, SHOULDER, 2].mean(axis=0).argmax()
-    arm = bodies[:, far, ELBOW:HIP]
-    arm[np.abs(arm[..., 0] - necks(bodies)[:, :1]) < width] = np.nan
+    arms = bodies[:, :, ELBOW:HIP]
+    reaches = np.abs(arms[..., 0] - necks(bodies)[:, None, :1])
+    if rng.random() < 0.4:
+        leading = arms[np.arange(len(arms)), reaches[..., -1].argmax(axis=1)]
+        arms += rng.uniform(0.6, 1) * (leading[:, None] - arms)
+    if rng.random() < 0.75:
+        arms[:, far][reaches[:, far] < rng.uniform(0.3, 1)] = np.nan
 
 
 def _restyled(bodies: Floats, rng: np.random.Generator) -> Floats:
     """With wider or narrower arms, and often with less of whatever only goes along with the
     main movement, such as the arms' swing in a kick.
     """
-    moved = np.nan_to_num(bodies - bodies[0]).reshape(-1, 2, 2, 3, 3)  # by side, limb and joint
+    moved = np.nan_to_num(bodies - bodies[0])[:, :, :SHARED]
+    moved = moved.reshape(-1, 2, 2, 3, 3)  # by side, limb and joint
     travel = moved[:, :, :1, :1].mean(axis=1, keepdims=True)
     sway, limbs = moved[:, :, :, :1] - travel, moved - moved[:, :, :, :1]
     extents = lengths(limbs).max(axis=(0, 3)) * [1, 1.5]
@@ -100,28 +111,49 @@ def _restyled(bodies: Floats, rng: np.random.Generator) -> Floats:
     kept = (extents[..., None, None] / most) ** calm * [[rng.uniform(0.8, 1.3, 3)], [np.ones(3)]]
     body_kept = (travelled / most) ** calm
     less = (1 - kept) * limbs + (1 - body_kept) * (sway + travel)
-    restyled: Floats = bodies - less.reshape(bodies.shape)
+    restyled: Floats = bodies - less.reshape(-1, 2, SHARED, 3)[:, :, ANCHORS[: bodies.shape[2]]]
     return restyled
 
 
-def chain(takes: list[Take]) -> Take:
+def chain(recordings: list[LabelledRecording]) -> LabelledRecording:
     """One after another, each easing in from where the last ended. All must be `varied` first."""
-    pieces, spans, length = [takes[0].bodies], list(takes[0].spans), len(takes[0].bodies)
-    for take in takes[1:]:
+    first, *others = recordings
+    pieces, spans, length = [first.bodies], list(first.spans), len(first.bodies)
+    for recording in others:
         last = pieces[-1][-1:]
-        bodies = take.bodies + necks(last) - necks(take.bodies[:1])
+        bodies = recording.bodies + necks(last) - necks(recording.bodies[:1])
         easing = np.maximum(0.75 - np.arange(len(bodies), dtype=np.float32) / 4, 0)
         pieces.append(bodies + easing[:, None, None, None] * np.nan_to_num(last - bodies[:1]))
-        spans += [Span(start + length, end + length, label) for start, end, label in take.spans]
+        spans += [Span(s.start + length, s.end + length, s.label) for s in recording.spans]
         length += len(bodies)
-    return Take(np.concatenate(pieces), spans)
+    return LabelledRecording(np.concatenate(pieces), spans)
+
+
+def split_background(
+    recordings: list[LabelledRecording],
+) -> tuple[list[LabelledRecording], list[LabelledRecording]]:
+    """The recordings of gestures, and apart from them the long clips of `none`, such as a minute of
+    housework. Those are cut into spans as long as the gestures are, and teach only the classifier.
+    """
+    durations = [s.end - s.start for r in recordings for s in r.spans if s.label != NONE]
+    longest, in_turn = 1.5 * np.quantile(durations, 0.9), cycle(durations)
+    gestures, background = [], []
+    for recording in recordings:
+        start, end, label = recording.spans[0]
+        if recording.is_run or label != NONE or end - start <= longest:
+            gestures.append(recording)
+            continue
+        while start + (duration := min(next(in_turn), int(longest))) <= end:
+            background.append(recording.cut(Span(start, start + duration, NONE)))
+            start += duration
+    return gestures, background
 
 
 def draw_gestures(
-    takes: list[Take], count: int, rng: np.random.Generator
-) -> list[tuple[Take, Span]]:
+    recordings: list[LabelledRecording], count: int, rng: np.random.Generator
+) -> list[tuple[LabelledRecording, Span]]:
     """So many gestures: every one in turn, and those of rare classes more often."""
-    gestures = [(take, span) for take in takes for span in take.spans]
+    gestures = [(recording, span) for recording in recordings for span in recording.spans]
     _, classes, totals = np.unique(
         [span.label for _, span in gestures], return_inverse=True, return_counts=True
     )

@@ -5,26 +5,30 @@ from scipy.spatial.transform import Rotation
 
 from kinesia.formats.keypoints import Floats
 from kinesia_workers.gestures.bodies import (
+    ANCHORS,
     ELBOW,
     HIP,
     KNEE,
+    SHARED,
     SHOULDER,
     flattened,
     has_depth,
     lengths,
     necks,
+    offsets,
+    resampled,
     sizes,
     solid,
 )
 from kinesia_workers.gestures.clock import RATE
-from kinesia_workers.gestures.training.takes import NONE, Span, Take
+from kinesia_workers.gestures.training.recordings import NONE, LabelledRecording, Span
 
 _LIMB_JOINTS = np.array([ELBOW, ELBOW + 1, KNEE, KNEE + 1])
 
 
-def aimless(take: Take, rng: np.random.Generator) -> Take:
-    """The performer of a take, walking, turning or flailing, from the pose in which it starts."""
-    start = take.bodies[:1]
+def made_up(recording: LabelledRecording, rng: np.random.Generator) -> LabelledRecording:
+    """A recording's performer, walking, turning or flailing, from the pose in which it starts."""
+    start = recording.bodies[:1]
     body, size = solid(start)[0], sizes(start)[0]
     limbs = body[:, _LIMB_JOINTS] - body[:, _LIMB_JOINTS - 1]
     ticks = int(rng.triangular(0.7, 1, 5) * RATE)
@@ -33,7 +37,12 @@ def aimless(take: Take, rng: np.random.Generator) -> Take:
     bones = pointing * (lengths(limbs) / (lengths(pointing) + 1e-9))[..., None]
     bodies = body + size * travel[:, None, None]
     bodies[:, :, ELBOW:HIP] = bodies[:, :, SHOULDER, None] + bones[:, :, :2].cumsum(axis=2)
-    bodies[:, :, KNEE:] = bodies[:, :, HIP, None] + bones[:, :, 2:].cumsum(axis=2)
+    bodies[:, :, KNEE:SHARED] = bodies[:, :, HIP, None] + bones[:, :, 2:].cumsum(axis=2)
+    # The extra joints move as they did in the recording, or their stillness would give it away.
+    hanging = resampled(
+        offsets(solid(recording.bodies)), np.linspace(0, len(recording.bodies) - 1, ticks)
+    )
+    bodies[:, :, SHARED:] = bodies[:, :, ANCHORS[SHARED : bodies.shape[2]]] + hanging
     if rng.random() < 0.2:  # a tracker that has lost its grip
         wild = rng.random((ticks, 2, 1, 1)) < rng.uniform(0.1, 1)
         bodies += wild * rng.normal(0, size * rng.uniform(0.05, 0.3), bodies.shape)
@@ -45,7 +54,9 @@ def aimless(take: Take, rng: np.random.Generator) -> Take:
         centres = necks(bodies)[:, None, None]
         bodies = centres + (bodies - centres) @ turns
     bodies = bodies.astype(np.float32)
-    return Take(bodies if has_depth(start) else flattened(bodies), [Span(0, ticks, NONE)])
+    return LabelledRecording(
+        bodies if has_depth(start) else flattened(bodies), [Span(0, ticks, NONE)]
+    )
 
 
 def _wander(rest: Floats, ticks: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
