@@ -21,8 +21,17 @@ from kinesia.formats.keypoints import Keypoints
 from kinesia.formats.skeletons import BLAZEPOSE33, KINECT20
 from kinesia_client import Kinesia
 from kinesia_client.types import Model
-from kinesia_workers.gestures.model import Following, GestureModel
-from tools.gesture_sets import CREDITS, Line, builtin_set, public_set, walks_off, write_lines
+from kinesia_workers.gestures.model import GestureModel, GestureState
+from tools.gesture_sets import (
+    CREDITS,
+    UNSEEN_BACKGROUND,
+    Line,
+    builtin_set,
+    captured,
+    public_set,
+    walks_off,
+    write_lines,
+)
 from tools.stack import Stack
 
 RECIPES = ("convolutions", "logistic", "softmax", "naive-bayes")
@@ -123,6 +132,16 @@ def few(bench: Bench) -> None:
     click.echo(f"Five examples a class: {share(right)}; other classes unnamed, {share(unknown)}")
 
 
+def builtin(bench: Bench) -> None:
+    report = bench.client.models.get("builtin-gestures").card.report
+    assert report
+    click.echo(f"The built-in's card, on people held back: {report.metrics}")
+    lines = captured(bench.data, UNSEEN_BACKGROUND)
+    named = Counter(g.label for a in lines for g in bench.client.gestures(a).gestures if g.label)
+    minutes = sum(len(line["frames"]) / line["fps"] for line in lines) / 60
+    click.echo(f"False gestures in {minutes:.1f} minutes of motion capture: {dict(named)}")
+
+
 def videos(bench: Bench) -> None:
     for name in VIDEOS:
         path = bench.data / "videos" / name
@@ -153,11 +172,11 @@ def speed(bench: Bench) -> None:
 
     model, stored = (
         GestureModel.load(builtin_bundle("gestures")),
-        [msgspec.msgpack.encode(Following())],
+        [msgspec.msgpack.encode(GestureState())],
     )
     start = time.process_time()
     for at in range(3000):
-        state = msgspec.msgpack.decode(stored[-1], type=Following)
+        state = msgspec.msgpack.decode(stored[-1], type=GestureState)
         model.follow(state, pixels[at : at + 1], np.array([at / 15]))
         stored.append(msgspec.msgpack.encode(state))
     each = (time.process_time() - start) / 3
@@ -167,7 +186,8 @@ def speed(bench: Bench) -> None:
 
 
 MEASURES: dict[str, Callable[[Bench], None]] = {
-    measure.__name__: measure for measure in (nine, utd, transfer, precog, few, videos, speed)
+    measure.__name__: measure
+    for measure in (nine, utd, transfer, precog, few, builtin, videos, speed)
 }
 
 

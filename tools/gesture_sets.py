@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from kinesia.formats.gesture_sets import label_in_name
 from kinesia.formats.keypoint_files import read_joints
 from kinesia.formats.sequences import recording_in
 from kinesia.formats.skeletons import KINECT20
+from tools import mocap
 
 Line = dict[str, Any]
 
@@ -21,7 +22,12 @@ CREDITS = {
     "msrc12": "MSRC-12, Fothergill et al., 2012 (for research)",
     "precog": "PRECOG, David Jardim (MIT licence)",
     "utd_mhad": "UTD-MHAD, Chen, Jafari and Kehtarnavaz, 2015 (for research)",
+    "mocap": mocap.CREDIT,
 }
+# Groups of motion capture with no kick, jump or punch in them: some to learn as `none`, and others
+# on which to count false gestures.
+BACKGROUND = ("basketball_signal", "running", "salsa", "subject_3", "subject_6", "walking_extra")
+UNSEEN_BACKGROUND = ("indian", "subject_7", "walking", "washwindow")
 
 # Kicks are named by their height, and every other class is a movement to ignore.
 _LABELS = {
@@ -37,7 +43,7 @@ _LABELS = {
 }
 _PARTLY_A_THROW = "pick_up_and_throw"
 _HIGH_KICK = 1.15  # how far one foot rises above the other, in legs: clearly past the hips
-_LOG_FPS = 22
+LOG_FPS = 22
 _MARK_REACH, _ONLY_A_WALK = 60, 100  # frames
 
 
@@ -50,6 +56,8 @@ def public_set(folder: Path, name: str) -> list[Line]:
 
 
 def builtin_set(folder: Path, name: str) -> list[Line]:
+    if name == "mocap":
+        return captured(folder, BACKGROUND)
     lines = public_set(folder, name)
     if name == "cs228_kinect":
         walks = [line for line in lines if walks_off(line) and len(line["frames"]) < _ONLY_A_WALK]
@@ -69,20 +77,20 @@ def builtin_set(folder: Path, name: str) -> list[Line]:
     return [line for line in lines if line.get("label") != _PARTLY_A_THROW]
 
 
-def sustained(lines: list[Line]) -> Iterator[Line]:
-    """Longer waves and claps than anyone recorded: a clip's middle, played to and fro.
-
-    Every other one starts and ends with the hand up, like a piece of a wave that goes on.
-    """
-    repeating = [line for line in lines if line.get("label") in ("clap", "wave")]
-    for at, line in enumerate(repeating):
-        frames = line["frames"]
-        height = np.array(frames)[:, KINECT20.index["right_wrist"], 1]
-        first, last = np.flatnonzero(height > height.min() + 0.75 * np.ptp(height))[[0, -1]]
-        middle = frames[first + 2 : last - 2]
-        looped = middle + middle[::-1] + middle
-        frames = looped if at % 2 else frames[: first + 2] + looped + frames[last - 2 :]
-        yield line | {"frames": frames, "times": None, "fps": line.get("fps", _LOG_FPS)}
+def captured(folder: Path, groups: Collection[str]) -> list[Line]:
+    """Motion capture as a Kinect would give it, with 0 for the joints that it lacks."""
+    return [
+        {
+            "skeleton": KINECT20.name,
+            "space": "world",
+            "label": "none",
+            "subject": f"mocap {group}",
+            "fps": mocap.FPS,
+            "frames": np.nan_to_num(joints.to(KINECT20).points).astype(float).round(3).tolist(),
+        }
+        for group, joints in mocap.read_clips(folder)
+        if group in groups
+    ]
 
 
 def walks_off(line: Line) -> bool:

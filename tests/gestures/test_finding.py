@@ -9,7 +9,7 @@ import pytest
 from kinesia.formats.skeletons import COCO17, KINECT20
 from kinesia_client import InvalidRequestError
 from tests.performers import as_line, as_log, filmed, perform
-from tools.gesture_sets import public_set
+from tools.gesture_sets import captured, public_set
 
 SHOWN = ["clap", "flick_right", "clap"]
 FRAMES, SEGMENTS = perform(SHOWN)
@@ -68,6 +68,24 @@ def test_punches_are_named_side_on_with_the_far_arm_hidden(client, test_data):
             frames[:, [COCO17.index[f"{far}_{part}"] for part in ("elbow", "wrist")]] = np.nan
             named += [client.gestures(frames, fps=run["fps"], segment=False).gestures[0].label]
     assert named.count("punch") > len(named) / 2
+
+
+@pytest.mark.parametrize("shown", ["wave", "wave_both", "wave_overhead"])
+def test_a_wave_is_a_wave_with_one_arm_or_both(client, shown):
+    frames, _ = perform([shown])
+    for seen in (frames, filmed(frames, "coco17")):
+        assert labels(client.gestures(seen, fps=30)) == ["wave"]
+
+
+def test_a_raised_hand_is_no_wave(client):
+    frames, _ = perform(["reach"])
+    for seen in (frames, filmed(frames, "coco17")):
+        assert labels(client.gestures(seen, fps=30)) == []
+
+
+def test_people_who_only_walk_make_no_gesture(client, test_data):
+    walks = captured(test_data, ["subject_7", "walking"])
+    assert [label for walk in walks for label in labels(client.gestures(walk))] == []
 
 
 def test_legs_need_not_be_in_view(client):

@@ -5,6 +5,14 @@ import av
 from tests.footage import cut_off, staged, video
 
 
+def test_the_builtin_names_the_quick_punches_of_someone_side_on(client, test_data):
+    """The tracker's smoothing would leave too little of them."""
+    clip = test_data / "videos/kth_overlaid/boxing_out.avi"
+    events = client.videos.create(clip, include="gestures", overlay=False).wait().summary.events
+    punches = [event for event in events if (event.type, event.label) == ("gesture", "punch")]
+    assert sum(punch.end - punch.start for punch in punches) > 9  # of its 14 s
+
+
 def test_gestures_are_learnt_from_clips_and_told_in_a_video(client, test_data, tmp_path):
     """KTH's boxer and clapper: the first seconds teach, and the last are followed."""
     unseen = {}
