@@ -14,7 +14,7 @@ from tools.builtin import make
 from tools.posture_figures import POSTURES, figures
 
 CREDIT = "tringn, 2D-Keypoints-based-Pose-Classifier; and stick figures drawn by Kinesia"
-FIGURES = {"standing": 300, "bending": 250, "crouching": 200, "sitting": 1000, "lying": 600}
+FIGURES = {"standing": 300, "bending": 250, "crouching": 450, "sitting": 1000, "lying": 600}
 
 
 @click.command(help=__doc__)

@@ -25,15 +25,15 @@ POSTURES = {
     "standing": [Variant(1, (-12, 17), (-5, 12), (-15, 2), stride=28)],
     "bending": [Variant(1, (40, 115), (-5, 35), (-20, 5), stride=20)],
     "crouching": [
-        Variant(0.6, (5, 55), (102, 135), (-55, -30)),  # a full squat
-        Variant(0.17, (40, 62), (65, 100), (-42, -26)),  # a half squat
-        Variant(0.08, (0, 40), (62, 78), (-95, -88), stride=3),  # on the heels
-        Variant(0.15, (65, 100), (-10, 40), (-90, -85), stride=5),  # on all fours
+        Variant(0.42, (5, 55), (102, 135), (-55, -30)),  # a full squat
+        Variant(0.42, (20, 58), (58, 102), (-48, -24)),  # a half squat
+        Variant(0.06, (0, 40), (62, 78), (-95, -88), stride=3),  # on the heels
+        Variant(0.1, (65, 100), (-10, 40), (-90, -85), stride=5),  # on all fours
     ],
     "sitting": [
-        Variant(0.43, (-30, 26), (58, 100), (-35, 35)),  # on a chair
+        Variant(0.48, (-30, 20), (58, 100), (-25, 35)),  # on a chair
         Variant(0.15, (20, 48), (75, 100), (-12, 25)),  # leaning forward on it
-        Variant(0.15, (-10, 28), (48, 75), (-68, -30)),  # with the feet under it
+        Variant(0.1, (-12, 12), (48, 75), (-68, -30)),  # with the feet under it
         Variant(0.22, (-25, 38), (95, 116), (-18, 25)),  # on a low sofa or a bed
         Variant(0.05, (-35, 10), (86, 100), (80, 90), stride=3),  # with the legs straight out
     ],

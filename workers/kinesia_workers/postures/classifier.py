@@ -33,6 +33,8 @@ from kinesia_workers.postures.features import (
 _GROUP = 128
 # Without one of the parts that a model can spare, its best class must be this likely.
 _SURE = 0.75
+# Only the legs tell this from standing at a table, however sure a model is without them.
+_NEEDS_EVERY_PART = "sitting"
 # Joints in fractions may be of a picture from 9:16 to 16:9, and a posture must hold for each.
 _ASPECTS = (9 / 16, 16 / 9)
 
@@ -130,13 +132,18 @@ class PostureModel:
         shown, answered = zip(*views, strict=True)
         return np.hstack(shown), np.vstack(answered) / len(views)
 
+    @cached_property
+    def _may_spare(self) -> Floats:
+        """(classes, 1): whether each may be given to someone who lacks a part."""
+        return np.array([[label != _NEEDS_EVERY_PART] for label in self.labels], np.float32)
+
     def _verdict(self, ops: Ops, scored: Matrix) -> Verdict:
         (shown, averaged), features = self._views, FEATURES[self.design.features]
         rows = seen_rows(ops, scored, self.skeleton, doubts_legs=bool(self.design.spares))
         views = ops.reshape(rows @ shown, len(shown))
         of_each_view = self.network(ops, features(ops, views))
         probabilities = ops.reshape(of_each_view, len(averaged)) @ averaged
-        is_sure = ops.at_least(probabilities, _SURE) @ _ones(len(self.labels))
+        is_sure = ops.at_least(probabilities, _SURE) @ self._may_spare
         decides = ops.at_least(is_sure - self._shortfall(ops, rows), 0.0)
         if self.familiar is None or not isinstance(features, LimbFeatures):
             return Verdict(probabilities, decides, decides)
