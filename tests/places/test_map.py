@@ -135,7 +135,7 @@ def test_watch_as_an_edge(cli, client, stack, cameras, desk, eileen, astronaut, 
     [dot] = next(now.people for now in islice(feed, 30) if now.count)
     assert dot.identity.name == "Eileen"
     cameras.put("bare", **DESK)
-    assert "/v1/cameras/bare/calibration" in cli(*edge, "bare").stderr
+    assert "Calibrate it by a face" in cli(*edge, "bare").stderr
 
 
 def test_an_edge_sends_nothing_in_plain_http_unless_asked(cli, stack, cameras, desk, tmp_path):
@@ -192,11 +192,11 @@ def test_someone_in_a_video_is_placed_by_their_feet(client, cameras, test_data):
 
 def test_an_uncalibrated_camera_is_refused_with_the_cure(client, cameras, desk):
     assert cameras.put("desk", **DESK | {"field_of_view": 90}).health.state == "uncalibrated"
-    with pytest.raises(ConflictError, match="desk/calibration"):
+    with pytest.raises(ConflictError, match="Calibrate it by a face"):
         cameras.send("desk", (640, 480), [])
-    with pytest.raises(ConflictError, match="desk/calibration"):
+    with pytest.raises(ConflictError, match="Calibrate it by a face"):
         client.streams.open(camera="desk")
-    with pytest.raises(NotFoundError, match="PUT /v1/cameras"):
+    with pytest.raises(NotFoundError, match="Add it first"):
         client.streams.open(camera="attic")
 
 

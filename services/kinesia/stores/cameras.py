@@ -104,9 +104,8 @@ class CameraStore(Store):
             )
         if camera.needs_calibration:
             raise ConflictError(
-                f"The camera {name} is not calibrated. Use `kinesia cameras calibrate`, or POST to "
-                f"/v1/cameras/{name}/calibration an `image` of a face with its `distance`, or four "
-                "floor `points`."
+                f"The camera {name} is not calibrated. Calibrate it by a face at a known "
+                "distance, or by four marks on the floor."
             )
         return camera
 
@@ -152,10 +151,7 @@ def _find(session: Session, name: str) -> CameraRow:
 
 
 def _no_such_camera(name: str) -> NotFoundError:
-    return NotFoundError(
-        f"There is no camera {name[:64]!r}. Add it with `kinesia cameras put` or "
-        "PUT /v1/cameras/NAME."
-    )
+    return NotFoundError(f"There is no camera {name[:64]!r}. Add it first.")
 
 
 def _owner_only() -> ForbiddenError:
