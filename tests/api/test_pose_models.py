@@ -167,7 +167,7 @@ def test_a_network_that_fails_its_trial_is_not_stored(client, tmp_path, network,
         ({"skeleton": "coco17"}, "either `skeleton`"),
         ({"joints": ["nose", "nose"]}, "repeated"),
         ({"head": "boxes"}, "coordinates, heatmaps, simcc"),
-        ({"std": [0.229, 0.224, 0.225]}, "`std`"),
+        ({"std": [0.229, 0.224, 0.225]}, r"`std\[0\]` must be at least"),
     ],
 )
 def test_wrong_options_are_refused_at_once(client, tmp_path, options, cause):

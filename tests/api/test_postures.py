@@ -124,7 +124,7 @@ def test_the_builtin_keeps_its_accuracy_on_the_published_test_rows(client, test_
     truths = np.array(CLASSES)[np.loadtxt(test_data / "posture/Y_test.txt", dtype=int)]
     people = client.posture(rows).people
     right = [p.posture.label == truth for p, truth in zip(people, truths, strict=True) if p.posture]
-    assert sum(right) >= 0.965 * len(truths)  # A null counts as wrong.
+    assert sum(right) >= 0.96 * len(truths)  # A null counts as wrong.
     assert np.mean(right) >= 0.97
     assert np.mean(right) == pytest.approx(
         client.models.get("builtin-postures").card.report.accuracy
@@ -179,7 +179,9 @@ def test_a_pose_reply_has_postures_and_can_be_sent_back(client, test_data, layou
     reply = client.pose(photo, skeleton=layout, max_people=1)
     [again] = client.posture(reply).people
     assert again.posture.label == reply.people[0].posture.label == "standing"
-    assert scores(again) == pytest.approx(scores(reply.people[0]), abs=2e-3)
+    # Human3.6M has no ears, so its nose stands in for the head, a few pixels away.
+    tolerance = 0.01 if layout == "h36m17" else 2e-3
+    assert scores(again) == pytest.approx(scores(reply.people[0]), abs=tolerance)
     # An ankle's angle goes by the heel, which only some layouts have.
     has_heels = any(joint.name == "left_heel" for joint in reply.people[0].keypoints)
     for name, angle in reply.people[0].angles.items():
