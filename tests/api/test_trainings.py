@@ -14,6 +14,7 @@ from tools.stack import wait_for
 
 POSES = {"lying": "lying", "point_left": "point_left", "point_right": "point_right"}
 POSES["$5 <b>cheer</b>"] = "cheering"
+BUILTIN_ANSWERS = {"lying", "standing"}
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,7 @@ def answers(client, **options):
 def test_a_trained_model_is_served_at_once_but_is_not_active(client, training):
     assert (training.result["model"], training.progress) == ("signals", 1)
     assert answers(client, model="signals") == answers(client, model="signals@1") == list(POSES)
-    assert not set(answers(client)) & set(POSES)
+    assert set(answers(client)) == BUILTIN_ANSWERS
 
 
 def test_the_report_has_scores_curves_and_pictures(client, http, training):
@@ -69,11 +70,11 @@ def test_activating_reaches_every_worker_by_the_next_request(client, training):
         for _ in range(5):
             assert client.models.activate("signals").active
             assert answers(client) == list(POSES)
-            assert not set(answers(client, model="builtin-postures")) & set(POSES)
+            assert set(answers(client, model="builtin-postures")) == BUILTIN_ANSWERS
             with pytest.raises(ConflictError, match="builtin-postures"):
                 client.models.delete("signals")
             client.models.activate("builtin-postures")
-            assert not set(answers(client)) & set(POSES)
+            assert set(answers(client)) == BUILTIN_ANSWERS
     finally:
         client.models.activate("builtin-postures")
 

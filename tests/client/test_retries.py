@@ -83,8 +83,9 @@ def test_an_upload_is_sent_again_whole_and_stored_once(narrow, tmp_path):
             upload = pool.submit(client.datasets.create, files, kind="postures")
             assert was_refused.wait(60)
         dataset = upload.result()
-    assert (dataset.examples, dataset.rejected) == (5 * len(files), [])
-    assert list(client.datasets.list()) == [dataset]
+    # The files hold the same five examples, so all but the first count as duplicates.
+    assert (dataset.examples, dataset.duplicates, dataset.rejected) == (5, 5 * len(files) - 5, [])
+    assert [listed.id for listed in client.datasets.list()] == [dataset.id]
 
 
 def test_a_feed_and_a_socket_wait_for_a_free_place(narrow, photo):

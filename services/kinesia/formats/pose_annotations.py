@@ -16,6 +16,7 @@ from kinesia.formats.keypoints import Floats, Keypoints
 from kinesia.formats.matlab import MAX_BYTES, read_variables
 from kinesia.formats.skeletons import COCO17, Skeleton, mirror_name
 from kinesia.formats.texts import json_fault, with_nulls
+from kinesia.validation import in_words
 
 MAX_JOINTS = 256
 
@@ -140,6 +141,10 @@ def read_coco(text: str) -> Iterator[Annotation]:
     """The people who have a labelled joint. COCO lists crowds and small people without any."""
     try:
         coco = msgspec.json.decode(with_nulls(text.encode()), type=_Coco, strict=False)
+    except msgspec.ValidationError as error:
+        raise InvalidError(
+            f"It is not COCO keypoint JSON. {in_words(error, _Coco, 'It')}"
+        ) from error
     except (msgspec.DecodeError, RecursionError) as error:
         fault = json_fault(error, text.encode())
         raise InvalidError(f"It is not COCO keypoint JSON: {fault}. Export it as such.") from error

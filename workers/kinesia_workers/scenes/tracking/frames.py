@@ -81,7 +81,7 @@ class SceneFrame:
                 body.keypoints.to(BLAZEPOSE33)[None],
                 times,
                 [person.posture],
-                body.unsmoothed and body.unsmoothed[None],
+                body.unsmoothed and body.unsmoothed.to(BLAZEPOSE33)[None],
             )
             for person, body in zip(people, self.scene.bodies, strict=True)
         }

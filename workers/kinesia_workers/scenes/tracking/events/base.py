@@ -25,9 +25,8 @@ class TrackFrames(NamedTuple):
     joints: Keypoints
     times: Floats
     postures: Sequence[Prediction | None]
-    unsmoothed: Keypoints | None = (
-        None  # the joints as they were found, if the tracker smoothed them
-    )
+    # Smoothing takes much off a quick movement, so gestures are read from these.
+    unsmoothed: Keypoints | None = None
 
 
 class EventDetector(Struct, array_like=True, tag=True):
