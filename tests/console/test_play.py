@@ -35,7 +35,7 @@ def test_five_rounds_are_played_scored_and_checked(visit, film):
     board = card(page, "The game")
     moves = [text.split()[-1] for text in board.locator("li p").all_text_contents()]
     assert len(moves) == 5
-    expect(board.get_by_role("listitem")).to_have_text(
+    expect(board.get_by_role("listitem").filter(has_text="against")).to_have_text(
         [f"{n}Scissors against {m}Seal checked{RESULTS[m]}" for n, m in enumerate(moves, 1)]
     )
     expect(board.locator(".score")).to_have_text(f"{moves.count('paper')} : {moves.count('rock')}")

@@ -107,7 +107,7 @@ def zone(
 @click.option("--after", type=float, default=3, help="Seconds in which to take your place (3).")
 @with_client
 def snapshot(client: "Kinesia", source: str, file: Path, after: float) -> None:
-    """Save one frame of a camera, to calibrate it or draw its zones by.
+    """Save one frame of a camera, for its calibration or zones.
 
     SOURCE is the name of a camera that the service reads, or else as for `kinesia watch`. FILE is
     a JPEG.

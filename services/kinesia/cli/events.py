@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def events(
     client: "Kinesia", camera: str | None, types: tuple[str, ...], follow: bool, as_json: bool
 ) -> None:
-    """Print the cameras' events of the last ten minutes, or follow them."""
+    """Print the cameras' recent events, or follow them."""
     calls = client.events
     told = calls.follow(camera, types) if follow else reversed([*calls.list(camera, types)])
     with suppress(KeyboardInterrupt):
