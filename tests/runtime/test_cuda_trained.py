@@ -44,7 +44,7 @@ def heatmap():
 
 
 def segmented_mobilenet():
-    return Segmented(5, SIDE, None)
+    return Segmented(5, SIDE, None, paper=True)
 
 
 @pytest.mark.parametrize("build", [deeppose, heatmap, segmented_mobilenet])

@@ -3,17 +3,20 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
+from typing import TYPE_CHECKING
 
-from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.cameras import MAX_SIGHTINGS, Camera, Sighting, Sightings
 from kinesia.contracts.common import Box, ImageSize
 from kinesia.contracts.faces import Face
 from kinesia.contracts.streams import Capability, FrameResult, TrackedFace, TrackedPerson
 
+if TYPE_CHECKING:  # It needs NumPy, which would slow the start of every command.
+    from kinesia.cameras.records import CameraRecord
+
 _MIN_SCORE = 0.5
 
 
-def needed_by(camera: Camera | CameraRecord) -> list[Capability]:
+def needed_by(camera: "Camera | CameraRecord") -> list[Capability]:
     """What a stream must include to place people for this camera, and to name them."""
     wanted: dict[Capability, bool] = {
         "pose": "feet" in camera.calibrated,
