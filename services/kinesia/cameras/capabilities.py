@@ -1,16 +1,21 @@
 """What a camera's stream includes, at the centre and on an edge alike."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from kinesia.cameras.records import CameraRecord
 from kinesia.contracts.cameras import Camera
 from kinesia.contracts.streams import Capability
-from kinesia.places.sightings import needed_by
+
+if TYPE_CHECKING:  # It needs NumPy, which would slow the start of every command.
+    from kinesia.cameras.records import CameraRecord
 
 
 def capabilities_for(
-    camera: Camera | CameraRecord, asked: Iterable[Capability]
+    camera: "Camera | CameraRecord", asked: Iterable[Capability]
 ) -> list[Capability]:
     """Those that were asked for, and those that its zones, its count, the map and naming need."""
-    bodies: list[Capability] = ["pose"] if camera.zones or not camera.calibrated else []
-    return list(dict.fromkeys([*asked, *bodies, *needed_by(camera)]))
+    needs: dict[Capability, bool] = {
+        "pose": bool(camera.zones) or not camera.calibrated or "feet" in camera.calibrated,
+        "faces": "face" in camera.calibrated or camera.identify,
+    }
+    return list(dict.fromkeys([*asked, *(part for part, is_needed in needs.items() if is_needed)]))

@@ -3,26 +3,13 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING
 
-from kinesia.contracts.cameras import MAX_SIGHTINGS, Camera, Sighting, Sightings
+from kinesia.contracts.cameras import MAX_SIGHTINGS, Sighting, Sightings
 from kinesia.contracts.common import Box, ImageSize
 from kinesia.contracts.faces import Face
-from kinesia.contracts.streams import Capability, FrameResult, TrackedFace, TrackedPerson
-
-if TYPE_CHECKING:  # It needs NumPy, which would slow the start of every command.
-    from kinesia.cameras.records import CameraRecord
+from kinesia.contracts.streams import FrameResult, TrackedFace, TrackedPerson
 
 _MIN_SCORE = 0.5
-
-
-def needed_by(camera: "Camera | CameraRecord") -> list[Capability]:
-    """What a stream must include to place people for this camera, and to name them."""
-    wanted: dict[Capability, bool] = {
-        "pose": "feet" in camera.calibrated,
-        "faces": "face" in camera.calibrated or camera.identify,
-    }
-    return [capability for capability, is_wanted in wanted.items() if is_wanted]
 
 
 def sightings_in(result: FrameResult, size: ImageSize, mirrored: bool) -> Sightings:
