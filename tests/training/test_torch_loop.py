@@ -6,6 +6,7 @@ import pytest
 
 from kinesia.contracts.deep_training import DeepPoseOptions, HandNetworkOptions, LoopOptions
 from kinesia.errors import InvalidError
+from kinesia_workers.hands.training.deep.settings import with_paper_settings
 
 torch = pytest.importorskip("torch")
 
@@ -82,8 +83,9 @@ def test_a_diverging_loss_names_the_cure():
         train_two_stages(learning_rate=1e30)
 
 
-def test_the_default_schedules_are_the_papers():
-    hands = [learning_rate(HandNetworkOptions(), epoch) for epoch in (0, 20, 40, 50)]
+def test_the_papers_schedules_are_followed():
+    paper = with_paper_settings(HandNetworkOptions(paper=True))
+    hands = [learning_rate(paper, epoch) for epoch in (0, 20, 40, 50)]
     assert hands == pytest.approx([1e-5, 0.65e-5, 0.3e-5, 0.3e-5])
     assert {learning_rate(DeepPoseOptions(), epoch) for epoch in (0, 50, 100)} == {1e-4}
 
