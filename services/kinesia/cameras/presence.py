@@ -9,11 +9,10 @@ from kinesia.cameras.zones import Position, Visit, ZoneEvent, follow_visit
 from kinesia.contracts.camera_events import PersonInView
 from kinesia.contracts.cameras import MAX_SIGHTINGS, Zone
 from kinesia.contracts.streams import Event
+from kinesia.places.tracks import NAME_SECONDS
 
 # Someone who has been unseen for longer has gone. The tracker gives up after as long.
 HIDDEN_SECONDS = 2
-# How long a track keeps a name while its face is turned away, as on the map.
-_NAME_SECONDS = 10
 
 
 class Observation(NamedTuple):
@@ -100,7 +99,7 @@ class Presence(Struct, array_like=True):
         names = [zone.name for zone in zones]
         for one in self.occupants:
             events += one.leave(but=names)  # A zone may have been removed.
-            if now.arrived - one.compared > _NAME_SECONDS:
+            if now.arrived - one.compared > NAME_SECONDS:
                 one.identity = None
         return events
 

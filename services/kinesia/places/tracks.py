@@ -13,7 +13,7 @@ JOIN_DISTANCE, SPLIT_DISTANCE = 3, 4
 TOLERANCE = 0.09
 
 # How long a camera's track keeps a name while the face is turned away.
-_NAME_SECONDS = 10
+NAME_SECONDS = 10
 # A velocity is the mean of about this many seconds, and is trusted for as long.
 _VELOCITY_SECONDS = 0.3
 # Cameras' delays differ by about this many seconds, which matters once someone moves.
@@ -51,7 +51,7 @@ class CameraTrack(Struct, array_like=True):
         if new.mahalanobis(predicted.with_error(2 * TOLERANCE)) > SPLIT_DISTANCE:
             return
         self.first_seen = last.first_seen
-        if not self.is_compared and self.seen - last.compared < _NAME_SECONDS:
+        if not self.is_compared and self.seen - last.compared < NAME_SECONDS:
             self.identity, self.compared = last.identity, last.compared
         dx, dy = new.x - last.place.x, new.y - last.place.y
         kept = max(0.6 - new.mahalanobis(last.place) ** 2 / 4, 0)

@@ -14,7 +14,6 @@ from kinesia.errors import InvalidError
 from kinesia.formats.bundles import builtin_bundle
 from kinesia.formats.examples import Example
 from kinesia.formats.hand_sets import HandJoints, HandPhoto, is_gesture
-from kinesia.formats.keypoints import Floats
 from kinesia_workers.hands.crop_model import vetoed
 from kinesia_workers.hands.crops import PADDING, crop_region, joints_in_crop
 from kinesia_workers.hands.gestures import gestures_of
@@ -78,7 +77,7 @@ def train(run: Training[HandPhoto | HandJoints], options: HandNetworkOptions) ->
     twins = {one: twin for one, twin in pairs.items() if one == twin}
     twins |= {label: label for label in run.labels if not is_gesture(label)}
     run.notes += mirror_notes(run.labels, twins)
-    joints = np.array(cutter.joints)
+    joints = np.array([joints_in_crop(hand.data.xy) for hand in cutter.hands])
     batches = HandBatches(crops, joints, labels, run.labels, twins, options.augment, trainer.device)
     weights = ImageNetWeights(run.job.settings)
     network = fitting.train(recipe, trainer, batches, options, weights)
@@ -117,7 +116,6 @@ class _Cutter:
     def __init__(self, run: Training[Any], size: int, *, with_masks: bool) -> None:
         self._run, self._size, self._with_masks = run, size, with_masks
         self.hands: list[Example[HandJoints]] = []
-        self.joints: list[Floats] = []
         self.masks_drawn = 0
 
     def cut(self, example: Example[Any]) -> Pixels:
@@ -138,5 +136,4 @@ class _Cutter:
             crop = np.dstack([crop, draw_mask(joints, self._size)])
             self.masks_drawn += 1
         self.hands.append(replace(example, data=HandJoints(joints, hand.rightness)))
-        self.joints.append(joints_in_crop(joints))
         return crop
